@@ -1,0 +1,127 @@
+// The addon's exports. src/models/addon.ts describes them.
+#include "binding/arguments.h"
+#include "binding/job.h"
+#include "binding/mailbox.h"
+#include "binding/session.h"
+#include "word2vec/neighbours.h"
+
+namespace polyseme {
+namespace {
+
+// { name: { shape, values } }
+MakeValue tensorsResult(const NamedTensors& tensors) {
+  TensorSources copies;
+  for (const auto& [name, tensor] : tensors) {
+    copies[name].shape = tensor.sizes().vec();
+    copies[name].values = download(tensor);
+  }
+  return [copies = std::move(copies)](Napi::Env env) {
+    auto result = Napi::Object::New(env);
+    for (const auto& [name, copy] : copies) {
+      auto shape = Napi::Array::New(env);
+      for (const auto size : copy.shape) shape[shape.Length()] = size;
+      auto tensor = Napi::Object::New(env);
+      tensor["shape"] = shape;
+      tensor["values"] = toTypedArray(env, copy.values);
+      result[name] = tensor;
+    }
+    return result;
+  };
+}
+
+Napi::Value describeMachine(const Napi::CallbackInfo& call) {
+  const auto found = capabilities();
+  auto result = Napi::Object::New(call.Env());
+  result["libtorchVersion"] = found.libtorchVersion;
+  result["cpuInstructions"] = found.cpuInstructions;
+  result["cpuInt8"] = found.cpuInt8;
+  result["cpuBf16"] = found.cpuBf16;
+  result["cudaBuilt"] = found.cudaBuilt;
+  result["cudaDevices"] = found.cudaDevices;
+  return result;
+}
+
+Napi::Value openNetwork(const Napi::CallbackInfo& call) {
+  const auto options = readSchedulerOptions({call[1], "options"});
+  return startJob(
+      call.Env(), 1,
+      [spec = readNetworkSpec({call[0], "spec"}), options](const Progress&) -> MakeValue {
+        const Backend backend(spec.device, spec.precision);
+        Weights weights(spec.tensors, backend.device());
+        return [network = std::make_shared<const Network>(spec, weights, backend),
+                options](Napi::Env env) { return openSession(env, network, options); };
+      });
+}
+
+// Both training calls take (spec, examples, options).
+Napi::Value startTrainer(const Napi::CallbackInfo& call,
+                         NamedTensors (*run)(Trainer&, const Batch&, const Progress&)) {
+  const Fields options(call[2], "options");
+  return startJob(
+      call.Env(), readThreads(options),
+      [run, spec = readNetworkSpec({call[0], "spec"}), examples = readBatch({call[1], "examples"}),
+       training = readTrainingOptions(options)](const Progress& progress) {
+        Trainer trainer(spec, training);
+        return tensorsResult(run(trainer, examples, progress));
+      });
+}
+
+Napi::Value train(const Napi::CallbackInfo& call) {
+  return startTrainer(call, [](Trainer& trainer, const Batch& examples, const Progress& progress) {
+    trainer.train(examples, progress);
+    return trainer.parameters();
+  });
+}
+
+Napi::Value gradients(const Napi::CallbackInfo& call) {
+  return startTrainer(call, [](Trainer& trainer, const Batch& examples, const Progress&) {
+    return trainer.gradients(examples);
+  });
+}
+
+Napi::Value word2vec(const Napi::CallbackInfo& call) {
+  return startJob(
+      call.Env(), 1,
+      [options = readWord2vecOptions({call[0], "options"})](const Progress& progress) -> MakeValue {
+        trainWord2vec(options, progress);
+        return [](Napi::Env env) { return env.Undefined(); };
+      });
+}
+
+Napi::Value neighbours(const Napi::CallbackInfo& call) {
+  const Fields options(call[0], "options");
+  return startJob(
+      call.Env(), readThreads(options),
+      [vectors = readTensorSource(options.object("vectors")),
+       queries = options.int32Array("queries"),
+       count = options.count("count")](const Progress& progress) -> MakeValue {
+        return [found = nearestNeighbours(vectors, queries, count, progress)](Napi::Env env) {
+          auto result = Napi::Object::New(env);
+          result["rows"] = toTypedArray(env, found.rows);
+          result["cosines"] = toTypedArray(env, found.cosines);
+          return result;
+        };
+      });
+}
+
+Napi::Value stopAllThreads(const Napi::CallbackInfo& call) {
+  Mailbox::stopAllThreads();
+  return call.Env().Undefined();
+}
+
+Napi::Object exportAll(Napi::Env env, Napi::Object exports) {
+  exports["capabilities"] = toFunction(env, describeMachine);
+  exports["openNetwork"] = toFunction(env, openNetwork);
+  exports["train"] = toFunction(env, train);
+  exports["gradients"] = toFunction(env, gradients);
+  exports["word2vec"] = toFunction(env, word2vec);
+  exports["neighbours"] = toFunction(env, neighbours);
+  exports["stopAllThreads"] = toFunction(env, stopAllThreads);
+  return exports;
+}
+
+}  // namespace
+
+NODE_API_MODULE(polyseme, exportAll)
+
+}  // namespace polyseme

@@ -1,0 +1,113 @@
+#include "binding/arguments.h"
+
+#include "runtime/require.h"
+
+namespace polyseme {
+namespace {
+
+decltype(NetworkSpec::encoder) readEncoder(const Fields& encoder) {
+  const auto kind = encoder.string("kind");
+  if (kind == "static") {
+    return StaticVectorsConfig{.vocabularySize = encoder.count("vocabularySize"),
+                               .width = encoder.count("width")};
+  }
+  require(kind == "transformer", "an encoder's kind must be transformer or static");
+  return TransformerConfig{.vocabularySize = encoder.count("vocabularySize"),
+                           .hidden = encoder.count("hidden"),
+                           .layers = encoder.count("layers"),
+                           .heads = encoder.count("heads"),
+                           .intermediate = encoder.count("intermediate"),
+                           .positions = encoder.count("positions"),
+                           .firstPosition = encoder.count("firstPosition"),
+                           .tokenTypes = encoder.count("tokenTypes"),
+                           .distanceBuckets = encoder.count("distanceBuckets"),
+                           .epsilon = encoder.number("epsilon"),
+                           .appendSentence = encoder.boolean("appendSentence")};
+}
+
+uint64_t readSeed(const Fields& options) { return options.count("seed", UINT32_MAX); }
+
+}  // namespace
+
+Batch readBatch(const Fields& batch) {
+  const bool isLabelled = batch.has("weights");
+  return {.tokens = batch.int32Array("tokens"),
+          .tokenOffsets = batch.int32Array("tokenOffsets"),
+          .targetOffsets = batch.int32Array("targetOffsets"),
+          .targetStarts = batch.int32Array("targetStarts"),
+          .targetEnds = batch.int32Array("targetEnds"),
+          .candidateOffsets = batch.int32Array("candidateOffsets"),
+          .candidates = batch.int32Array("candidates"),
+          .labels = isLabelled ? batch.float32Array("labels") : std::vector<float>(),
+          .weights = isLabelled ? batch.float32Array("weights") : std::vector<float>()};
+}
+
+TensorSource readTensorSource(const Fields& tensor) {
+  TensorSource source;
+  source.shape = tensor.counts("shape");
+  if (tensor.has("values")) {
+    source.values = tensor.float32Array("values");
+  } else {
+    source.path = tensor.string("path");
+    source.dtype = tensor.string("dtype");
+    source.byteOffset = tensor.count("byteOffset", int64_t{1} << 53);
+  }
+  return source;
+}
+
+NetworkSpec readNetworkSpec(const Fields& spec) {
+  NetworkSpec result{.encoder = readEncoder(spec.object("encoder")),
+                     .head = {},
+                     .tensors = {},
+                     .device = spec.string("device"),
+                     .precision = spec.string("precision")};
+  if (spec.has("head")) {
+    const auto head = spec.object("head");
+    result.head = {.classes = head.count("classes"), .parts = head.count("parts")};
+  }
+  const auto tensors = spec.object("tensors");
+  for (const auto& name : tensors.keys()) {
+    result.tensors[name] = readTensorSource(tensors.object(name));
+  }
+  return result;
+}
+
+SchedulerOptions readSchedulerOptions(const Fields& options) {
+  return {.threads = readThreads(options),
+          .maxBatchTokens = options.count("maxBatchTokens"),
+          .maxQueuedTokens = options.count("maxQueuedTokens")};
+}
+
+TrainingOptions readTrainingOptions(const Fields& options) {
+  const auto trainable = options.strings("trainable");
+  return {.trainable = {trainable.begin(), trainable.end()},
+          .epochs = options.count("epochs"),
+          .batchSequences = options.count("batchSequences"),
+          .encoderLearningRate = options.number("encoderLearningRate"),
+          .headLearningRate = options.number("headLearningRate"),
+          .weightDecay = options.number("weightDecay"),
+          .warmupShare = options.number("warmupShare"),
+          .maxGradientNorm = options.number("maxGradientNorm"),
+          .dropout = options.number("dropout"),
+          .seed = readSeed(options)};
+}
+
+Word2vecOptions readWord2vecOptions(const Fields& options) {
+  return {.corpusPath = options.string("corpusPath"),
+          .outputPath = options.string("outputPath"),
+          .counts = options.int32Array("counts"),
+          .dimensions = options.count("dimensions"),
+          .window = options.count("window"),
+          .negatives = options.count("negatives"),
+          .epochs = options.count("epochs"),
+          .threads = readThreads(options),
+          .seed = readSeed(options)};
+}
+
+int readThreads(const Fields& options) {
+  const auto threads = options.count("threads", 1024);
+  require(threads > 0, "threads must be 1 or more");
+  return static_cast<int>(threads);
+}
+
+}  // namespace polyseme

@@ -1,0 +1,88 @@
+#include "binding/session.h"
+
+#include <map>
+
+#include "binding/arguments.h"
+#include "binding/mailbox.h"
+#include "binding/results.h"
+#include "runtime/require.h"
+
+namespace polyseme {
+namespace {
+
+// Used on the JavaScript thread only.
+class Session : public std::enable_shared_from_this<Session> {
+ public:
+  Session(const std::shared_ptr<const Network>& network, const SchedulerOptions& options)
+      : limits_(network->limits()),
+        scheduler_(std::make_unique<Scheduler>(
+            options, Scheduler::Engine{
+                         // A batch a core is faster than cores within each operation.
+                         .startThread = [] { useThreads(1); },
+                         .compute = [network](const Batch& batch) { return network->infer(batch); },
+                         .valuesPerTarget = network->valuesPerTarget()})) {}
+
+  void start(Napi::Env env) {
+    mailbox_ = Mailbox::open(env, [self = shared_from_this()] { self->scheduler_.reset(); });
+    mailbox_->keepProcessAlive(false);
+  }
+
+  // A promise of the values, or undefined when the queue is full.
+  Napi::Value trySubmit(const Napi::CallbackInfo& call) {
+    auto batch = readBatch({call[0], "batch"});
+    require(!isClosing_ && mailbox_->isOpen(), "the network is closed");
+    batch.validate(limits_);
+
+    const auto id = nextId_++;
+    const auto done = [this, id](std::vector<float> values, const std::exception_ptr& error) {
+      mailbox_->post([self = shared_from_this(), id, error, values = std::move(values)] {
+        self->answer(id, values, error);
+      });
+    };
+    if (!scheduler_->trySubmit(std::move(batch), done)) return call.Env().Undefined();
+    mailbox_->keepProcessAlive(true);
+    return pending_.emplace(id, call.Env()).first->second.Promise();
+  }
+
+  void close() {
+    isClosing_ = true;
+    if (pending_.empty()) mailbox_->close();
+  }
+
+ private:
+  void answer(uint64_t id, const std::vector<float>& values, const std::exception_ptr& error) {
+    const auto entry = pending_.extract(id);
+    if (pending_.empty()) mailbox_->keepProcessAlive(false);
+    if (isClosing_) close();
+    if (entry)
+      settle(entry.mapped(), error, [&](Napi::Env env) { return toTypedArray(env, values); });
+  }
+
+  BatchLimits limits_;
+  std::unique_ptr<Scheduler> scheduler_;
+  std::shared_ptr<Mailbox> mailbox_;
+  std::map<uint64_t, Napi::Promise::Deferred> pending_;
+  uint64_t nextId_ = 0;
+  bool isClosing_ = false;
+};
+
+}  // namespace
+
+Napi::Value openSession(Napi::Env env, const std::shared_ptr<const Network>& network,
+                        const SchedulerOptions& options) {
+  const auto owner = std::make_shared<Session>(network, options);
+  owner->start(env);
+  // When JavaScript lets go of both functions, this closes the session.
+  const std::shared_ptr<Session> session(owner.get(), [owner](Session*) { owner->close(); });
+
+  auto handle = Napi::Object::New(env);
+  handle["trySubmit"] = toFunction(
+      env, [session](const Napi::CallbackInfo& call) { return session->trySubmit(call); });
+  handle["close"] = toFunction(env, [session](const Napi::CallbackInfo& call) {
+    session->close();
+    return call.Env().Undefined();
+  });
+  return handle;
+}
+
+}  // namespace polyseme

@@ -1,0 +1,148 @@
+#include "encoders/transformer.h"
+
+#include <ATen/ops/cat.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "runtime/require.h"
+
+namespace polyseme {
+namespace {
+
+// Half the buckets are for keys after the query. Within each half, near distances have a bucket
+// each, and far ones share buckets that widen logarithmically up to 128 (as in T5).
+int32_t distanceBucket(int64_t keyMinusQuery, int64_t buckets) {
+  const auto half = buckets / 2;
+  const auto near = half / 2;
+  auto bucket = std::abs(keyMinusQuery);
+  if (bucket >= near) {
+    const auto scale = static_cast<double>(near);
+    const double share = std::log2(static_cast<double>(bucket) / scale) / std::log2(128 / scale);
+    bucket =
+        std::min(near + static_cast<int64_t>(share * static_cast<double>(half - near)), half - 1);
+  }
+  return static_cast<int32_t>(keyMinusQuery > 0 ? half + bucket : bucket);
+}
+
+}  // namespace
+
+Transformer::Layer::Layer(const TransformerConfig& config, Weights& weights,
+                          const std::string& name, const Backend& backend)
+    : heads_(config.heads),
+      query_(weights, name + "attention.self.query", config.hidden, config.hidden, backend),
+      key_(weights, name + "attention.self.key", config.hidden, config.hidden, backend),
+      value_(weights, name + "attention.self.value", config.hidden, config.hidden, backend),
+      attentionOutput_(weights, name + "attention.output.dense", config.hidden, config.hidden,
+                       backend),
+      expand_(weights, name + "intermediate.dense", config.hidden, config.intermediate, backend),
+      contract_(weights, name + "output.dense", config.intermediate, config.hidden, backend),
+      attentionNorm_(weights, name + "attention.output.LayerNorm", config.hidden, config.epsilon),
+      outputNorm_(weights, name + "output.LayerNorm", config.hidden, config.epsilon) {}
+
+at::Tensor Transformer::Layer::forward(const Queries& queries, const Queries& context) const {
+  const auto byHead = [this](const at::Tensor& x) { return x.unflatten(1, {heads_, -1}); };
+  const auto attended = attend({.queries = byHead(query_(queries.rows)),
+                                .keys = byHead(key_(context.rows)),
+                                .values = byHead(value_(context.rows)),
+                                .bias = queries.bias,
+                                .queryPacking = queries.packing,
+                                .keyPacking = context.packing});  // [query rows, hidden]
+  const auto x = attentionOutput_.thenAddAndNormalise(attended, queries.rows, attentionNorm_);
+  return contract_.thenAddAndNormalise(expand_.thenGelu(x), x, outputNorm_);
+}
+
+Transformer::Transformer(const TransformerConfig& config, Weights& weights, const Backend& backend)
+    : config_(config),
+      backend_(backend),
+      words_(weights.take("embeddings.word_embeddings.weight",
+                          {config.vocabularySize, config.hidden})),
+      positions_(
+          weights.take("embeddings.position_embeddings.weight", {config.positions, config.hidden})),
+      embeddingNorm_(weights, "embeddings.LayerNorm", config.hidden, config.epsilon) {
+  require(config.layers > 0 && config.hidden > 0 && config.intermediate > 0,
+          "layers, hidden and intermediate must be 1 or more");
+  require(config.heads > 0 && config.hidden % config.heads == 0, "heads must divide hidden");
+  if (config.tokenTypes > 0) {
+    tokenTypes_ =
+        weights.take("embeddings.token_type_embeddings.weight", {config.tokenTypes, config.hidden});
+  }
+  if (config.distanceBuckets > 0) {
+    require(config.distanceBuckets >= 4 && config.distanceBuckets < 512,
+            "distanceBuckets must be from 4 to 511");
+    bucketBiases_ = weights.take("encoder.relative_attention_bias.weight",
+                                 {config.distanceBuckets, config.heads});
+  }
+  for (int64_t layer = 0; layer < config.layers; ++layer) {
+    layers_.emplace_back(config, weights, "encoder.layer." + std::to_string(layer) + ".", backend);
+  }
+}
+
+at::Tensor Transformer::forward(const Batch& batch) const {
+  const auto positions = backend_.upload(places(batch.tokenOffsets));
+  Queries all{
+      .rows = embed(batch, positions), .bias = {}, .packing = {batch.tokenOffsets, backend_}};
+  if (bucketBiases_.defined()) all.bias = distanceBias(positions, all.packing);
+
+  for (size_t layer = 0; layer + 1 < layers_.size(); ++layer) {
+    all.rows = layers_[layer].forward(all, all);  // [tokens, hidden]
+  }
+  return config_.appendSentence ? finishSentences(batch, all) : finishTargets(batch, all);
+}
+
+at::Tensor Transformer::embed(const Batch& batch, const at::Tensor& positions) const {
+  auto x = words_.index_select(0, backend_.upload(batch.tokens));
+  x.add_(positions_.slice(0, config_.firstPosition).index_select(0, positions));
+  if (tokenTypes_.defined()) x.add_(tokenTypes_[0]);
+  return backend_.dropout(embeddingNorm_(x));
+}
+
+at::Tensor Transformer::distanceBias(const at::Tensor& positions, const Packing& packing) const {
+  const auto longest = std::ranges::max(packing.lengths());
+  std::vector<int32_t> buckets;
+  for (auto distance = 1 - longest; distance < longest; ++distance) {
+    buckets.push_back(distanceBucket(distance, config_.distanceBuckets));
+  }
+  const auto byDistance = bucketBiases_.index_select(0, backend_.upload(buckets)).t().contiguous();
+  // Window w holds the biases of keys 0, 1, ... as seen from position longest - 1 - w.
+  const auto windows = byDistance.unfold(1, longest, 1);
+  return windows.index_select(1, positions.neg().add_(longest - 1))
+      .contiguous();  // [heads, tokens, longest]
+}
+
+// Nothing reads the last layer's other rows, so it runs on the targets' tokens alone.
+at::Tensor Transformer::finishTargets(const Batch& batch, const Queries& all) const {
+  auto targets = targetRows(batch);
+  std::vector<int32_t> offsets;
+  offsets.reserve(batch.targetOffsets.size());
+  for (const auto target : batch.targetOffsets) offsets.push_back(targets.offsets[target]);
+
+  const auto rows = backend_.upload(targets.rows);
+  const Queries queries{.rows = all.rows.index_select(0, rows),
+                        .bias = all.bias.defined() ? all.bias.index_select(1, rows) : all.bias,
+                        .packing = {std::move(offsets), backend_}};
+  std::iota(targets.rows.begin(), targets.rows.end(), 0);
+  return targets.means(layers_.back().forward(queries, all), backend_);  // [targets, hidden]
+}
+
+at::Tensor Transformer::finishSentences(const Batch& batch, const Queries& all) const {
+  const auto x = layers_.back().forward(all, all);
+  RowGroups sentences;
+  for (size_t sequence = 0; sequence < batch.sequenceCount(); ++sequence) {
+    sentences.add(batch.tokenOffsets[sequence], batch.tokenOffsets[sequence + 1]);
+  }
+  const auto sentenceOfTarget = backend_.upload(owners(batch.targetOffsets));
+  return at::cat({targetRows(batch).means(x, backend_),
+                  sentences.means(x, backend_).index_select(0, sentenceOfTarget)},
+                 1);  // [targets, 2 * hidden]
+}
+
+int64_t Transformer::width() const { return config_.hidden * (config_.appendSentence ? 2 : 1); }
+
+BatchLimits Transformer::limits() const {
+  return {.vocabularySize = config_.vocabularySize,
+          .maxSequenceTokens = config_.positions - config_.firstPosition};
+}
+
+}  // namespace polyseme

@@ -1,0 +1,102 @@
+#include "ops/backend.h"
+
+#include <ATen/Context.h>
+#include <ATen/Parallel.h>
+#include <ATen/Version.h>
+#include <ATen/ops/empty.h>
+#include <ATen/ops/empty_like.h>
+#include <torch/version.h>
+
+#include <algorithm>
+#include <mutex>
+
+#include "ops/int8_matrix.h"
+#include "runtime/require.h"
+
+namespace polyseme {
+namespace {
+
+Precision parsePrecision(const std::string& name) {
+  if (name == "int8") return Precision::Int8;
+  if (name == "bf16") return Precision::Bf16;
+  require(name == "fp32", "precision must be int8, bf16 or fp32");
+  return Precision::Fp32;
+}
+
+int cudaDeviceCount() { return at::hasCUDA() ? at::detail::getCUDAHooks().deviceCount() : 0; }
+
+bool hasCpuBf16() {
+#if defined(__x86_64__)
+  return static_cast<bool>(__builtin_cpu_supports("avx512bf16"));
+#else
+  return false;
+#endif
+}
+
+template <typename T>
+at::Tensor copyTo(at::Device device, const std::vector<T>& values) {
+  const auto options = at::dtype<T>().pinned_memory(device.is_cuda());
+  const auto tensor = at::empty({static_cast<int64_t>(values.size())}, options);
+  std::ranges::copy(values, tensor.template data_ptr<T>());
+  return tensor.to(device, /*non_blocking=*/true);
+}
+
+}  // namespace
+
+Backend::Backend(const std::string& device, const std::string& precision)
+    : device_(device), precision_(parsePrecision(precision)) {
+  require(device_.is_cpu() ||
+              (device_.is_cuda() && device_.has_index() && device_.index() < cudaDeviceCount()),
+          "device must be cpu, or cuda:N for a GPU that this build can use");
+  require(precision_ != Precision::Int8 || (device_.is_cpu() && Int8Matrix::isSupported()),
+          "int8 needs an x86-64 CPU with AVX2");
+}
+
+Backend Backend::forTraining(double dropout, uint64_t seed) const {
+  require(precision_ != Precision::Int8, "training needs fp32 or bf16");
+  require(dropout >= 0 && dropout < 1, "dropout must be at least 0 and under 1");
+  auto generator = at::globalContext().defaultGenerator(device_).clone();
+  generator.set_current_seed(seed);
+  Backend training = *this;
+  training.dropout_ = dropout;
+  training.generator_ = std::move(generator);
+  return training;
+}
+
+at::Tensor Backend::dropout(const at::Tensor& x) const {
+  if (dropout_ == 0) return x;
+  const double kept = 1 - dropout_;
+  return x.mul(at::empty_like(x).bernoulli_(kept, generator_).div_(kept));
+}
+
+at::Tensor Backend::upload(const std::vector<int32_t>& values) const {
+  return copyTo(device_, values);
+}
+
+at::Tensor Backend::upload(const std::vector<float>& values) const {
+  return copyTo(device_, values);
+}
+
+Capabilities capabilities() {
+  return {.libtorchVersion = TORCH_VERSION,
+          .cpuInstructions = at::get_cpu_capability(),
+          .cpuInt8 = Int8Matrix::isSupported(),
+          .cpuBf16 = hasCpuBf16(),
+          .cudaBuilt = at::detail::getCUDAHooks().isBuilt(),
+          .cudaDevices = cudaDeviceCount()};
+}
+
+void useThreads(int count) {
+  static std::mutex mutex;  // the setter also writes process-wide state
+  const std::scoped_lock lock(mutex);
+  at::internal::lazy_init_num_threads();  // else the first operation would overwrite the count
+  at::set_num_threads(count);
+}
+
+std::vector<float> download(const at::Tensor& tensor) {
+  const auto local = tensor.detach().to(at::kCPU, at::kFloat).contiguous();
+  const auto* first = local.const_data_ptr<float>();
+  return {first, first + local.numel()};
+}
+
+}  // namespace polyseme

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <ATen/core/Generator.h>
+#include <ATen/core/Tensor.h>
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace polyseme {
+
+enum class Precision : uint8_t { Int8, Bf16, Fp32 };
+
+// Where and how a network computes. Layers pass it on to the ops, which alone look inside.
+class Backend {
+ public:
+  // Throws when this build or machine cannot do what is asked: there is no quiet fall-back.
+  Backend(const std::string& device, const std::string& precision);
+
+  // The same backend for training, with dropout drawn from a generator of its own.
+  [[nodiscard]] Backend forTraining(double dropout, uint64_t seed) const;
+
+  [[nodiscard]] at::Device device() const { return device_; }
+  [[nodiscard]] Precision precision() const { return precision_; }
+
+  [[nodiscard]] at::Tensor dropout(const at::Tensor& x) const;
+  [[nodiscard]] at::Tensor upload(const std::vector<int32_t>& values) const;
+  [[nodiscard]] at::Tensor upload(const std::vector<float>& values) const;
+
+ private:
+  at::Device device_;
+  Precision precision_;
+  double dropout_ = 0;
+  std::optional<at::Generator> generator_;
+};
+
+struct Capabilities {
+  std::string libtorchVersion;
+  std::string cpuInstructions;
+  bool cpuInt8 = false;
+  bool cpuBf16 = false;
+  bool cudaBuilt = false;
+  int cudaDevices = 0;
+};
+
+Capabilities capabilities();
+
+// Sets how many threads each operation that the calling thread starts may use.
+void useThreads(int count);
+
+std::vector<float> download(const at::Tensor& tensor);
+
+}  // namespace polyseme

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "ops/backend.h"
+#include "ops/int8_matrix.h"
+#include "runtime/weights.h"
+
+namespace polyseme {
+
+struct LayerNorm {
+  LayerNorm(Weights& weights, const std::string& name, int64_t width, double epsilon);
+
+  at::Tensor operator()(const at::Tensor& x) const;
+
+  at::Tensor gain;
+  at::Tensor bias;
+  double epsilon;
+};
+
+// x W^T + b on [rows, inputs], alone or with the step that follows it, so that int8 can fuse them.
+class Linear {
+ public:
+  Linear(Weights& weights, const std::string& name, int64_t inputs, int64_t outputs,
+         const Backend& backend);
+
+  at::Tensor operator()(const at::Tensor& x) const;
+  [[nodiscard]] at::Tensor thenGelu(const at::Tensor& x) const;
+  // norm(residual + dropout(x W^T + b))
+  [[nodiscard]] at::Tensor thenAddAndNormalise(const at::Tensor& x, const at::Tensor& residual,
+                                               const LayerNorm& norm) const;
+
+ private:
+  Backend backend_;
+  at::ScalarType dtype_;
+  int64_t outputs_;
+  at::Tensor weight_;
+  at::Tensor bias_;
+  std::optional<Int8Matrix> int8_;
+};
+
+}  // namespace polyseme

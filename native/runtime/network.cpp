@@ -1,0 +1,50 @@
+#include "runtime/network.h"
+
+#include <c10/core/InferenceMode.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace polyseme {
+namespace {
+
+struct MakeEncoder {
+  Weights& weights;
+  const Backend& backend;
+
+  std::unique_ptr<Encoder> operator()(const TransformerConfig& config) const {
+    return std::make_unique<Transformer>(config, weights, backend);
+  }
+  std::unique_ptr<Encoder> operator()(const StaticVectorsConfig& config) const {
+    return std::make_unique<StaticVectors>(config, weights, backend);
+  }
+};
+
+}  // namespace
+
+Network::Network(const NetworkSpec& spec, Weights& weights, const Backend& backend)
+    : encoder_(std::visit(MakeEncoder{.weights = weights, .backend = backend}, spec.encoder)) {
+  if (spec.head) head_.emplace(*spec.head, encoder_->width(), weights, backend);
+}
+
+at::Tensor Network::forward(const Batch& batch) const {
+  const auto vectors = encoder_->forward(batch);
+  return head_ ? head_->forward(vectors, batch) : vectors;
+}
+
+std::vector<float> Network::infer(const Batch& batch) const {
+  const c10::InferenceMode noGradients;
+  auto values = download(forward(batch));
+  if (!std::ranges::all_of(values, [](float value) { return std::isfinite(value); })) {
+    throw DamagedWeights("The network's output is not finite: its weights are damaged.");
+  }
+  return values;
+}
+
+BatchLimits Network::limits() const {
+  auto limits = encoder_->limits();
+  limits.classCount = head_ ? head_->classCount() : 0;
+  return limits;
+}
+
+}  // namespace polyseme

@@ -1,0 +1,118 @@
+#include "runtime/scheduler.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace polyseme {
+
+Scheduler::Scheduler(const SchedulerOptions& options, Engine engine)
+    : options_(options), engine_(std::move(engine)) {
+  try {
+    for (int64_t i = 0; i < options.threads; ++i) threads_.emplace_back([this] { work(); });
+  } catch (...) {
+    stop();  // a thread destroyed while it runs ends the process
+    throw;
+  }
+}
+
+Scheduler::~Scheduler() { stop(); }
+
+void Scheduler::stop() {
+  {
+    const std::scoped_lock lock(mutex_);
+    stopping_ = true;
+  }
+  wake_.notify_all();
+  for (auto& thread : threads_) thread.join();
+}
+
+bool Scheduler::trySubmit(Batch batch, Done done) {
+  const auto tokens = std::ssize(batch.tokens);
+  auto request = std::make_shared<Request>();
+  request->values.resize(valuesBefore(batch, batch.sequenceCount()));
+  request->batch = std::move(batch);
+  request->done = std::move(done);
+  {
+    const std::scoped_lock lock(mutex_);
+    if (!queue_.empty() && queuedTokens_ + tokens > options_.maxQueuedTokens) return false;
+    queue_.push_back(std::move(request));
+    queuedTokens_ += tokens;
+  }
+  wake_.notify_one();
+  return true;
+}
+
+void Scheduler::work() {
+  bool started = false;
+  for (auto slices = take(); !slices.empty(); slices = take()) {
+    std::exception_ptr error;
+    try {
+      if (!std::exchange(started, true)) engine_.startThread();
+      compute(slices);
+    } catch (...) {
+      error = std::current_exception();
+    }
+    for (const auto& slice : slices) finish(slice, error);
+  }
+}
+
+// Waits for work. Returns none when the scheduler stops.
+std::vector<Scheduler::Slice> Scheduler::take() {
+  std::unique_lock lock(mutex_);
+  ++idleThreads_;
+  wake_.wait(lock, [this] { return stopping_ || !queue_.empty(); });
+  // A short queue is shared with the other idle threads, which cuts a small request's latency.
+  auto budget = std::min(options_.maxBatchTokens, queuedTokens_ / idleThreads_--);
+
+  std::vector<Slice> slices;
+  while (!stopping_ && !queue_.empty()) {
+    const auto request = queue_.front();
+    auto& next = request->sequencesTaken;
+    const auto tokens = request->batch.tokensIn(next);
+    if (!slices.empty() && tokens > budget) break;
+    if (slices.empty() || slices.back().request != request) {
+      slices.push_back({.request = request, .first = next, .end = next});
+    }
+    slices.back().end = ++next;
+    budget -= tokens;
+    queuedTokens_ -= tokens;
+    if (next == request->batch.sequenceCount()) queue_.pop_front();
+  }
+  if (!queue_.empty()) wake_.notify_one();
+  return slices;
+}
+
+// Slices never overlap, so their values are written without the lock.
+void Scheduler::compute(const std::vector<Slice>& slices) const {
+  Batch merged;
+  for (const auto& [request, first, end] : slices) {
+    for (auto sequence = first; sequence < end; ++sequence) merged.append(request->batch, sequence);
+  }
+  const auto values = engine_.compute(merged);
+  auto next = values.begin();
+  for (const auto& [request, first, end] : slices) {
+    const auto start = valuesBefore(request->batch, first);
+    const auto count = valuesBefore(request->batch, end) - start;
+    std::copy_n(next, count, request->values.begin() + start);
+    next += count;
+  }
+}
+
+void Scheduler::finish(const Slice& slice, const std::exception_ptr& error) {
+  auto& request = *slice.request;
+  {
+    const std::scoped_lock lock(mutex_);
+    if (error) request.error = error;
+    request.sequencesDone += slice.end - slice.first;
+    if (request.sequencesDone < request.batch.sequenceCount()) return;
+  }
+  request.done(std::move(request.values), request.error);
+}
+
+int64_t Scheduler::valuesBefore(const Batch& batch, size_t sequence) const {
+  const auto targets = batch.targetOffsets[sequence];
+  return engine_.valuesPerTarget > 0 ? targets * engine_.valuesPerTarget
+                                     : batch.candidateOffsets[targets];
+}
+
+}  // namespace polyseme

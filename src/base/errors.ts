@@ -1,0 +1,49 @@
+export type ErrorCode =
+  | 'INVALID_ARGUMENT'
+  | 'FILE_NOT_FOUND'
+  | 'IO_FAILED'
+  | 'BAD_INPUT'
+  | 'TOO_LARGE'
+  | 'EMPTY_CORPUS'
+  | 'UNKNOWN_WORD'
+  | 'UNKNOWN_SYNSET'
+  | 'BAD_MODEL'
+  | 'MODEL_TOO_NEW'
+  | 'OUTPUT_EXISTS'
+  | 'DOWNLOAD_FAILED'
+  | 'ADDON_UNAVAILABLE'
+  | 'DEVICE_UNAVAILABLE'
+  | 'COMPUTE_FAILED'
+  | 'CLOSED';
+
+/** An error whose message names the place, the cause and the remedy. Its `code` is stable. */
+export class PolysemeError extends Error {
+  override readonly name = 'PolysemeError';
+
+  constructor(
+    readonly code: ErrorCode,
+    message: string,
+    options?: ErrorOptions,
+  ) {
+    super(message, options);
+  }
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+/** Turns a failure to read or write `path` into a PolysemeError. */
+export function fileError(path: string, cause: unknown): Error {
+  if (cause instanceof PolysemeError || (cause as Error).name === 'AbortError') return cause as Error;
+  return (cause as NodeJS.ErrnoException).code === 'ENOENT'
+    ? new PolysemeError('FILE_NOT_FOUND', `${path}: no such file or folder.`, { cause })
+    : new PolysemeError('IO_FAILED', `${path}: ${messageOf(cause)}`, { cause });
+}
+
+/** Awaits work on a file, naming the file if it fails. */
+export function onFile<T>(path: string, work: Promise<T>): Promise<T> {
+  return work.catch((cause: unknown) => {
+    throw fileError(path, cause);
+  });
+}

@@ -1,0 +1,16 @@
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+
+export const packageRoot: string = fileURLToPath(new URL('../..', import.meta.url));
+
+/** A file that the build compiles from WordNet. */
+export function lexiconPath(name: string): string {
+  return join(packageRoot, 'lexicon', name);
+}
+
+export function cachePath(...parts: string[]): string {
+  const { POLYSEME_CACHE, XDG_CACHE_HOME } = process.env;
+  const root = POLYSEME_CACHE || join(XDG_CACHE_HOME || join(homedir(), '.cache'), 'polyseme');
+  return join(root, ...parts);
+}

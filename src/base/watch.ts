@@ -1,0 +1,23 @@
+import { z } from 'zod';
+
+/** How far one stage of a long call has come. `total` is missing where it cannot be known. */
+export interface Progress {
+  stage: string;
+  done: number;
+  total?: number;
+  unit: string;
+}
+
+function callback<T>(): z.ZodOptional<z.ZodCustom<(value: T) => void, (value: T) => void>> {
+  const isFunction = (value: unknown): boolean => typeof value === 'function';
+  return z.custom<(value: T) => void>(isFunction, 'expected a function').optional();
+}
+
+/** The options by which a caller follows and cancels a long call. The library never prints. */
+export const watchOptions = z.object({
+  signal: z.instanceof(AbortSignal).optional(),
+  onProgress: callback<Progress>(),
+  onWarning: callback<string>(),
+});
+
+export type Watch = z.output<typeof watchOptions>;

@@ -1,0 +1,61 @@
+import { z } from 'zod';
+import { PolysemeError } from '../base/errors.js';
+import { oneOrMany, validate } from '../base/validate.js';
+
+export const MAX_DOCUMENT_CHARS = 16 * 2 ** 20;
+const MAX_NESTING = 64;
+
+const spanSchema = z.looseObject({
+  start: z.int().nonnegative(),
+  end: z.int(),
+  lemma: z.string().nullish(),
+  pos: z.string().nullish(),
+  /** The right senses. */
+  gold: oneOrMany(z.string()).optional(),
+});
+
+const documentSchema = z
+  .looseObject({ id: z.unknown().optional(), text: z.string(), spans: z.array(spanSchema).nullish() })
+  .check(({ value: { text, spans }, issues }) => {
+    for (const [index, { start, end }] of (spans ?? []).entries()) {
+      if (start < end && end <= text.length) continue;
+      const fault = start >= end ? 'is empty' : `lies outside its text of ${text.length} characters`;
+      issues.push({ code: 'custom', input: spans, path: ['spans', index], message: `${start}..${end} ${fault}` });
+      return;
+    }
+  });
+
+/** Offsets are UTF-16 units: `text.slice(start, end)` is the word. */
+export type Span = z.output<typeof spanSchema>;
+/** Input, training data and gold standard alike. Other fields pass through. */
+export type Document = z.output<typeof documentSchema>;
+
+export interface TaggedSpan extends Span {
+  /** Null for a word that the model does not know, or a use that fits none of its senses. */
+  sense: string | null;
+  synset?: string;
+  confidence?: number;
+  candidates?: { sense: string; confidence: number }[];
+}
+
+export interface TaggedDocument extends Document {
+  spans: TaggedSpan[];
+}
+
+export function checkDocument(value: unknown, place: string): Document {
+  const document = validate(documentSchema, value, place, 'BAD_INPUT');
+  if (document.text.length > MAX_DOCUMENT_CHARS) throw documentTooLarge(place);
+  if (nestsDeeperThan(document, MAX_NESTING)) {
+    throw new PolysemeError('TOO_LARGE', `${place}: fields nest more than ${MAX_NESTING} deep.`);
+  }
+  return document;
+}
+
+export function documentTooLarge(place: string): PolysemeError {
+  return new PolysemeError('TOO_LARGE', `${place}: a document may hold 16 MiB of text. Split it.`);
+}
+
+function nestsDeeperThan(value: unknown, depth: number): boolean {
+  if (typeof value !== 'object' || value === null || ArrayBuffer.isView(value)) return false;
+  return depth === 0 || Object.values(value).some((inner) => nestsDeeperThan(inner, depth - 1));
+}

@@ -1,0 +1,114 @@
+import { readdir, stat } from 'node:fs/promises';
+import { join, sep } from 'node:path';
+import { z } from 'zod';
+import { sum } from '../base/collections.js';
+import { onFile, PolysemeError } from '../base/errors.js';
+import { encodingSchema, extensionOf, nameOf, STANDARD_INPUT, streamText } from '../base/files.js';
+import { pace, turnIsSpent } from '../base/pacing.js';
+import { oneOrMany, validate } from '../base/validate.js';
+import { type Watch, watchOptions } from '../base/watch.js';
+import type { Document } from './document.js';
+import { readJsonl } from './jsonl.js';
+import { readPlainText } from './plain-text.js';
+
+const READERS = { jsonl: readJsonl, text: readPlainText };
+type InputFormat = keyof typeof READERS;
+
+const FORMAT_OF_EXTENSION = new Map<string, InputFormat>([
+  ['jsonl', 'jsonl'],
+  ['ndjson', 'jsonl'],
+  ['txt', 'text'],
+  ['text', 'text'],
+  ['md', 'text'],
+]);
+
+export const pathsSchema = oneOrMany(z.string().min(1, 'expected a path'));
+
+export const readOptions = z.strictObject({
+  ...watchOptions.shape,
+  encoding: encodingSchema.optional(),
+  /** By default the extension tells, or else the first characters. */
+  inputFormat: z.enum(['jsonl', 'text']).optional(),
+});
+export type ReadOptions = z.input<typeof readOptions>;
+
+/** Streams the documents of files and folders, in order. The path `-` is standard input. */
+export async function* readDocuments(paths: string | string[], options: ReadOptions = {}): AsyncGenerator<Document> {
+  const { encoding, inputFormat, ...watch } = validate(readOptions.strip(), options, 'readDocuments');
+  const files = await listFiles(validate(pathsSchema, paths, 'readDocuments'), watch);
+  const total = files.every((file) => file.bytes > 0) ? sum(files.map((file) => file.bytes)) : undefined;
+  let done = 0;
+  const onBytes = (count: number): void => {
+    done += count;
+    watch.onProgress?.({ stage: 'Reading', done, total, unit: 'bytes' });
+  };
+
+  for (const { path } of files) {
+    const known = inputFormat ?? FORMAT_OF_EXTENSION.get(extensionOf(path));
+    const stream = streamText(path, { encoding, onBytes });
+    const [format, pieces] = known ? [known, stream] : await sniff(stream);
+    for await (const document of READERS[format](pieces, nameOf(path))) {
+      if (turnIsSpent() || watch.signal?.aborted) await pace(watch.signal);
+      yield document;
+    }
+  }
+}
+
+/** JSONL opens with `{"`. Returns the format, and the stream with what was read put back. */
+async function sniff(stream: AsyncGenerator<string>): Promise<[InputFormat, AsyncIterable<string>]> {
+  let opening = '';
+  while (opening.length < 2 ** 16 && /^\s*\{?\s*$/.test(opening)) {
+    const next = await stream.next();
+    if (next.done) break;
+    opening += next.value;
+  }
+  async function* whole(): AsyncGenerator<string> {
+    try {
+      yield opening;
+      yield* stream;
+    } finally {
+      await stream.return(undefined);
+    }
+  }
+  return [/^\s*\{\s*"/.test(opening) ? 'jsonl' : 'text', whole()];
+}
+
+export interface InputFile {
+  path: string;
+  bytes: number;
+  modifiedMs: number;
+}
+
+/** Opens up folders. It runs before any reading, so that a missing file is reported at once. */
+export async function listFiles(paths: readonly string[], watch: Watch = {}): Promise<InputFile[]> {
+  const files: InputFile[] = [];
+  for (const path of paths) {
+    const stats = path === STANDARD_INPUT ? undefined : await onFile(path, stat(path));
+    if (!stats?.isDirectory()) {
+      files.push({ path, bytes: stats?.size ?? 0, modifiedMs: stats?.mtimeMs ?? Date.now() });
+      continue;
+    }
+    for (const file of await listFolder(path, watch)) files.push(file);
+  }
+  return files;
+}
+
+async function listFolder(folder: string, watch: Watch): Promise<InputFile[]> {
+  const names = await onFile(folder, readdir(folder, { recursive: true }));
+  const files: InputFile[] = [];
+  const skipped: string[] = [];
+  for (const name of names.sort()) {
+    if (name.split(sep).some((part) => part.startsWith('.'))) continue;
+    const path = join(folder, name);
+    const stats = await onFile(path, stat(path));
+    if (!stats.isFile()) continue;
+    if (FORMAT_OF_EXTENSION.has(extensionOf(name))) files.push({ path, bytes: stats.size, modifiedMs: stats.mtimeMs });
+    else skipped.push(name);
+  }
+  const readable = [...FORMAT_OF_EXTENSION.keys()].map((extension) => `.${extension}`).join(', ');
+  if (files.length === 0) throw new PolysemeError('EMPTY_CORPUS', `${folder}: the folder holds no ${readable} file.`);
+  if (skipped.length > 0) {
+    watch.onWarning?.(`${folder}: skipped ${skipped.length} file(s) that are not ${readable}, such as ${skipped[0]}.`);
+  }
+  return files;
+}

@@ -1,0 +1,80 @@
+import { createReadStream } from 'node:fs';
+import { appendFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { onFile } from '../base/errors.js';
+import { pace } from '../base/pacing.js';
+
+const SENTENCE_END = -1;
+const BUFFERED_IDS = 2 ** 16;
+const NEWLINE = 10;
+const READ_OPTIONS = { highWaterMark: 2 ** 18 };
+
+/**
+ * An analysed corpus on disk: each sentence as a line of text, and as term ids. Later stages search
+ * it at the speed of the disk, so the corpus is analysed once and memory does not grow with it.
+ */
+export class Spool {
+  /** Int32 ids, with -1 after each sentence: what word2vec reads. */
+  readonly idsPath: string;
+  private readonly textPath: string;
+  private ids: number[] = [];
+  private lines = '';
+
+  constructor(folder: string) {
+    this.idsPath = join(folder, 'terms.bin');
+    this.textPath = join(folder, 'sentences.txt');
+  }
+
+  /** Returns whether it is time to flush. */
+  add(sentence: string, termIds: readonly number[]): boolean {
+    for (const id of termIds) this.ids.push(id);
+    this.lines += `${sentence.replaceAll('\n', ' ')}\n`;
+    return this.ids.push(SENTENCE_END) >= BUFFERED_IDS;
+  }
+
+  async flush(): Promise<void> {
+    const [ids, lines] = [new Uint8Array(new Int32Array(this.ids).buffer), this.lines];
+    [this.ids, this.lines] = [[], ''];
+    await Promise.all([append(this.idsPath, ids), append(this.textPath, lines)]);
+  }
+
+  /** Calls `visit` for each occurrence of a term whose entry in `isWanted` is not 0. */
+  async findTerms(
+    isWanted: Uint8Array,
+    visit: (termId: number, sentenceNumber: number) => void,
+    signal?: AbortSignal,
+  ): Promise<void> {
+    let sentenceNumber = 0;
+    for await (const bytes of createReadStream(this.idsPath, READ_OPTIONS)) {
+      const ids = new Int32Array(bytes.buffer, bytes.byteOffset, bytes.length / 4);
+      for (let i = 0; i < ids.length; i++) {
+        const id = ids[i]!;
+        if (id === SENTENCE_END) sentenceNumber++;
+        else if (isWanted[id]) visit(id, sentenceNumber);
+      }
+      await pace(signal);
+    }
+  }
+
+  async sentences(numbers: ReadonlySet<number>, signal?: AbortSignal): Promise<Map<number, string>> {
+    const found = new Map<number, string>();
+    let number = 0;
+    let unfinished = Buffer.alloc(0);
+    for await (const chunk of createReadStream(this.textPath, READ_OPTIONS)) {
+      const bytes = Buffer.concat([unfinished, chunk]);
+      let start = 0;
+      for (let end = bytes.indexOf(NEWLINE); end >= 0; end = bytes.indexOf(NEWLINE, start)) {
+        if (numbers.has(number)) found.set(number, bytes.toString('utf8', start, end));
+        number++;
+        start = end + 1;
+      }
+      unfinished = bytes.subarray(start);
+      await pace(signal);
+    }
+    return found;
+  }
+}
+
+function append(path: string, data: string | Uint8Array): Promise<void> {
+  return onFile(path, appendFile(path, data));
+}

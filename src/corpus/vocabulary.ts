@@ -1,0 +1,55 @@
+import { detached } from '../base/collections.js';
+
+// Ids must fit in memory whatever the text. A term first seen this late is too rare to matter.
+const MAX_TERMS = 4_000_000;
+const SHARDS = 64;
+
+/** A map of strings in many small tables: one large table would stall the event loop as it grows. */
+export class WordMap<V> {
+  private readonly shards = Array.from({ length: SHARDS }, () => new Map<string, V>());
+  size = 0;
+
+  get(key: string): V | undefined {
+    return this.shardOf(key).get(key);
+  }
+
+  /** Returns false, and adds nothing, when the map is full. */
+  add(key: string, value: V): boolean {
+    if (this.size >= MAX_TERMS) return false;
+    this.shardOf(key).set(detached(key), value);
+    this.size++;
+    return true;
+  }
+
+  private shardOf(key: string): Map<string, V> {
+    return this.shards[(key.charCodeAt(key.length >> 1) + 7 * key.length) & (SHARDS - 1)]!;
+  }
+}
+
+/** Numbers and counts a corpus's terms: its lemmas, and the phrases that were looked for. */
+export class Vocabulary {
+  private readonly ids = new WordMap<number>();
+
+  constructor(
+    readonly terms: string[] = [],
+    readonly counts: number[] = [],
+  ) {
+    for (const [id, term] of terms.entries()) this.ids.add(term, id);
+  }
+
+  idOf(term: string): number | undefined {
+    return this.ids.get(term);
+  }
+
+  countOf(term: string): number {
+    return this.counts[this.idOf(term) ?? -1] ?? 0;
+  }
+
+  /** Undefined when the term is new and there is no room for it. */
+  admit(term: string): number | undefined {
+    const known = this.idOf(term);
+    if (known !== undefined || !this.ids.add(term, this.terms.length)) return known;
+    this.counts.push(0);
+    return this.terms.push(detached(term)) - 1;
+  }
+}

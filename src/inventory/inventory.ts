@@ -1,0 +1,41 @@
+import type { Pos } from '../text/analyser.js';
+
+/** A concept, and the words that name it. Links hold synset ids. */
+export interface Synset {
+  id: string;
+  pos: Pos;
+  /** As written: names have capitals, phrases have spaces. */
+  lemmas: string[];
+  gloss: string;
+  examples: string[];
+  hypernyms: string[];
+  hyponyms: string[];
+  /** Every other link but antonymy: parts, wholes, domains, derivations. */
+  related: string[];
+}
+
+/** One meaning of one word. */
+export interface Sense {
+  id: string;
+  synset: string;
+  pos: Pos;
+}
+
+/** A thesaurus. */
+export interface Inventory {
+  readonly name: string;
+  readonly version: string;
+  readonly language: string;
+  /** The senses of a word or phrase in any letter case, of every part of speech. */
+  senses(lemma: string): Sense[];
+  synset(id: string): Synset | undefined;
+}
+
+export function titleOf({ name, version }: Inventory): string {
+  return `${name} ${version}`.trim();
+}
+
+/** The synsets behind some ids. A thesaurus may link to a part that is not installed. */
+export function synsetsOf(inventory: Inventory, ids: readonly string[]): Synset[] {
+  return ids.flatMap((id) => inventory.synset(id) ?? []);
+}

@@ -1,0 +1,89 @@
+import { groupBy, unique } from '../base/collections.js';
+import { PolysemeError } from '../base/errors.js';
+import type { Pos } from '../text/analyser.js';
+import { fold } from '../text/tokens.js';
+import { type Inventory, type Synset, synsetsOf, titleOf } from './inventory.js';
+import type { CheckedTargets } from './targets-file.js';
+
+/** All that is known of a sense before learning. */
+export interface TargetSense {
+  /** Null for a background sense: one that the word has, but that the user did not list. */
+  id: string | null;
+  pos: Pos;
+  synsets: Synset[];
+  gloss: string;
+  examples: string[];
+  relatives: string[];
+}
+
+export interface TargetWord {
+  lemma: string;
+  /** Aliases and irregular forms, besides those that the analyser knows. */
+  forms: string[];
+  caseSensitive: boolean;
+  senses: TargetSense[];
+}
+
+/** Each word with every sense that the inventory has for it. */
+export function wordsFromInventory(lemmas: readonly string[], inventory: Inventory): TargetWord[] {
+  return unique(lemmas.map((lemma) => fold(lemma).replace(/[\s_]+/g, ' ').trim())).map((lemma) => {
+    const senses = inventorySenses(lemma, inventory);
+    if (senses.length === 0) {
+      throw new PolysemeError(
+        'UNKNOWN_WORD',
+        `"${lemma}" is not in ${titleOf(inventory)}. Give its dictionary form, or describe its senses in a targets file.`,
+      );
+    }
+    return { lemma, forms: [], caseSensitive: false, senses };
+  });
+}
+
+export function inventorySenses(lemma: string, inventory: Inventory): TargetSense[] {
+  return inventory.senses(lemma).map(({ id, pos, synset }) => ({
+    id,
+    pos,
+    synsets: synsetsOf(inventory, [synset]),
+    gloss: '',
+    examples: [],
+    relatives: [],
+  }));
+}
+
+/** Looks the targets' synsets up. Entries of one lemma become one word, whatever their `pos`. */
+export function resolveTargets(targets: CheckedTargets, inventory: Inventory, place: string): TargetWord[] {
+  const byLemma = groupBy(targets.words, (word) => (word.caseSensitive ? word.lemma : fold(word.lemma)));
+  return [...byLemma.values()].map((entries) => {
+    const { lemma, caseSensitive } = entries[0]!;
+    const senses = entries.flatMap((entry) =>
+      entry.senses.map((sense): TargetSense => {
+        const where = `${place}: ${lemma}, sense ${sense.id}`;
+        const synsets = sense.synsets.map((id) => requireSynset(id, inventory, where));
+        return { ...sense, synsets, pos: entry.pos ?? synsets[0]?.pos ?? usualPos(lemma, inventory) };
+      }),
+    );
+    const repeated = senses.find(({ id }, i) => senses.findIndex((other) => other.id === id) < i);
+    if (repeated) {
+      throw new PolysemeError('BAD_INPUT', `${place}: ${lemma} lists the sense ${repeated.id} twice.`);
+    }
+    return { lemma, caseSensitive, forms: entries.flatMap((entry) => entry.forms), senses };
+  });
+}
+
+function requireSynset(id: string, inventory: Inventory, place: string): Synset {
+  const synset = inventory.synset(id);
+  if (synset) return synset;
+  throw new PolysemeError(
+    'UNKNOWN_SYNSET',
+    `${place}: synset ${id} is not in ${titleOf(inventory)}. Ids differ between thesauri and versions; "polyseme senses WORD" lists the right ones.`,
+  );
+}
+
+function usualPos(lemma: string, inventory: Inventory): Pos {
+  const known = inventory.senses(lemma).map((sense) => sense.pos);
+  return known.includes('NOUN') ? 'NOUN' : (known[0] ?? 'NOUN');
+}
+
+/** The user's own definition, or else the inventory's. */
+export function glossOf(sense: TargetSense): string {
+  return sense.gloss || sense.synsets.map((synset) => synset.gloss).filter(Boolean).join('; ');
+}

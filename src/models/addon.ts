@@ -1,0 +1,151 @@
+import { createRequire } from 'node:module';
+import { type ErrorCode, messageOf, PolysemeError } from '../base/errors.js';
+import { packageRoot } from '../base/paths.js';
+import type { Watch } from '../base/watch.js';
+import type { Batch } from './batch.js';
+import type { MemoryTensor, Tensor, Tensors } from './safetensors.js';
+
+// The types below are read by native/binding/arguments.cpp; the C++ headers explain their fields.
+
+export interface TransformerConfig {
+  kind: 'transformer';
+  vocabularySize: number;
+  hidden: number;
+  layers: number;
+  heads: number;
+  intermediate: number;
+  positions: number;
+  firstPosition: number;
+  tokenTypes: number;
+  distanceBuckets: number;
+  epsilon: number;
+  appendSentence: boolean;
+}
+
+export interface StaticVectorsConfig {
+  kind: 'static';
+  vocabularySize: number;
+  width: number;
+}
+
+export interface NetworkSpec {
+  encoder: TransformerConfig | StaticVectorsConfig;
+  head?: { classes: number; parts: number };
+  tensors: Tensors;
+}
+
+export interface Placement {
+  device: string;
+  precision: 'int8' | 'bf16' | 'fp32';
+  threads: number;
+}
+
+export interface TrainingOptions {
+  trainable: string[];
+  epochs: number;
+  batchSequences: number;
+  encoderLearningRate: number;
+  headLearningRate: number;
+  weightDecay: number;
+  warmupShare: number;
+  maxGradientNorm: number;
+  dropout: number;
+  seed: number;
+}
+
+export interface Word2vecOptions {
+  corpusPath: string;
+  outputPath: string;
+  counts: Int32Array;
+  dimensions: number;
+  window: number;
+  negatives: number;
+  epochs: number;
+  threads: number;
+  seed: number;
+}
+
+export interface Capabilities {
+  libtorchVersion: string;
+  cpuInstructions: string;
+  cpuInt8: boolean;
+  cpuBf16: boolean;
+  cudaBuilt: boolean;
+  cudaDevices: number;
+}
+
+export interface Session {
+  /** Undefined when the queue is full. */
+  trySubmit(batch: Batch): Promise<Float32Array> | undefined;
+  close(): void;
+}
+
+interface Job<T> {
+  result: Promise<T>;
+  progress(): number;
+  cancel(): void;
+}
+
+type Train = (
+  spec: NetworkSpec & Placement,
+  examples: Batch,
+  options: TrainingOptions & { threads: number },
+) => Job<Record<string, MemoryTensor>>;
+
+interface Addon {
+  capabilities(): Capabilities;
+  openNetwork(
+    spec: NetworkSpec & Placement,
+    options: { threads: number; maxBatchTokens: number; maxQueuedTokens: number },
+  ): Job<Session>;
+  train: Train;
+  /** For checking against a reference implementation. */
+  gradients: Train;
+  word2vec(options: Word2vecOptions): Job<void>;
+  neighbours(options: { vectors: Tensor; queries: Int32Array; count: number; threads: number }): Job<{ rows: Int32Array; cosines: Float32Array }>;
+  stopAllThreads(): void;
+}
+
+let loaded: Addon | undefined;
+
+/** The native core, loaded on first use. */
+export function addon(): Addon {
+  if (loaded) return loaded;
+  try {
+    loaded = createRequire(import.meta.url)('node-gyp-build')(packageRoot) as Addon;
+  } catch (cause) {
+    throw new PolysemeError(
+      'ADDON_UNAVAILABLE',
+      `The native core did not load: ${messageOf(cause).split('\n')[0]}\nRun "npm run setup" in ${packageRoot} to build it.`,
+      { cause },
+    );
+  }
+  process.once('exit', loaded.stopAllThreads);
+  return loaded;
+}
+
+export function fromNative(cause: unknown): PolysemeError {
+  const { code = 'COMPUTE_FAILED' } = cause as { code?: ErrorCode };
+  return new PolysemeError(code, messageOf(cause).replace(/^: /, ''), { cause });
+}
+
+/** Runs native work to its end, passing progress up and cancellation down. */
+export async function runJob<T>(start: (core: Addon) => Job<T>, stage = '', watch: Watch = {}): Promise<T> {
+  const { signal, onProgress } = watch;
+  signal?.throwIfAborted();
+  const job = start(addon());
+  const report = (share: number): void => onProgress?.({ stage, done: 100 * share, total: 100, unit: '%' });
+  const timer = setInterval(() => report(job.progress()), 200);
+  signal?.addEventListener('abort', job.cancel);
+  try {
+    const result = await job.result;
+    report(1);
+    return result;
+  } catch (error) {
+    signal?.throwIfAborted();
+    throw fromNative(error);
+  } finally {
+    clearInterval(timer);
+    signal?.removeEventListener('abort', job.cancel);
+  }
+}

@@ -1,0 +1,63 @@
+import { z } from 'zod';
+
+/** The parts of speech that have senses, as Universal Dependencies tags. */
+export const PARTS_OF_SPEECH = ['NOUN', 'VERB', 'ADJ', 'ADV'] as const;
+export type Pos = (typeof PARTS_OF_SPEECH)[number];
+
+/** A tag in any letter case. Inventories file names under nouns, and auxiliaries under verbs. */
+export function normalisePos(tag: string): string {
+  const upper = tag.trim().toUpperCase();
+  return upper === 'PROPN' ? 'NOUN' : upper === 'AUX' ? 'VERB' : upper;
+}
+
+export const posSchema = z.string().transform(normalisePos).pipe(z.enum(PARTS_OF_SPEECH));
+
+/** UTF-16 offsets into a text as it was given. */
+export interface Range {
+  start: number;
+  end: number;
+}
+
+/** A word in its context: `text.slice(start, end)`. */
+export interface Usage extends Range {
+  text: string;
+}
+
+/** A word or a punctuation mark. Spellings that differ only in case or typography share a `key`. */
+export interface Token extends Range {
+  key: string;
+  isWord: boolean;
+}
+
+/** One way to write a lemma. Forms of any two lemmas that play the same role share `inflection`. */
+export interface Form {
+  text: string;
+  inflection: string;
+}
+
+export type IsLemma = (lemma: string, pos: Pos) => boolean;
+
+/** Finds sentences and tokens. This is all that tagging needs, and it loads no dictionary. */
+export interface Segmenter {
+  sentences(text: string): Iterable<Range>;
+  tokens(text: string, range?: Range): Token[];
+}
+
+/** What learning needs to know of a language besides. */
+export interface Analyser extends Segmenter {
+  isFunctionWord(key: string): boolean;
+  /** The likeliest lemma of a token, out of context. */
+  lemma(key: string, isLemma: IsLemma): string;
+  /** Every form of a word or phrase, the lemma first. */
+  forms(lemma: string, pos: Pos): Form[];
+  /** Puts `word` in the usage's place, and mends whatever would give the change away. */
+  substitute(usage: Usage, word: string): Usage;
+}
+
+/** The key of a word or phrase: its tokens' keys, joined by spaces. */
+export function keyOf(segmenter: Segmenter, phrase: string): string {
+  return segmenter
+    .tokens(phrase)
+    .map((token) => token.key)
+    .join(' ');
+}

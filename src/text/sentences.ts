@@ -1,0 +1,47 @@
+import type { Range } from './analyser.js';
+
+const LINE_BREAK = String.raw`(?:\r\n|\r(?!\n)|[\n\u2028])`;
+const BLANK_LINE = String.raw`${LINE_BREAK}[^\S\r\n]*${LINE_BREAK}|\u2029`;
+const CLOSERS = String.raw`["'”’»)\]」』]{0,4}`;
+const BOUNDARY = String.raw`([.!?…]${CLOSERS})(?=\s)|([。！？]+${CLOSERS})|${BLANK_LINE}`;
+const SAME_LINE_THEN_LOWER_CASE = /^[^\S\r\n]+\p{Ll}/u;
+const LAST_WORD = /\p{L}+$/u;
+
+// Text with no sentence end is cut at this length, so that no step is handed megabytes at once.
+const MAX_SENTENCE_CHARS = 20_000;
+
+/**
+ * A blank line always ends a sentence. Closing punctuation does, unless it ends an initial or one
+ * of the (lower-case) `abbreviations`, or the line goes on in lower case.
+ */
+export function* splitSentences(text: string, abbreviations: ReadonlySet<string>): Generator<Range> {
+  const boundary = new RegExp(BOUNDARY, 'g');
+  for (let start = 0; start < text.length; ) {
+    const part = text.slice(start, start + MAX_SENTENCE_CHARS);
+    const length = firstSentenceLength(part, boundary, abbreviations);
+    const sentence = part.slice(0, length);
+    const first = start + length - sentence.trimStart().length;
+    const end = start + sentence.trimEnd().length;
+    if (first < end) yield { start: first, end };
+    start += length;
+  }
+}
+
+function firstSentenceLength(text: string, boundary: RegExp, abbreviations: ReadonlySet<string>): number {
+  boundary.lastIndex = 0;
+  for (let match = boundary.exec(text); match; match = boundary.exec(text)) {
+    const end = boundary.lastIndex;
+    if (match[1] === undefined) return end;
+    if (SAME_LINE_THEN_LOWER_CASE.test(text.slice(end, end + 16))) continue;
+    const before = text.slice(Math.max(0, match.index - 8), match.index);
+    if (match[1] !== '.' || !isAbbreviation(before, abbreviations)) return end;
+  }
+  if (text.length < MAX_SENTENCE_CHARS) return text.length;
+  // A comma is the safer cut: no phrase spans one.
+  return text.lastIndexOf(', ') + 1 || text.lastIndexOf(' ') + 1 || text.lastIndexOf('\n') + 1 || text.length;
+}
+
+function isAbbreviation(before: string, abbreviations: ReadonlySet<string>): boolean {
+  const word = LAST_WORD.exec(before)?.[0] ?? '';
+  return word.length === 1 || abbreviations.has(word.toLowerCase());
+}

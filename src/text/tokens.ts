@@ -1,0 +1,49 @@
+import type { Range, Token } from './analyser.js';
+
+// Soft hyphens and joiners may stand inside a word. The bound keeps the regex off the stack's limit.
+const RUN = String.raw`[\p{L}\p{N}][\p{L}\p{M}\p{N}\u00ad\u200c\u200d\u2060]{0,255}`;
+const POSSESSIVE = String.raw`['’][sS](?![\p{L}\p{N}])`;
+// A hyphen between words counts as a space, so that `river-bank` holds `bank`.
+const HYPHEN = String.raw`[-‐‑](?=[\p{L}\p{N}])`;
+const TOKEN = new RegExp(
+  String.raw`(${RUN}(?:(?!${POSSESSIVE})['’]${RUN}){0,3})(?:${POSSESSIVE})?(?:${HYPHEN})?|\S`,
+  'gu',
+);
+const NOT_ASCII = /[^ -~]/;
+
+/** Removes the differences of case, width and typography that do not make another word. */
+export function fold(word: string): string {
+  if (!NOT_ASCII.test(word)) return word.toLowerCase();
+  return word.normalize('NFKC').toLowerCase().replace(/\p{Cf}/gu, '').replaceAll('’', "'");
+}
+
+/** Splits a language that is written with spaces. A possessive `'s` belongs to no token. */
+export function splitTokens(
+  text: string,
+  { start, end }: Range = { start: 0, end: text.length },
+  foldWord: (word: string) => string = fold,
+): Token[] {
+  const part = text.slice(start, end);
+  const tokens: Token[] = [];
+  TOKEN.lastIndex = 0;
+  for (let match = TOKEN.exec(part); match; match = TOKEN.exec(part)) {
+    const surface = match[1] ?? match[0];
+    const first = start + match.index;
+    tokens.push({
+      start: first,
+      end: first + surface.length,
+      key: foldWord(surface),
+      isWord: match[1] !== undefined,
+    });
+  }
+  return tokens;
+}
+
+export function isCapitalised(word: string): boolean {
+  return /^\p{Lu}/u.test(word);
+}
+
+/** Whether nothing but punctuation comes before `offset` in a sentence. */
+export function opensSentence(sentence: string, offset: number): boolean {
+  return !/[\p{L}\p{N}]/u.test(sentence.slice(0, offset));
+}
