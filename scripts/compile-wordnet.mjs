@@ -27,7 +27,14 @@ function append(map, key, value) {
 }
 
 function writeTable(name, rows) {
-  writeFileSync(`lexicon/${name}`, `${rows.map((row) => row.join('\t')).sort().join('\n')}\n`, 'latin1');
+  writeFileSync(
+    `lexicon/${name}`,
+    `${rows
+      .map((row) => row.join('\t'))
+      .sort()
+      .join('\n')}\n`,
+    'latin1',
+  );
 }
 
 // offset file type lemmaCount (lemma id)… linkCount (symbol offset type words)… | gloss; "example"
@@ -45,7 +52,10 @@ function synsetRow(line) {
     synsetId(offset, letter),
     lemmas.map((lemma) => lemma.replace(/\((?:a|p|ip)\)$/, '')).join(' '),
     ...Object.values(links).map((ids) => [...ids].join(' ')),
-    text.slice(0, firstExample).replace(/[;\s]+$/, '').trim(),
+    text
+      .slice(0, firstExample)
+      .replace(/[;\s]+$/, '')
+      .trim(),
     ...[...text.slice(firstExample).matchAll(/"([^"]+)"/g)].map((match) => match[1].trim()),
   ];
 }
@@ -61,7 +71,10 @@ function senseRows() {
   }
   return [...byLemma].map(([lemma, senses]) => [
     lemma,
-    senses.sort((a, b) => a.order - b.order).map(({ entry }) => entry).join(' '),
+    senses
+      .sort((a, b) => a.order - b.order)
+      .map(({ entry }) => entry)
+      .join(' '),
   ]);
 }
 
@@ -70,14 +83,18 @@ function irregularForms(file) {
   const byLemma = new Map();
   for (const line of linesOf(readFileSync(`${SOURCE}/data/${file}.exc`, 'latin1'))) {
     const [form, ...lemmas] = line.trim().split(' ');
-    for (const lemma of lemmas) if (lemma !== form && !form.includes('_')) append(byLemma, lemma, form);
+    for (const lemma of lemmas)
+      if (lemma !== form && !form.includes('_')) append(byLemma, lemma, form);
   }
   return [...byLemma];
 }
 
 mkdirSync('lexicon', { recursive: true });
 const files = Object.entries(FILE_OF_POS);
-writeTable('wordnet-synsets.tsv', files.flatMap(([, file]) => archived(`data.${file}`).map(synsetRow)));
+writeTable(
+  'wordnet-synsets.tsv',
+  files.flatMap(([, file]) => archived(`data.${file}`).map(synsetRow)),
+);
 writeTable('wordnet-senses.tsv', senseRows());
 writeFileSync(
   'lexicon/english-irregular.json',

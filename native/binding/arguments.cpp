@@ -22,6 +22,8 @@ decltype(NetworkSpec::encoder) readEncoder(const Fields& encoder) {
                            .tokenTypes = encoder.count("tokenTypes"),
                            .distanceBuckets = encoder.count("distanceBuckets"),
                            .epsilon = encoder.number("epsilon"),
+                           .separatorId = static_cast<int32_t>(encoder.count("separatorId")),
+                           .outputLayers = encoder.count("outputLayers"),
                            .appendSentence = encoder.boolean("appendSentence")};
 }
 

@@ -26,6 +26,17 @@ int32_t distanceBucket(int64_t keyMinusQuery, int64_t buckets) {
   return static_cast<int32_t>(keyMinusQuery > 0 ? half + bucket : bucket);
 }
 
+// 0 up to and including each sequence's first separator, and 1 after it.
+std::vector<int32_t> segments(const Batch& batch, int32_t separatorId) {
+  std::vector<int32_t> result(batch.tokens.size());
+  for (size_t sequence = 0; sequence < batch.sequenceCount(); ++sequence) {
+    for (auto i = batch.tokenOffsets[sequence] + 1; i < batch.tokenOffsets[sequence + 1]; ++i) {
+      result[i] = batch.tokens[i - 1] == separatorId ? 1 : result[i - 1];
+    }
+  }
+  return result;
+}
+
 }  // namespace
 
 Transformer::Layer::Layer(const TransformerConfig& config, Weights& weights,
@@ -64,6 +75,8 @@ Transformer::Transformer(const TransformerConfig& config, Weights& weights, cons
   require(config.layers > 0 && config.hidden > 0 && config.intermediate > 0,
           "layers, hidden and intermediate must be 1 or more");
   require(config.heads > 0 && config.hidden % config.heads == 0, "heads must divide hidden");
+  require(config.outputLayers > 0 && config.outputLayers <= config.layers,
+          "outputLayers must be from 1 to layers");
   if (config.tokenTypes > 0) {
     tokenTypes_ =
         weights.take("embeddings.token_type_embeddings.weight", {config.tokenTypes, config.hidden});
@@ -85,16 +98,25 @@ at::Tensor Transformer::forward(const Batch& batch) const {
       .rows = embed(batch, positions), .bias = {}, .packing = {batch.tokenOffsets, backend_}};
   if (bucketBiases_.defined()) all.bias = distanceBias(positions, all.packing);
 
-  for (size_t layer = 0; layer + 1 < layers_.size(); ++layer) {
+  std::vector<at::Tensor> outputs;
+  for (int64_t layer = 0; layer + 1 < config_.layers; ++layer) {
     all.rows = layers_[layer].forward(all, all);  // [tokens, hidden]
+    if (layer >= config_.layers - config_.outputLayers) {
+      outputs.push_back(targetRows(batch).means(all.rows, backend_));
+    }
   }
-  return config_.appendSentence ? finishSentences(batch, all) : finishTargets(batch, all);
+  outputs.push_back(config_.appendSentence ? finishSentences(batch, all)
+                                           : finishTargets(batch, all));
+  return at::cat(outputs, 1);  // [targets, width]
 }
 
 at::Tensor Transformer::embed(const Batch& batch, const at::Tensor& positions) const {
   auto x = words_.index_select(0, backend_.upload(batch.tokens));
   x.add_(positions_.slice(0, config_.firstPosition).index_select(0, positions));
-  if (tokenTypes_.defined()) x.add_(tokenTypes_[0]);
+  if (config_.tokenTypes == 1) x.add_(tokenTypes_[0]);
+  if (config_.tokenTypes > 1) {
+    x.add_(tokenTypes_.index_select(0, backend_.upload(segments(batch, config_.separatorId))));
+  }
   return backend_.dropout(embeddingNorm_(x));
 }
 
@@ -138,7 +160,9 @@ at::Tensor Transformer::finishSentences(const Batch& batch, const Queries& all) 
                  1);  // [targets, 2 * hidden]
 }
 
-int64_t Transformer::width() const { return config_.hidden * (config_.appendSentence ? 2 : 1); }
+int64_t Transformer::width() const {
+  return config_.hidden * (config_.outputLayers + (config_.appendSentence ? 1 : 0));
+}
 
 BatchLimits Transformer::limits() const {
   return {.vocabularySize = config_.vocabularySize,

@@ -20,6 +20,8 @@ struct TransformerConfig {
   int64_t tokenTypes = 0;       // 0 when the checkpoint has no such table
   int64_t distanceBuckets = 0;  // of MPNet's attention bias; 0 for none
   double epsilon = 0;
+  int32_t separatorId = 0;   // the tokens after a sequence's first separator are of type 1
+  int64_t outputLayers = 1;  // a target's vectors from this many top layers, side by side
   // Append the mean of the whole sequence, which is what sentence encoders are trained to give.
   bool appendSentence = false;
 };

@@ -6,6 +6,7 @@
 #include <ATen/ops/scaled_dot_product_attention.h>
 
 #include <algorithm>
+#include <array>
 
 #include "ops/attention_kernel.h"
 
@@ -13,12 +14,14 @@ namespace polyseme {
 namespace {
 
 at::Tensor withCpuKernel(const Attention& in) {
-  auto output = at::empty_like(in.queries);
+  const auto operands =
+      std::array{in.queries.to(at::kFloat), in.keys.to(at::kFloat), in.values.to(at::kFloat)};
+  auto output = at::empty_like(operands[0]);
   const auto width = in.queries.size(2);
   const auto stride = in.queries.size(1) * width;
-  const auto* queries = in.queries.const_data_ptr<float>();
-  const auto* keys = in.keys.const_data_ptr<float>();
-  const auto* values = in.values.const_data_ptr<float>();
+  const auto* queries = operands[0].const_data_ptr<float>();
+  const auto* keys = operands[1].const_data_ptr<float>();
+  const auto* values = operands[2].const_data_ptr<float>();
   const auto* bias = in.bias.defined() ? in.bias.const_data_ptr<float>() : nullptr;
   const auto biasStride = in.bias.defined() ? in.bias.size(2) : 0;
   auto* rows = output.data_ptr<float>();
@@ -53,8 +56,10 @@ at::Tensor withFlashAttention(const Attention& in) {
 
 // Works on any device and type, and has a gradient.
 at::Tensor bySequence(const Attention& in) {
-  const auto split = [](const at::Tensor& x, const Packing& packing) {
-    return x.transpose(0, 1).unsqueeze(0).split_with_sizes(packing.lengths(), 2);
+  // A CPU is slower in bf16 than in fp32 on matrices as small as these.
+  const auto dtype = in.queries.is_cpu() ? at::kFloat : in.queries.scalar_type();
+  const auto split = [dtype](const at::Tensor& x, const Packing& packing) {
+    return x.to(dtype).transpose(0, 1).unsqueeze(0).split_with_sizes(packing.lengths(), 2);
   };
   const auto queries = split(in.queries, in.queryPacking);
   const auto keys = split(in.keys, in.keyPacking);
@@ -67,7 +72,7 @@ at::Tensor bySequence(const Attention& in) {
       bias = in.bias.narrow(1, in.queryPacking.offsets()[i], queries[i].size(2))
                  .narrow(2, 0, keys[i].size(2))
                  .unsqueeze(0)
-                 .to(in.queries.scalar_type(), /*non_blocking=*/false, /*copy=*/true);
+                 .to(dtype, /*non_blocking=*/false, /*copy=*/true);
     }
     const auto output = at::scaled_dot_product_attention(queries[i], keys[i], values[i], bias);
     outputs.push_back(output.squeeze(0).transpose(0, 1));
@@ -86,7 +91,7 @@ at::Tensor attend(const Attention& in) {
   const bool isFloat = in.queries.scalar_type() == at::kFloat;
   const bool needsGradient = in.queries.requires_grad() || in.keys.requires_grad() ||
                              in.values.requires_grad() || in.bias.requires_grad();
-  if (in.queries.is_cpu() && isFloat && !needsGradient) return withCpuKernel(in).flatten(1);
+  if (in.queries.is_cpu() && !needsGradient) return withCpuKernel(in).flatten(1);
   if (in.queries.is_cuda() && !isFloat && !in.bias.defined() && in.queries.size(2) % 8 == 0) {
     return withFlashAttention(in).flatten(1);
   }

@@ -4,7 +4,6 @@
 #include <ATen/Parallel.h>
 #include <ATen/Version.h>
 #include <ATen/ops/empty.h>
-#include <ATen/ops/empty_like.h>
 #include <torch/version.h>
 
 #include <algorithm>
@@ -66,7 +65,12 @@ Backend Backend::forTraining(double dropout, uint64_t seed) const {
 at::Tensor Backend::dropout(const at::Tensor& x) const {
   if (dropout_ == 0) return x;
   const double kept = 1 - dropout_;
-  return x.mul(at::empty_like(x).bernoulli_(kept, generator_).div_(kept));
+  // LibTorch draws random numbers one at a time on a CPU, so each 64-bit draw serves four values.
+  const auto draws = at::empty({(x.numel() + 3) / 4}, x.options().dtype(at::kLong));
+  const auto noise = draws.random_(INT64_MIN, std::nullopt, generator_).view(at::kShort);
+  const auto threshold = static_cast<int16_t>(INT16_MIN + (dropout_ * 65536));
+  const auto isKept = noise.narrow(0, 0, x.numel()).view(x.sizes()).ge(threshold);
+  return x.mul(isKept.to(x.scalar_type())).div(kept);
 }
 
 at::Tensor Backend::upload(const std::vector<int32_t>& values) const {

@@ -1,5 +1,6 @@
 #include "ops/linear.h"
 
+#include <ATen/ops/constant_pad_nd.h>
 #include <ATen/ops/gelu.h>
 #include <ATen/ops/layer_norm.h>
 #include <ATen/ops/linear.h>
@@ -35,7 +36,12 @@ Linear::Linear(Weights& weights, const std::string& name, int64_t inputs, int64_
 
 at::Tensor Linear::operator()(const at::Tensor& x) const {
   if (int8_) return int8_->multiply(x, [](int64_t, float*) {});
-  return at::linear(x.to(dtype_), weight_.to(dtype_), bias_.to(dtype_));
+  if (dtype_ == at::kFloat) return at::linear(x, weight_, bias_);
+  // oneDNN compiles a bf16 kernel for each new shape, so on a CPU the row count is rounded up.
+  const auto spareRows = x.is_cpu() ? -x.size(0) & 31 : 0;
+  const auto rows =
+      spareRows > 0 ? at::constant_pad_nd(x.to(dtype_), {0, 0, 0, spareRows}) : x.to(dtype_);
+  return at::linear(rows, weight_.to(dtype_), bias_.to(dtype_)).narrow(0, 0, x.size(0));
 }
 
 at::Tensor Linear::thenGelu(const at::Tensor& x) const {

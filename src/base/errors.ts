@@ -35,7 +35,8 @@ export function messageOf(error: unknown): string {
 
 /** Turns a failure to read or write `path` into a PolysemeError. */
 export function fileError(path: string, cause: unknown): Error {
-  if (cause instanceof PolysemeError || (cause as Error).name === 'AbortError') return cause as Error;
+  if (cause instanceof PolysemeError || (cause as Error).name === 'AbortError')
+    return cause as Error;
   return (cause as NodeJS.ErrnoException).code === 'ENOENT'
     ? new PolysemeError('FILE_NOT_FOUND', `${path}: no such file or folder.`, { cause })
     : new PolysemeError('IO_FAILED', `${path}: ${messageOf(cause)}`, { cause });

@@ -42,7 +42,8 @@ export async function* streamText(path: string, options: TextOptions = {}): Asyn
     }
     yield decoder.decode();
   } catch (cause) {
-    const isEncoding = (cause as NodeJS.ErrnoException).code === 'ERR_ENCODING_INVALID_ENCODED_DATA';
+    const isEncoding =
+      (cause as NodeJS.ErrnoException).code === 'ERR_ENCODING_INVALID_ENCODED_DATA';
     throw isEncoding ? notText(path, decoder.encoding) : fileError(nameOf(path), cause);
   }
 }
@@ -64,7 +65,10 @@ function notText(path: string, encoding: string): PolysemeError {
   );
 }
 
-async function* unpacked(path: string, onBytes?: (count: number) => void): AsyncGenerator<Uint8Array> {
+async function* unpacked(
+  path: string,
+  onBytes?: (count: number) => void,
+): AsyncGenerator<Uint8Array> {
   async function* stored(): AsyncGenerator<Uint8Array> {
     const file = path === STANDARD_INPUT ? process.stdin : createReadStream(path);
     for await (const bytes of file) {
@@ -74,7 +78,8 @@ async function* unpacked(path: string, onBytes?: (count: number) => void): Async
   }
   const compression = COMPRESSED.exec(path)?.[1]?.toLowerCase();
   try {
-    if (compression === 'gz') yield* pipeline(stored(), createGunzip({ chunkSize: 2 ** 16 }), () => {});
+    if (compression === 'gz')
+      yield* pipeline(stored(), createGunzip({ chunkSize: 2 ** 16 }), () => {});
     else yield* compression === 'zst' ? unzstd(stored()) : stored();
   } catch (cause) {
     if (!compression || (cause as NodeJS.ErrnoException).syscall) throw cause;

@@ -26,7 +26,8 @@ export async function* mapInOrder<T, R>(
     for await (const item of source) {
       if (isAbandoned) return;
       start(map(item), cost(item));
-      while (spent >= budget && !isAbandoned) await new Promise<void>((wake) => (wakeReader = wake));
+      while (spent >= budget && !isAbandoned)
+        await new Promise<void>((wake) => (wakeReader = wake));
       if (isAbandoned) return;
     }
   };

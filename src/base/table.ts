@@ -17,29 +17,45 @@ export function parseTable(text: string, columns: readonly string[], place: stri
   const lines = text.split(/\r\n|\r|\n/);
   for (const [index, line] of lines.slice(0, 50).entries()) {
     for (const delimiter of SEPARATORS) {
-      const names = line.split(delimiter).map((name) => name.replaceAll('"', '').trim().toLowerCase());
+      const names = line
+        .split(delimiter)
+        .map((name) => name.replaceAll('"', '').trim().toLowerCase());
       if (!columns.every((column) => names.includes(column))) continue;
       // Blank lines in place of the title keep the parser's line numbers true.
       const body = '\n'.repeat(index + 1) + lines.slice(index + 1).join('\n');
       return parseRows(body, delimiter, names, place);
     }
   }
-  throw new PolysemeError('BAD_INPUT', `${place}: found no header with the columns ${columns.join(', ')}.`);
+  throw new PolysemeError(
+    'BAD_INPUT',
+    `${place}: found no header with the columns ${columns.join(', ')}.`,
+  );
 }
 
 function parseRows(body: string, delimiter: string, names: string[], place: string): Row[] {
   const rows: Row[] = [];
   const keep = (cells: string[], { lines: line }: { lines: number }): null => {
     if (cells.slice(names.length).some(Boolean)) {
-      throw new Error(`line ${line} has more cells than the header; quote any cell that holds the separator`);
+      throw new Error(
+        `line ${line} has more cells than the header; quote any cell that holds the separator`,
+      );
     }
     if (cells.some(Boolean)) {
-      rows.push({ line, cells: Object.fromEntries(names.map((name, i) => [name, cells[i] || undefined])) });
+      rows.push({
+        line,
+        cells: Object.fromEntries(names.map((name, i) => [name, cells[i] || undefined])),
+      });
     }
     return null;
   };
   try {
-    parse(body, { delimiter, trim: true, relaxQuotes: true, relaxColumnCount: true, onRecord: keep });
+    parse(body, {
+      delimiter,
+      trim: true,
+      relaxQuotes: true,
+      relaxColumnCount: true,
+      onRecord: keep,
+    });
   } catch (cause) {
     throw new PolysemeError('BAD_INPUT', `${place}: ${messageOf(cause)}.`, { cause });
   }

@@ -25,7 +25,9 @@ export function parseJson(text: string, place: string, code: ErrorCode): unknown
 }
 
 /** One value or several, always given back as a list. */
-export function oneOrMany<S extends z.ZodType>(item: S): z.ZodType<z.output<S>[], z.input<S> | z.input<S>[]> {
+export function oneOrMany<S extends z.ZodType>(
+  item: S,
+): z.ZodType<z.output<S>[], z.input<S> | z.input<S>[]> {
   const list = z.preprocess((value) => (Array.isArray(value) ? value : [value]), z.array(item));
   return list as z.ZodType<z.output<S>[], z.input<S> | z.input<S>[]>;
 }

@@ -15,12 +15,22 @@ const spanSchema = z.looseObject({
 });
 
 const documentSchema = z
-  .looseObject({ id: z.unknown().optional(), text: z.string(), spans: z.array(spanSchema).nullish() })
+  .looseObject({
+    id: z.unknown().optional(),
+    text: z.string(),
+    spans: z.array(spanSchema).nullish(),
+  })
   .check(({ value: { text, spans }, issues }) => {
     for (const [index, { start, end }] of (spans ?? []).entries()) {
       if (start < end && end <= text.length) continue;
-      const fault = start >= end ? 'is empty' : `lies outside its text of ${text.length} characters`;
-      issues.push({ code: 'custom', input: spans, path: ['spans', index], message: `${start}..${end} ${fault}` });
+      const fault =
+        start >= end ? 'is empty' : `lies outside its text of ${text.length} characters`;
+      issues.push({
+        code: 'custom',
+        input: spans,
+        path: ['spans', index],
+        message: `${start}..${end} ${fault}`,
+      });
       return;
     }
   });

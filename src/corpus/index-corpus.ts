@@ -26,9 +26,17 @@ export interface IndexSettings {
 }
 
 /** The one pass over a corpus: splits, lemmatises, counts and spools it. */
-export async function indexCorpus(documents: AsyncIterable<Document>, settings: IndexSettings): Promise<CorpusIndex> {
+export async function indexCorpus(
+  documents: AsyncIterable<Document>,
+  settings: IndexSettings,
+): Promise<CorpusIndex> {
   const { analyser, maxWords, visit, signal } = settings;
-  const index = { spool: new Spool(settings.folder), vocabulary: new Vocabulary(), documents: 0, words: 0 };
+  const index = {
+    spool: new Spool(settings.folder),
+    vocabulary: new Vocabulary(),
+    documents: 0,
+    words: 0,
+  };
   const termsOf = await termFinder(index.vocabulary, settings);
 
   for await (const { text } of documents) {

@@ -6,7 +6,10 @@ import { checkDocument, type Document, documentTooLarge, MAX_DOCUMENT_CHARS } fr
 const MAX_LINE_CHARS = 8 * MAX_DOCUMENT_CHARS;
 const LONG_INTEGER = /[:,[]\s*-?\d{16}/;
 
-export async function* readJsonl(pieces: AsyncIterable<string>, name: string): AsyncGenerator<Document> {
+export async function* readJsonl(
+  pieces: AsyncIterable<string>,
+  name: string,
+): AsyncGenerator<Document> {
   let lineNumber = 1;
   let unfinished = '';
   for await (const piece of pieces) {
@@ -29,7 +32,10 @@ function parseLine(line: string, place: string): Document {
   // JSON.parse rounds 64-bit ids, so such a line is read again, with those as BigInts.
   const parseNumber = (digits: string): number | bigint =>
     isInteger(digits) && !Number.isSafeInteger(Number(digits)) ? BigInt(digits) : Number(digits);
-  return checkDocument(parseExactly(json, null, { parseNumber, onDuplicateKey: ({ newValue }) => newValue }), place);
+  return checkDocument(
+    parseExactly(json, null, { parseNumber, onDuplicateKey: ({ newValue }) => newValue }),
+    place,
+  );
 }
 
 export function toJsonLine(value: object): string {

@@ -33,10 +33,19 @@ export const readOptions = z.strictObject({
 export type ReadOptions = z.input<typeof readOptions>;
 
 /** Streams the documents of files and folders, in order. The path `-` is standard input. */
-export async function* readDocuments(paths: string | string[], options: ReadOptions = {}): AsyncGenerator<Document> {
-  const { encoding, inputFormat, ...watch } = validate(readOptions.strip(), options, 'readDocuments');
+export async function* readDocuments(
+  paths: string | string[],
+  options: ReadOptions = {},
+): AsyncGenerator<Document> {
+  const { encoding, inputFormat, ...watch } = validate(
+    readOptions.strip(),
+    options,
+    'readDocuments',
+  );
   const files = await listFiles(validate(pathsSchema, paths, 'readDocuments'), watch);
-  const total = files.every((file) => file.bytes > 0) ? sum(files.map((file) => file.bytes)) : undefined;
+  const total = files.every((file) => file.bytes > 0)
+    ? sum(files.map((file) => file.bytes))
+    : undefined;
   let done = 0;
   const onBytes = (count: number): void => {
     done += count;
@@ -55,7 +64,9 @@ export async function* readDocuments(paths: string | string[], options: ReadOpti
 }
 
 /** JSONL opens with `{"`. Returns the format, and the stream with what was read put back. */
-async function sniff(stream: AsyncGenerator<string>): Promise<[InputFormat, AsyncIterable<string>]> {
+async function sniff(
+  stream: AsyncGenerator<string>,
+): Promise<[InputFormat, AsyncIterable<string>]> {
   let opening = '';
   while (opening.length < 2 ** 16 && /^\s*\{?\s*$/.test(opening)) {
     const next = await stream.next();
@@ -102,13 +113,17 @@ async function listFolder(folder: string, watch: Watch): Promise<InputFile[]> {
     const path = join(folder, name);
     const stats = await onFile(path, stat(path));
     if (!stats.isFile()) continue;
-    if (FORMAT_OF_EXTENSION.has(extensionOf(name))) files.push({ path, bytes: stats.size, modifiedMs: stats.mtimeMs });
+    if (FORMAT_OF_EXTENSION.has(extensionOf(name)))
+      files.push({ path, bytes: stats.size, modifiedMs: stats.mtimeMs });
     else skipped.push(name);
   }
   const readable = [...FORMAT_OF_EXTENSION.keys()].map((extension) => `.${extension}`).join(', ');
-  if (files.length === 0) throw new PolysemeError('EMPTY_CORPUS', `${folder}: the folder holds no ${readable} file.`);
+  if (files.length === 0)
+    throw new PolysemeError('EMPTY_CORPUS', `${folder}: the folder holds no ${readable} file.`);
   if (skipped.length > 0) {
-    watch.onWarning?.(`${folder}: skipped ${skipped.length} file(s) that are not ${readable}, such as ${skipped[0]}.`);
+    watch.onWarning?.(
+      `${folder}: skipped ${skipped.length} file(s) that are not ${readable}, such as ${skipped[0]}.`,
+    );
   }
   return files;
 }

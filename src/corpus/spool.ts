@@ -56,7 +56,10 @@ export class Spool {
     }
   }
 
-  async sentences(numbers: ReadonlySet<number>, signal?: AbortSignal): Promise<Map<number, string>> {
+  async sentences(
+    numbers: ReadonlySet<number>,
+    signal?: AbortSignal,
+  ): Promise<Map<number, string>> {
     const found = new Map<number, string>();
     let number = 0;
     let unfinished = Buffer.alloc(0);

@@ -20,7 +20,8 @@ export class SortedTable {
         continue;
       }
       const end = bytes.indexOf(NEWLINE, start);
-      if (order === 0) return key.includes('\t') ? undefined : bytes.toString('latin1', start + i + 1, end);
+      if (order === 0)
+        return key.includes('\t') ? undefined : bytes.toString('latin1', start + i + 1, end);
       low = end + 1;
     }
     return undefined;

@@ -8,7 +8,10 @@ import { languageSchema } from '../text/languages.js';
 
 export const MAX_SENSES = 1000;
 
-const phrase = z.string().overwrite((text) => text.replace(/\s+/g, ' ').trim()).min(1, 'is empty');
+const phrase = z
+  .string()
+  .overwrite((text) => text.replace(/\s+/g, ' ').trim())
+  .min(1, 'is empty');
 const phrases = oneOrMany(phrase).default([]);
 
 const senseSchema = z
@@ -20,7 +23,8 @@ const senseSchema = z
     relatives: phrases,
   })
   .refine(
-    ({ synsets, gloss, examples, relatives }) => [synsets, gloss, examples, relatives].some((given) => given.length > 0),
+    ({ synsets, gloss, examples, relatives }) =>
+      [synsets, gloss, examples, relatives].some((given) => given.length > 0),
     'a sense needs one of synsets, gloss, examples and relatives',
   );
 

@@ -26,7 +26,13 @@ export interface TargetWord {
 
 /** Each word with every sense that the inventory has for it. */
 export function wordsFromInventory(lemmas: readonly string[], inventory: Inventory): TargetWord[] {
-  return unique(lemmas.map((lemma) => fold(lemma).replace(/[\s_]+/g, ' ').trim())).map((lemma) => {
+  return unique(
+    lemmas.map((lemma) =>
+      fold(lemma)
+        .replace(/[\s_]+/g, ' ')
+        .trim(),
+    ),
+  ).map((lemma) => {
     const senses = inventorySenses(lemma, inventory);
     if (senses.length === 0) {
       throw new PolysemeError(
@@ -50,20 +56,33 @@ export function inventorySenses(lemma: string, inventory: Inventory): TargetSens
 }
 
 /** Looks the targets' synsets up. Entries of one lemma become one word, whatever their `pos`. */
-export function resolveTargets(targets: CheckedTargets, inventory: Inventory, place: string): TargetWord[] {
-  const byLemma = groupBy(targets.words, (word) => (word.caseSensitive ? word.lemma : fold(word.lemma)));
+export function resolveTargets(
+  targets: CheckedTargets,
+  inventory: Inventory,
+  place: string,
+): TargetWord[] {
+  const byLemma = groupBy(targets.words, (word) =>
+    word.caseSensitive ? word.lemma : fold(word.lemma),
+  );
   return [...byLemma.values()].map((entries) => {
     const { lemma, caseSensitive } = entries[0]!;
     const senses = entries.flatMap((entry) =>
       entry.senses.map((sense): TargetSense => {
         const where = `${place}: ${lemma}, sense ${sense.id}`;
         const synsets = sense.synsets.map((id) => requireSynset(id, inventory, where));
-        return { ...sense, synsets, pos: entry.pos ?? synsets[0]?.pos ?? usualPos(lemma, inventory) };
+        return {
+          ...sense,
+          synsets,
+          pos: entry.pos ?? synsets[0]?.pos ?? usualPos(lemma, inventory),
+        };
       }),
     );
     const repeated = senses.find(({ id }, i) => senses.findIndex((other) => other.id === id) < i);
     if (repeated) {
-      throw new PolysemeError('BAD_INPUT', `${place}: ${lemma} lists the sense ${repeated.id} twice.`);
+      throw new PolysemeError(
+        'BAD_INPUT',
+        `${place}: ${lemma} lists the sense ${repeated.id} twice.`,
+      );
     }
     return { lemma, caseSensitive, forms: entries.flatMap((entry) => entry.forms), senses };
   });
@@ -85,5 +104,11 @@ function usualPos(lemma: string, inventory: Inventory): Pos {
 
 /** The user's own definition, or else the inventory's. */
 export function glossOf(sense: TargetSense): string {
-  return sense.gloss || sense.synsets.map((synset) => synset.gloss).filter(Boolean).join('; ');
+  return (
+    sense.gloss ||
+    sense.synsets
+      .map((synset) => synset.gloss)
+      .filter(Boolean)
+      .join('; ')
+  );
 }

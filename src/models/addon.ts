@@ -19,6 +19,8 @@ export interface TransformerConfig {
   tokenTypes: number;
   distanceBuckets: number;
   epsilon: number;
+  separatorId: number;
+  outputLayers: number;
   appendSentence: boolean;
 }
 
@@ -102,7 +104,12 @@ interface Addon {
   /** For checking against a reference implementation. */
   gradients: Train;
   word2vec(options: Word2vecOptions): Job<void>;
-  neighbours(options: { vectors: Tensor; queries: Int32Array; count: number; threads: number }): Job<{ rows: Int32Array; cosines: Float32Array }>;
+  neighbours(options: {
+    vectors: Tensor;
+    queries: Int32Array;
+    count: number;
+    threads: number;
+  }): Job<{ rows: Int32Array; cosines: Float32Array }>;
   stopAllThreads(): void;
 }
 
@@ -130,11 +137,16 @@ export function fromNative(cause: unknown): PolysemeError {
 }
 
 /** Runs native work to its end, passing progress up and cancellation down. */
-export async function runJob<T>(start: (core: Addon) => Job<T>, stage = '', watch: Watch = {}): Promise<T> {
+export async function runJob<T>(
+  start: (core: Addon) => Job<T>,
+  stage = '',
+  watch: Watch = {},
+): Promise<T> {
   const { signal, onProgress } = watch;
   signal?.throwIfAborted();
   const job = start(addon());
-  const report = (share: number): void => onProgress?.({ stage, done: 100 * share, total: 100, unit: '%' });
+  const report = (share: number): void =>
+    onProgress?.({ stage, done: 100 * share, total: 100, unit: '%' });
   const timer = setInterval(() => report(job.progress()), 200);
   signal?.addEventListener('abort', job.cancel);
   try {

@@ -59,9 +59,14 @@ export class BatchBuilder {
   }
 
   /** Adds usages in order. Neighbours with the same text share one pass through the encoder. */
-  async addUsages({ subwords, config }: Encoder, usages: readonly (Usage & Target)[]): Promise<this> {
+  async addUsages(
+    { subwords, config }: Encoder,
+    usages: readonly (Usage & Target)[],
+  ): Promise<this> {
     const startsText = usages.map((usage, i) => usage.text !== usages[i - 1]?.text);
-    const texts = await subwords.tokenise(usages.filter((_, i) => startsText[i]).map(({ text }) => text));
+    const texts = await subwords.tokenise(
+      usages.filter((_, i) => startsText[i]).map(({ text }) => text),
+    );
     const { opening, closing } = subwords;
     const room = config.positions - config.firstPosition - opening.length - closing.length;
 

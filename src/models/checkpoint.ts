@@ -34,7 +34,9 @@ const configSchema = z.preprocess(
     };
   },
   z.object({
-    model_type: z.enum(FAMILIES, `this version reads ${FAMILIES.join(', ')} checkpoints`).default('bert'),
+    model_type: z
+      .enum(FAMILIES, `this version reads ${FAMILIES.join(', ')} checkpoints`)
+      .default('bert'),
     hidden_act: z.literal('gelu').optional(),
     position_embedding_type: z.literal('absolute').optional(),
     vocab_size: size,
@@ -76,6 +78,7 @@ export async function loadEncoder(nameOrFolder: string, watch: Watch = {}): Prom
   const json = parseJson(await readText(configPath), configPath, 'BAD_MODEL');
   const given = validate(configSchema, json, configPath, 'BAD_MODEL');
   const tensors = withBertNames(await readSafetensors(join(folder, 'model.safetensors')));
+  const subwords = await Subwords.read(join(folder, 'tokenizer.json'));
   const isBert = given.model_type === 'bert' || given.model_type === 'distilbert';
   const config: TransformerConfig = {
     kind: 'transformer',
@@ -89,9 +92,11 @@ export async function loadEncoder(nameOrFolder: string, watch: Watch = {}): Prom
     tokenTypes: tensors['embeddings.token_type_embeddings.weight']?.shape[0] ?? 0,
     distanceBuckets: given.model_type === 'mpnet' ? given.relative_attention_num_buckets : 0,
     epsilon: given.layer_norm_eps,
+    separatorId: subwords.closing[0] ?? 0,
+    outputLayers: 1,
     appendSentence: false,
   };
-  return { config, tensors, subwords: await Subwords.read(join(folder, 'tokenizer.json')) };
+  return { config, tensors, subwords };
 }
 
 function withBertNames(tensors: Tensors): Tensors {

@@ -23,7 +23,10 @@ export async function fetchRepository(name: string, wanted: Wanted, watch: Watch
   const folder = cachePath('encoders', name.replace('/', '--'));
   if (existsSync(folder)) return folder;
   if (/^(?:1|true|yes|on)$/i.test(process.env.HF_HUB_OFFLINE ?? '')) {
-    throw new PolysemeError('DOWNLOAD_FAILED', `${name} is not in the cache, and HF_HUB_OFFLINE is set.`);
+    throw new PolysemeError(
+      'DOWNLOAD_FAILED',
+      `${name} is not in the cache, and HF_HUB_OFFLINE is set.`,
+    );
   }
 
   await mkdir(cachePath('encoders'), { recursive: true });
@@ -61,7 +64,8 @@ async function download(name: string, wanted: Wanted, folder: string, watch: Wat
     fetch: ((url, init) => fetch(url, { ...init, signal: watch.signal })) as typeof fetch,
   };
   const listed = new Map<string, { size: number; sha256?: string }>();
-  for await (const { path, size, lfs } of listFiles(hub)) listed.set(path, { size, sha256: lfs?.oid });
+  for await (const { path, size, lfs } of listFiles(hub))
+    listed.set(path, { size, sha256: lfs?.oid });
 
   for (const choices of wanted) {
     const path = choices.find((choice) => listed.has(choice));
@@ -82,6 +86,7 @@ async function download(name: string, wanted: Wanted, folder: string, watch: Wat
       }
     }
     await pipeline(counted(blob.stream()), createWriteStream(join(folder, path), { flush: true }));
-    if (done !== size || (sha256 && sha256 !== hash.digest('hex'))) throw new Error(`${path} arrived damaged`);
+    if (done !== size || (sha256 && sha256 !== hash.digest('hex')))
+      throw new Error(`${path} arrived damaged`);
   }
 }

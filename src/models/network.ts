@@ -30,7 +30,9 @@ export class Network {
     const maxBatchTokens = device === 'cpu' ? CPU_BATCH_TOKENS : GPU_BATCH_TOKENS;
     const maxQueuedTokens = Math.min(2 ** 30, maxBatchTokens * threads * QUEUED_BATCHES_PER_THREAD);
     const options = { threads, maxBatchTokens, maxQueuedTokens };
-    return new Network(await runJob((core) => core.openNetwork({ ...spec, ...placement }, options)));
+    return new Network(
+      await runJob((core) => core.openNetwork({ ...spec, ...placement }, options)),
+    );
   }
 
   /**
@@ -51,10 +53,12 @@ export class Network {
         }
       });
     });
-    const settled: Promise<unknown> = answer.catch(() => {}).then(() => {
-      this.unanswered.delete(settled);
-      this.admit();
-    });
+    const settled: Promise<unknown> = answer
+      .catch(() => {})
+      .then(() => {
+        this.unanswered.delete(settled);
+        this.admit();
+      });
     this.unanswered.add(settled);
     if (this.waiting.length === 1) this.admit();
     return answer;
@@ -82,5 +86,9 @@ export function train(
   watch?: Watch,
 ): Promise<Record<string, MemoryTensor>> {
   const { threads } = placement;
-  return runJob((core) => core.train({ ...spec, ...placement }, examples, { ...options, threads }), stage, watch);
+  return runJob(
+    (core) => core.train({ ...spec, ...placement }, examples, { ...options, threads }),
+    stage,
+    watch,
+  );
 }

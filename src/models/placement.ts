@@ -5,8 +5,15 @@ import { addon, type Placement } from './addon.js';
 
 export const computeOptions = z.object({
   /** `auto` takes a GPU when this build can use one. */
-  device: z.string().regex(/^(?:auto|cpu|cuda(?::\d+)?)$/, 'expected auto, cpu, cuda or cuda:N').default('auto'),
-  threads: z.int().min(1).max(1024).default(() => availableParallelism()),
+  device: z
+    .string()
+    .regex(/^(?:auto|cpu|cuda(?::\d+)?)$/, 'expected auto, cpu, cuda or cuda:N')
+    .default('auto'),
+  threads: z
+    .int()
+    .min(1)
+    .max(1024)
+    .default(() => availableParallelism()),
 });
 
 export const precisionSchema = z.enum(['int8', 'bf16', 'fp32']);
@@ -19,10 +26,17 @@ export function placeInference(wishes: Wishes): Placement {
   const hasInt8 = device === 'cpu' && addon().capabilities().cpuInt8;
   const precision = wishes.precision ?? (hasInt8 ? 'int8' : device === 'cpu' ? 'fp32' : 'bf16');
   if (precision === 'int8' && !hasInt8) {
-    throw new PolysemeError('DEVICE_UNAVAILABLE', 'int8 runs only on x86-64 CPUs with AVX2. Use fp32 or bf16.');
+    throw new PolysemeError(
+      'DEVICE_UNAVAILABLE',
+      'int8 runs only on x86-64 CPUs with AVX2. Use fp32 or bf16.',
+    );
   }
   // Two threads keep a GPU busy: one prepares a batch while the other's is computed.
-  return { device, precision, threads: device === 'cpu' ? wishes.threads : Math.min(2, wishes.threads) };
+  return {
+    device,
+    precision,
+    threads: device === 'cpu' ? wishes.threads : Math.min(2, wishes.threads),
+  };
 }
 
 /** Weights stay in fp32; products are in bf16 where the hardware has it. */
@@ -44,5 +58,8 @@ function chooseDevice(name: string): string {
     : cudaDevices === 0
       ? 'no GPU answers. Check the NVIDIA driver with nvidia-smi'
       : `the GPUs are numbered 0 to ${cudaDevices - 1}. Name one of them`;
-  throw new PolysemeError('DEVICE_UNAVAILABLE', `Cannot use ${name}: ${reason}, or use --device cpu.`);
+  throw new PolysemeError(
+    'DEVICE_UNAVAILABLE',
+    `Cannot use ${name}: ${reason}, or use --device cpu.`,
+  );
 }

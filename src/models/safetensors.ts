@@ -29,7 +29,13 @@ const BYTES_OF_DTYPE: Record<string, number> = { F32: 4, F16: 2, BF16: 2 };
 const size = z.int().nonnegative();
 const headerSchema = z
   .object({ __metadata__: z.unknown().optional() })
-  .catchall(z.object({ dtype: z.string(), shape: z.array(z.int32().nonnegative()), data_offsets: z.tuple([size, size]) }));
+  .catchall(
+    z.object({
+      dtype: z.string(),
+      shape: z.array(z.int32().nonnegative()),
+      data_offsets: z.tuple([size, size]),
+    }),
+  );
 
 export function damaged(path: string, reason: string): PolysemeError {
   return new PolysemeError('BAD_MODEL', `${path}: ${reason}. Copy or download the file again.`);
@@ -38,14 +44,34 @@ export function damaged(path: string, reason: string): PolysemeError {
 /** The file is a header's length, that header in JSON, and then the tensors' bytes. */
 export async function readSafetensors(path: string): Promise<Record<string, FileTensor>> {
   const { header, dataStart, dataBytes } = await onFile(path, readHeader(path));
-  const { __metadata__, ...entries } = validate(headerSchema, parseJson(header, path, 'BAD_MODEL'), path, 'BAD_MODEL');
+  const { __metadata__, ...entries } = validate(
+    headerSchema,
+    parseJson(header, path, 'BAD_MODEL'),
+    path,
+    'BAD_MODEL',
+  );
   return Object.fromEntries(
-    Object.entries(entries).map(([name, { dtype, shape, data_offsets: [start, end] }]) => {
-      if (end > dataBytes) throw damaged(path, `the file is cut short inside tensor ${name}`);
-      const tensor = { shape, dtype, path: resolve(path), byteOffset: dataStart + start, byteLength: end - start };
-      checkLength(name, tensor);
-      return [name, tensor];
-    }),
+    Object.entries(entries).map(
+      ([
+        name,
+        {
+          dtype,
+          shape,
+          data_offsets: [start, end],
+        },
+      ]) => {
+        if (end > dataBytes) throw damaged(path, `the file is cut short inside tensor ${name}`);
+        const tensor = {
+          shape,
+          dtype,
+          path: resolve(path),
+          byteOffset: dataStart + start,
+          byteLength: end - start,
+        };
+        checkLength(name, tensor);
+        return [name, tensor];
+      },
+    ),
   );
 }
 
@@ -57,14 +83,17 @@ export function checkLength(name: string, { path, dtype, shape, byteLength }: Fi
   }
 }
 
-async function readHeader(path: string): Promise<{ header: string; dataStart: number; dataBytes: number }> {
+async function readHeader(
+  path: string,
+): Promise<{ header: string; dataStart: number; dataBytes: number }> {
   const file = await open(path);
   try {
     const { size: fileBytes } = await file.stat();
     const { buffer: opening } = await file.read(Buffer.alloc(32), 0, 32, 0);
     refuseLfsPointer(path, opening);
     const length = Number(opening.readBigUInt64LE());
-    if (length > Math.min(MAX_HEADER_BYTES, fileBytes - 8)) throw damaged(path, 'not a whole safetensors file');
+    if (length > Math.min(MAX_HEADER_BYTES, fileBytes - 8))
+      throw damaged(path, 'not a whole safetensors file');
     const { buffer } = await file.read(Buffer.alloc(length), 0, length, 8);
     return { header: buffer.toString(), dataStart: 8 + length, dataBytes: fileBytes - 8 - length };
   } finally {
@@ -74,13 +103,17 @@ async function readHeader(path: string): Promise<{ header: string; dataStart: nu
 
 export function refuseLfsPointer(path: string, opening: Buffer): void {
   if (!opening.toString('latin1', 0, 32).startsWith('version https://git-lfs')) return;
-  throw new PolysemeError('BAD_MODEL', `${path}: this is a Git LFS pointer, not the weights. Run "git lfs pull".`);
+  throw new PolysemeError(
+    'BAD_MODEL',
+    `${path}: this is a Git LFS pointer, not the weights. Run "git lfs pull".`,
+  );
 }
 
 export async function writeSafetensors(path: string, tensors: Tensors): Promise<void> {
   let end = 0;
   const entries = Object.entries(tensors).map(([name, tensor]) => {
-    const { dtype, byteLength } = 'values' in tensor ? { dtype: 'F32', byteLength: tensor.values.byteLength } : tensor;
+    const { dtype, byteLength } =
+      'values' in tensor ? { dtype: 'F32', byteLength: tensor.values.byteLength } : tensor;
     end += byteLength;
     return [name, { dtype, shape: tensor.shape, data_offsets: [end - byteLength, end] }];
   });
@@ -93,10 +126,18 @@ export async function writeSafetensors(path: string, tensors: Tensors): Promise<
     yield header;
     for (const tensor of Object.values(tensors)) {
       if ('values' in tensor) {
-        yield new Uint8Array(tensor.values.buffer, tensor.values.byteOffset, tensor.values.byteLength);
+        yield new Uint8Array(
+          tensor.values.buffer,
+          tensor.values.byteOffset,
+          tensor.values.byteLength,
+        );
       } else if (tensor.byteLength > 0) {
         const { byteOffset: start, byteLength } = tensor;
-        yield* createReadStream(tensor.path, { start, end: start + byteLength - 1, highWaterMark: 2 ** 20 });
+        yield* createReadStream(tensor.path, {
+          start,
+          end: start + byteLength - 1,
+          highWaterMark: 2 ** 20,
+        });
       }
     }
   }

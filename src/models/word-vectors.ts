@@ -35,13 +35,24 @@ export class WordVectors {
       if (count >= minCount) this.rowOfTermId[id] = this.termIds.push(id) - 1;
     });
     const shape = [this.termIds.length, dimensions];
-    this.tensor = { shape, dtype: 'F32', path, byteOffset: 0, byteLength: 4 * this.termIds.length * dimensions };
+    this.tensor = {
+      shape,
+      dtype: 'F32',
+      path,
+      byteOffset: 0,
+      byteLength: 4 * this.termIds.length * dimensions,
+    };
   }
 
   static async train(
     { spool, vocabulary }: CorpusIndex,
     settings: Word2vecSettings,
-    { outputPath, threads, seed, ...watch }: { outputPath: string; threads: number; seed: number } & Watch,
+    {
+      outputPath,
+      threads,
+      seed,
+      ...watch
+    }: { outputPath: string; threads: number; seed: number } & Watch,
   ): Promise<WordVectors> {
     const vectors = new WordVectors(vocabulary, settings, outputPath);
     if (vectors.termIds.length === 0) return vectors;
@@ -58,15 +69,25 @@ export class WordVectors {
   }
 
   /** Terms without a vector are left out of the result. */
-  async neighbours(terms: Iterable<string>, wanted: number, threads: number, watch: Watch): Promise<Map<string, Neighbours>> {
+  async neighbours(
+    terms: Iterable<string>,
+    wanted: number,
+    threads: number,
+    watch: Watch,
+  ): Promise<Map<string, Neighbours>> {
     const result = new Map<string, Neighbours>();
-    const rowOf = (term: string): number => this.rowOfTermId[this.vocabulary.idOf(term) ?? -1] ?? -1;
+    const rowOf = (term: string): number =>
+      this.rowOfTermId[this.vocabulary.idOf(term) ?? -1] ?? -1;
     const known = unique(terms).filter((term) => rowOf(term) >= 0);
     const count = Math.min(wanted, this.termIds.length - 1);
     if (known.length === 0 || count === 0) return result;
 
     const query = { vectors: this.tensor, queries: Int32Array.from(known, rowOf), count, threads };
-    const { rows, cosines } = await runJob((core) => core.neighbours(query), 'Finding neighbours', watch);
+    const { rows, cosines } = await runJob(
+      (core) => core.neighbours(query),
+      'Finding neighbours',
+      watch,
+    );
     for (const chunk of chunks(known.entries(), 100)) {
       for (const [i, term] of chunk) {
         const near: Neighbours = new Map();

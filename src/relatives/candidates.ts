@@ -25,7 +25,8 @@ export function familyOf(sense: TargetSense, inventory: Inventory, maxDistance: 
   for (const [synset, distance] of walk(sense.synsets, inventory, maxDistance)) {
     if (distance <= NEST_DISTANCE) family.nest.push(synset);
     for (const lemma of synset.lemmas) {
-      if (inventory.senses(lemma).length === 1) family.candidates.push({ lemma, pos: synset.pos, distance });
+      if (inventory.senses(lemma).length === 1)
+        family.candidates.push({ lemma, pos: synset.pos, distance });
     }
   }
   return family;
@@ -34,7 +35,11 @@ export function familyOf(sense: TargetSense, inventory: Inventory, maxDistance: 
 type Direction = 'hypernyms' | 'hyponyms';
 
 /** Breadth first. The first two links go either way; later ones repeat the second's direction. */
-function* walk(origins: Synset[], inventory: Inventory, maxDistance: number): Generator<[Synset, number]> {
+function* walk(
+  origins: Synset[],
+  inventory: Inventory,
+  maxDistance: number,
+): Generator<[Synset, number]> {
   const seen = new Set(origins.map((synset) => synset.id));
   let frontier: { synset: Synset; direction?: Direction }[] = origins.map((synset) => ({ synset }));
   for (let distance = 0; frontier.length > 0; distance++) {

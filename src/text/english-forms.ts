@@ -6,7 +6,9 @@ export type IrregularForms = Record<Pos, Map<string, string[]>>;
 
 // Their past is the same as their base, so the exception lists have nothing to say about it.
 const UNCHANGED_PAST = new Set(
-  'bet burst cast cost cut hit hurt let put quit read set shed shut slit split spread thrust'.split(' '),
+  'bet burst cast cost cut hit hurt let put quit read set shed shut slit split spread thrust'.split(
+    ' ',
+  ),
 );
 const PREPOSITION = /^(?:of|in|on|at|de|for|to)$/;
 const ENDS_IN_CONSONANT_Y = /[^aeiou]y$/;
@@ -22,7 +24,8 @@ export function englishForms(lemma: string, pos: Pos, irregular: IrregularForms)
   if (!/\p{L}$/u.test(word)) return forms;
   const inflected = INFLECT[pos](word, irregular[pos].get(word.toLowerCase()) ?? []);
   for (const [inflection, texts] of Object.entries(inflected)) {
-    for (const text of unique(texts)) forms.push({ text: words.with(head, text).join(' '), inflection });
+    for (const text of unique(texts))
+      forms.push({ text: words.with(head, text).join(' '), inflection });
   }
   return forms;
 }
@@ -32,7 +35,11 @@ type Inflect = (word: string, irregular: string[]) => Record<string, string[]>;
 const INFLECT: Record<Pos, Inflect> = {
   // Many nouns have both plurals, often for different senses: mice and mouses, indices and indexes.
   NOUN: (word, irregular) => ({
-    s: [...irregular, ...(/(?<!hu|Ger|Ro)man$/.test(word) ? [`${word.slice(0, -2)}en`] : []), withS(word)],
+    s: [
+      ...irregular,
+      ...(/(?<!hu|Ger|Ro)man$/.test(word) ? [`${word.slice(0, -2)}en`] : []),
+      withS(word),
+    ],
   }),
 
   VERB: (word, irregular) => {
@@ -54,8 +61,14 @@ const INFLECT: Record<Pos, Inflect> = {
     const degree = (suffix: string, listed: string[]): string[] =>
       isShort ? orElse(listed, withVowelSuffix(word, suffix)) : listed;
     return {
-      er: degree('er', irregular.filter((form) => !form.endsWith('st'))),
-      est: degree('est', irregular.filter((form) => form.endsWith('st'))),
+      er: degree(
+        'er',
+        irregular.filter((form) => !form.endsWith('st')),
+      ),
+      est: degree(
+        'est',
+        irregular.filter((form) => form.endsWith('st')),
+      ),
     };
   },
 

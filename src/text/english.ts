@@ -25,9 +25,27 @@ const FUNCTION_WORDS = `a an the this that these those some any each every no al
 
 // WordNet's rules for undoing a regular inflection: [suffix, the lemma's own ending].
 const DETACHMENTS: Record<Pos, [string, string][]> = {
-  NOUN: [['s', ''], ['es', ''], ['ies', 'y'], ['men', 'man']],
-  VERB: [['s', ''], ['es', ''], ['ies', 'y'], ['ed', 'e'], ['ed', ''], ['ing', 'e'], ['ing', '']],
-  ADJ: [['er', 'e'], ['er', ''], ['est', 'e'], ['est', '']],
+  NOUN: [
+    ['s', ''],
+    ['es', ''],
+    ['ies', 'y'],
+    ['men', 'man'],
+  ],
+  VERB: [
+    ['s', ''],
+    ['es', ''],
+    ['ies', 'y'],
+    ['ed', 'e'],
+    ['ed', ''],
+    ['ing', 'e'],
+    ['ing', ''],
+  ],
+  ADJ: [
+    ['er', 'e'],
+    ['er', ''],
+    ['est', 'e'],
+    ['est', ''],
+  ],
   ADV: [],
 };
 

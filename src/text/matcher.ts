@@ -26,7 +26,10 @@ export class Matcher<T> {
       node.next ??= new Map();
       node = getOrCreate(node.next, key, () => ({ entries: [] }));
     }
-    node.entries.push({ value, exactSpelling: caseSensitive ? spelling(phrase, tokens) : undefined });
+    node.entries.push({
+      value,
+      exactSpelling: caseSensitive ? spelling(phrase, tokens) : undefined,
+    });
   }
 
   /** Left to right, the longest phrase winning; matches never overlap. */

@@ -3,7 +3,10 @@ import { joinUsage } from './context.js';
 import { splitSentences } from './sentences.js';
 import { fold, isCapitalised, opensSentence, splitTokens } from './tokens.js';
 
-export function plainSegmenter(abbreviations = '', foldWord: (word: string) => string = fold): Segmenter {
+export function plainSegmenter(
+  abbreviations = '',
+  foldWord: (word: string) => string = fold,
+): Segmenter {
   const known = new Set(abbreviations.split(/\s+/));
   return {
     sentences: (text) => splitSentences(text, known),

@@ -14,7 +14,10 @@ const MAX_SENTENCE_CHARS = 20_000;
  * A blank line always ends a sentence. Closing punctuation does, unless it ends an initial or one
  * of the (lower-case) `abbreviations`, or the line goes on in lower case.
  */
-export function* splitSentences(text: string, abbreviations: ReadonlySet<string>): Generator<Range> {
+export function* splitSentences(
+  text: string,
+  abbreviations: ReadonlySet<string>,
+): Generator<Range> {
   const boundary = new RegExp(BOUNDARY, 'g');
   for (let start = 0; start < text.length; ) {
     const part = text.slice(start, start + MAX_SENTENCE_CHARS);
@@ -27,7 +30,11 @@ export function* splitSentences(text: string, abbreviations: ReadonlySet<string>
   }
 }
 
-function firstSentenceLength(text: string, boundary: RegExp, abbreviations: ReadonlySet<string>): number {
+function firstSentenceLength(
+  text: string,
+  boundary: RegExp,
+  abbreviations: ReadonlySet<string>,
+): number {
   boundary.lastIndex = 0;
   for (let match = boundary.exec(text); match; match = boundary.exec(text)) {
     const end = boundary.lastIndex;
@@ -38,7 +45,12 @@ function firstSentenceLength(text: string, boundary: RegExp, abbreviations: Read
   }
   if (text.length < MAX_SENTENCE_CHARS) return text.length;
   // A comma is the safer cut: no phrase spans one.
-  return text.lastIndexOf(', ') + 1 || text.lastIndexOf(' ') + 1 || text.lastIndexOf('\n') + 1 || text.length;
+  return (
+    text.lastIndexOf(', ') + 1 ||
+    text.lastIndexOf(' ') + 1 ||
+    text.lastIndexOf('\n') + 1 ||
+    text.length
+  );
 }
 
 function isAbbreviation(before: string, abbreviations: ReadonlySet<string>): boolean {

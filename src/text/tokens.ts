@@ -14,7 +14,11 @@ const NOT_ASCII = /[^ -~]/;
 /** Removes the differences of case, width and typography that do not make another word. */
 export function fold(word: string): string {
   if (!NOT_ASCII.test(word)) return word.toLowerCase();
-  return word.normalize('NFKC').toLowerCase().replace(/\p{Cf}/gu, '').replaceAll('’', "'");
+  return word
+    .normalize('NFKC')
+    .toLowerCase()
+    .replace(/\p{Cf}/gu, '')
+    .replaceAll('’', "'");
 }
 
 /** Splits a language that is written with spaces. A possessive `'s` belongs to no token. */
