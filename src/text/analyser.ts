@@ -50,8 +50,11 @@ export interface Analyser extends Segmenter {
   lemma(key: string, isLemma: IsLemma): string;
   /** Every form of a word or phrase, the lemma first. */
   forms(lemma: string, pos: Pos): Form[];
-  /** Puts `word` in the usage's place, and mends whatever would give the change away. */
-  substitute(usage: Usage, word: string): Usage;
+  /**
+   * Puts `word` in the usage's place, and mends whatever would give the change away. Given the
+   * word's `lemma`, it may take another of its forms, if that fits the context better.
+   */
+  substitute(usage: Usage, word: string, lemma?: string): Usage;
 }
 
 /** The key of a word or phrase: its tokens' keys, joined by spaces. */

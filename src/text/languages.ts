@@ -9,6 +9,7 @@ export interface Language {
 
 const LANGUAGES: Record<string, () => Promise<Language>> = {
   en: () => import('./english.js'),
+  ru: () => import('./russian.js'),
 };
 
 /** A language code. `en-GB` and `EN` both give `en`. */

@@ -1,0 +1,103 @@
+import type { Analyser, Form, IsLemma, Pos, Segmenter, Usage } from './analyser.js';
+import { joinUsage, wordOf } from './context.js';
+import { PlainAnalyser, plainSegmenter } from './plain.js';
+import { Agreement } from './russian-agreement.js';
+import { Dictionary, foldRussian, isName, lemmaOf, paradigmOf } from './russian-dictionary.js';
+import { russianForms } from './russian-forms.js';
+
+// Those that often end a sentence (др., руб., гг.) are left out: a lower-case word after them
+// keeps the sentence going anyway.
+const ABBREVIATIONS = `акад англ ген гл гр греч дер доц зам им итал кв кн корп лат напр нем обл оз
+  пер пл пос проф просп рис св см ср ст стр табл тов тт ул франц фр`;
+
+// Those that decline are given by one form.
+const FUNCTION_WORDS = `я ты он она оно мы вы они себя мой твой свой наш ваш этот тот такой весь сам
+  каждый который какой чей кто что один быть а и но или либо да если чтобы как когда где куда хотя
+  потому поэтому так также тоже чем ли же бы не ни нет вот лишь только даже уже еще очень там тут
+  здесь более без в во для до за из к ко между на над о об обо около от перед по под после при про
+  с со у через`;
+
+const POS_OF_TAG: Record<string, Pos> = {
+  NOUN: 'NOUN',
+  INFN: 'VERB',
+  VERB: 'VERB',
+  PRTF: 'VERB',
+  PRTS: 'VERB',
+  GRND: 'VERB',
+  ADJF: 'ADJ',
+  ADJS: 'ADJ',
+  COMP: 'ADJ',
+  ADVB: 'ADV',
+};
+
+// Keys have no capitals to mark a name, and an inventory may hold only some parts of speech, so
+// both only tip the balance between readings.
+const NAME_WEIGHT = 0.5;
+const LISTED_WEIGHT = 3;
+
+const PREPOSITION_AT_END = /(?<![\p{L}\p{M}-])([овск])(?:(?<=о)бо?|(?<!о)о)?(\s+[«"„“(]?)$/iu;
+const CONSONANT = '[бвгджзклмнпрстфхцчшщ]';
+/** The letter that a preposition gains, and the sounds before which it does. */
+const LONG_PREPOSITIONS: Record<string, [string, RegExp]> = {
+  о: ['б', /^[аиоуэ]/i],
+  в: ['о', new RegExp(`^(?:[вфр]|ль?)${CONSONANT}`, 'i')],
+  с: ['о', new RegExp(`^(?:щ|(?:[сзшжр]|ль?)${CONSONANT})`, 'i')],
+  к: ['о', new RegExp(`^(?:р|ль?)${CONSONANT}`, 'i')],
+};
+
+export const segmenter: Segmenter = plainSegmenter(ABBREVIATIONS, foldRussian);
+
+class Russian extends PlainAnalyser {
+  private readonly agreement: Agreement;
+
+  constructor(private readonly dictionary: Dictionary) {
+    super(segmenter, withAllForms(FUNCTION_WORDS, dictionary));
+    this.agreement = new Agreement(dictionary);
+  }
+
+  override lemma(key: string, isLemma: IsLemma): string {
+    const scores = new Map<string, number>();
+    let best = key;
+    for (const parse of this.dictionary.parse(key)) {
+      const lemma = lemmaOf(parse);
+      const pos = POS_OF_TAG[parse.tag.POST ?? ''];
+      const weight =
+        (isName(parse.tag) ? NAME_WEIGHT : 1) * (!pos || isLemma(lemma, pos) ? LISTED_WEIGHT : 1);
+      const score = (scores.get(lemma) ?? 0) + weight * parse.score;
+      if (score > (scores.get(best) ?? 0)) best = lemma;
+      scores.set(lemma, score);
+    }
+    return best;
+  }
+
+  override forms(lemma: string, pos: Pos): Form[] {
+    return russianForms(lemma, pos, this.dictionary);
+  }
+
+  override substitute(usage: Usage, word: string, lemma?: string): Usage {
+    const [agreed, form] = this.agreement.prepare(usage, this.tokens(usage.text), word, lemma);
+    const around = usage.text.slice(0, usage.start) + usage.text.slice(usage.end);
+    const isHeadline = !/\p{Ll}/u.test(usage.text) && /\p{Lu}{2}/u.test(around);
+    const placed = super.substitute(agreed, isHeadline ? form.toUpperCase() : form);
+    const before = placed.text
+      .slice(0, placed.start)
+      .replace(PREPOSITION_AT_END, (_, letter: string, gap: string) => {
+        const [ending, sounds] = LONG_PREPOSITIONS[letter.toLowerCase()]!;
+        const added = sounds.test(form) ? ending : '';
+        return letter + (isHeadline ? added.toUpperCase() : added) + gap;
+      });
+    return joinUsage(before, wordOf(placed), placed.text.slice(placed.end));
+  }
+}
+
+function withAllForms(words: string, dictionary: Dictionary): string {
+  const forms = words.split(/\s+/).flatMap((word) => {
+    const declining = dictionary.parse(word).filter(({ tag }) => tag.NPRO || tag.Apro || tag.INFN);
+    return [word, ...declining.flatMap(paradigmOf)];
+  });
+  return foldRussian(forms.join(' '));
+}
+
+export async function loadAnalyser(): Promise<Analyser> {
+  return new Russian(await Dictionary.load());
+}
