@@ -1,0 +1,128 @@
+import type { Watch } from '../base/watch.js';
+import type { Pos } from '../text/analyser.js';
+import { languageSchema } from '../text/languages.js';
+import type { Link } from './thesaurus.js';
+import { readXml, type XmlElement, type XmlVisitor } from './xml.js';
+
+/** A Lexicon or a LexiconExtension. An extension's ids may be those of its base. */
+export interface Lexicon {
+  id: string;
+  label: string;
+  version: string;
+  language: string;
+  /** The lexicon that this one extends. */
+  base?: string;
+  /** The lexicons whose relations this one borrows. */
+  required: string[];
+  words: Map<string, { lemma: string; pos?: Pos }>;
+  senses: { id: string; word: string; synset: string; rank: number }[];
+  /** `ili` numbers the concept in the Interlingual Index, which all wordnets share. */
+  synsets: { id: string; pos?: Pos; ili?: string }[];
+  /** Each belongs to a synset or a sense, as do the ends of a link. */
+  texts: { owner: string; isExample: boolean; text: string }[];
+  links: Link[];
+}
+
+const POS_OF_LETTER = new Map<string, Pos>([
+  ['n', 'NOUN'],
+  ['v', 'VERB'],
+  ['a', 'ADJ'],
+  ['s', 'ADJ'],
+  ['r', 'ADV'],
+]);
+
+/** The lexicons of a file in WN-LMF 1.0 to 1.4. */
+export async function readLexicons(path: string, watch: Watch): Promise<Lexicon[]> {
+  const reader = new LexiconReader();
+  await readXml(path, reader, watch);
+  return reader.lexicons;
+}
+
+class LexiconReader implements XmlVisitor {
+  readonly lexicons: Lexicon[] = [];
+  private word = '';
+  private sensesOfWord = 0;
+  /** The sense or synset that was opened last. */
+  private owner = '';
+
+  open(element: XmlElement): void {
+    if (/^Lexicon(?:Extension)?$/.test(element.name)) this.lexicons.push(emptyLexicon(element));
+    const lexicon = this.lexicons.at(-1);
+    if (!lexicon) return;
+    switch (element.name) {
+      case 'Extends':
+        lexicon.base = referenceOf(element);
+        break;
+      case 'Requires':
+        lexicon.required.push(referenceOf(element));
+        break;
+      case 'LexicalEntry':
+      case 'ExternalLexicalEntry':
+        this.word = element.required('id');
+        // The senses that an extension adds to a word come after the word's own.
+        this.sensesOfWord = element.name === 'LexicalEntry' ? 0 : 2 ** 20;
+        break;
+      case 'Lemma':
+        lexicon.words.set(this.word, {
+          lemma: element.optional('writtenForm'),
+          pos: posOf(element),
+        });
+        break;
+      case 'Sense': {
+        this.owner = element.required('id');
+        this.sensesOfWord++;
+        const rank = Number(element.optional('n')) || this.sensesOfWord;
+        const synset = element.required('synset');
+        lexicon.senses.push({ id: this.owner, word: this.word, synset, rank });
+        break;
+      }
+      case 'Synset': {
+        this.owner = element.required('id');
+        const ili = /^i\d+$/.exec(element.optional('ili'))?.[0]; // "in" only proposes a new one
+        lexicon.synsets.push({ id: this.owner, pos: posOf(element), ili });
+        break;
+      }
+      case 'ExternalSense':
+      case 'ExternalSynset':
+        this.owner = element.required('id');
+        break;
+      case 'SenseRelation':
+      case 'SynsetRelation': {
+        const [relation, to] = [element.required('relType'), element.required('target')];
+        lexicon.links.push({ from: this.owner, relation, to });
+      }
+    }
+  }
+
+  close(element: XmlElement): void {
+    const isExample = element.name === 'Example';
+    if (!isExample && !/^(?:ILI)?Definition$/.test(element.name)) return;
+    const text = element.text().replace(/^"([^"]*)"$/, '$1');
+    if (text) this.lexicons.at(-1)?.texts.push({ owner: this.owner, isExample, text });
+  }
+}
+
+function emptyLexicon(element: XmlElement): Lexicon {
+  const [id, language] = [element.required('id'), element.required('language')];
+  return {
+    id,
+    label: element.optional('label') || id,
+    version: element.optional('version'),
+    language: languageSchema.safeParse(language).data ?? language,
+    required: [],
+    words: new Map(),
+    senses: [],
+    synsets: [],
+    texts: [],
+    links: [],
+  };
+}
+
+/** Version 1.4 renamed the attribute. */
+function referenceOf(element: XmlElement): string {
+  return element.optional('ref') || element.required('id');
+}
+
+function posOf(element: XmlElement): Pos | undefined {
+  return POS_OF_LETTER.get(element.optional('partOfSpeech'));
+}

@@ -1,0 +1,91 @@
+import { SaxesParser } from 'saxes';
+import { detached } from '../base/collections.js';
+import { PolysemeError } from '../base/errors.js';
+import { streamText } from '../base/files.js';
+import { pace } from '../base/pacing.js';
+import type { Watch } from '../base/watch.js';
+
+// No element of a thesaurus comes near this. The parser would buffer one without limit.
+const MAX_CHARS_BETWEEN_TAGS = 2 ** 24;
+
+export class XmlElement {
+  /** Its own text, without that of its children. */
+  rawText = '';
+
+  constructor(
+    readonly name: string,
+    private readonly attributes: Record<string, string>,
+    private readonly parser: SaxesParser,
+  ) {}
+
+  optional(attribute: string): string {
+    return detached(this.attributes[attribute] ?? '');
+  }
+
+  required(attribute: string): string {
+    const value = this.optional(attribute);
+    if (!value) this.parser.fail(`<${this.name}> has no ${attribute}.`);
+    return value;
+  }
+
+  text(): string {
+    return detached(this.rawText.replace(/\s+/g, ' ').trim());
+  }
+}
+
+export interface XmlVisitor {
+  open?(element: XmlElement): void;
+  close?(element: XmlElement): void;
+  isDone?(): boolean;
+}
+
+/** Streams a file's elements. A DTD is never fetched, and its entities are never expanded. */
+export async function readXml(path: string, visitor: XmlVisitor, watch: Watch): Promise<void> {
+  const parser = new SaxesParser({ fileName: path, xmlns: false });
+  const ancestors: XmlElement[] = [];
+  let charsSinceTag = 0;
+  const addText = (text: string): void => {
+    const element = ancestors.at(-1);
+    // The indentation between a million children is not worth keeping.
+    if (element && /\S/.test(text)) element.rawText += text;
+  };
+  parser.on('error', ({ message }) => {
+    if (visitor.isDone?.()) return;
+    throw new PolysemeError('BAD_INPUT', `${message} Mend the XML, or copy the file again.`);
+  });
+  parser.on('text', addText);
+  parser.on('cdata', addText);
+  parser.on('opentag', ({ name, attributes }) => {
+    const element = new XmlElement(name, attributes, parser);
+    ancestors.push(element);
+    charsSinceTag = 0;
+    visitor.open?.(element);
+  });
+  parser.on('closetag', () => {
+    const element = ancestors.pop()!;
+    visitor.close?.(element);
+  });
+
+  for await (const text of streamText(path)) {
+    charsSinceTag += text.length;
+    parser.write(text);
+    if (visitor.isDone?.()) return;
+    if (charsSinceTag > MAX_CHARS_BETWEEN_TAGS) parser.fail('16 MiB of text without a tag.');
+    await pace(watch.signal);
+  }
+  parser.close();
+}
+
+/** The name of a file's outermost element; undefined if it does not open as XML does. */
+export async function rootOf(path: string, watch: Watch): Promise<string | undefined> {
+  let root: string | undefined;
+  const open = ({ name }: XmlElement): void => {
+    root ??= name;
+  };
+  try {
+    await readXml(path, { open, isDone: () => root !== undefined }, watch);
+  } catch (error) {
+    if ((error as PolysemeError).code !== 'BAD_INPUT') throw error;
+  }
+  return root;
+}
