@@ -1,12 +1,15 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
+import { PolysemeError } from '../base/errors.js';
 import { readText } from '../base/files.js';
 import { parseJson, validate } from '../base/validate.js';
 import type { Watch } from '../base/watch.js';
 import type { TransformerConfig } from './addon.js';
 import { readSafetensors, type Tensors } from './safetensors.js';
 import { Subwords } from './subwords.js';
+import { readTorchFile } from './torch-file.js';
+import { TOKENIZER_SETTINGS, wordPieceDefinition } from './wordpiece.js';
 
 /** A transformer, with the tokenizer that it was trained with. */
 export interface Encoder {
@@ -15,7 +18,10 @@ export interface Encoder {
   subwords: Subwords;
 }
 
-const FILES = [['config.json'], ['tokenizer.json'], ['model.safetensors']];
+// In order of preference.
+const TOKENIZER_FILES = ['tokenizer.json', 'vocab.txt'];
+const WEIGHT_FILES = ['model.safetensors', 'pytorch_model.bin'];
+const FILES = [['config.json'], TOKENIZER_FILES, [TOKENIZER_SETTINGS], WEIGHT_FILES];
 
 const size = z.int32().positive();
 const FAMILIES = ['bert', 'distilbert', 'roberta', 'xlm-roberta', 'mpnet'] as const;
@@ -77,8 +83,8 @@ export async function loadEncoder(nameOrFolder: string, watch: Watch = {}): Prom
   const configPath = join(folder, 'config.json');
   const json = parseJson(await readText(configPath), configPath, 'BAD_MODEL');
   const given = validate(configSchema, json, configPath, 'BAD_MODEL');
-  const tensors = withBertNames(await readSafetensors(join(folder, 'model.safetensors')));
-  const subwords = await Subwords.read(join(folder, 'tokenizer.json'));
+  const tensors = withBertNames(await readWeights(firstPresent(folder, WEIGHT_FILES), watch));
+  const subwords = await readSubwords(firstPresent(folder, TOKENIZER_FILES));
   const isBert = given.model_type === 'bert' || given.model_type === 'distilbert';
   const config: TransformerConfig = {
     kind: 'transformer',
@@ -97,6 +103,24 @@ export async function loadEncoder(nameOrFolder: string, watch: Watch = {}): Prom
     appendSentence: false,
   };
   return { config, tensors, subwords };
+}
+
+function firstPresent(folder: string, names: string[]): string {
+  const path = names.map((name) => join(folder, name)).find((choice) => existsSync(choice));
+  if (path) return path;
+  throw new PolysemeError(
+    'BAD_MODEL',
+    `${folder}: found neither ${names.join(' nor ')}. Give a checkpoint that has one, as save_pretrained writes it.`,
+  );
+}
+
+function readWeights(path: string, { signal }: Watch): Promise<Tensors> {
+  return path.endsWith('.bin') ? readTorchFile(path, signal) : readSafetensors(path);
+}
+
+async function readSubwords(path: string): Promise<Subwords> {
+  if (path.endsWith('.json')) return Subwords.read(path);
+  return Subwords.parse(await wordPieceDefinition(path), path);
 }
 
 function withBertNames(tensors: Tensors): Tensors {
