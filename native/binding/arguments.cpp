@@ -5,13 +5,30 @@
 namespace polyseme {
 namespace {
 
+ElmoConfig readElmo(const Fields& encoder) {
+  return {.cnn = {.characterWidth = encoder.count("characterWidth"),
+                  .maxCharacters = encoder.count("maxCharacters", 1024),
+                  .filterWidths = encoder.counts("filterWidths"),
+                  .filterCounts = encoder.counts("filterCounts"),
+                  .usesTanh = encoder.boolean("usesTanh"),
+                  .highways = encoder.count("highways")},
+          .lstm = {.cells = encoder.count("cells"),
+                   .projection = encoder.count("projection"),
+                   .cellClip = encoder.number("cellClip"),
+                   .projectionClip = encoder.number("projectionClip")},
+          .layers = encoder.count("layers"),
+          .hasResiduals = encoder.boolean("hasResiduals"),
+          .hidesTargets = encoder.boolean("hidesTargets")};
+}
+
 decltype(NetworkSpec::encoder) readEncoder(const Fields& encoder) {
   const auto kind = encoder.string("kind");
+  if (kind == "elmo") return readElmo(encoder);
   if (kind == "static") {
     return StaticVectorsConfig{.vocabularySize = encoder.count("vocabularySize"),
                                .width = encoder.count("width")};
   }
-  require(kind == "transformer", "an encoder's kind must be transformer or static");
+  require(kind == "transformer", "an encoder's kind must be transformer, elmo or static");
   return TransformerConfig{.vocabularySize = encoder.count("vocabularySize"),
                            .hidden = encoder.count("hidden"),
                            .layers = encoder.count("layers"),
@@ -25,6 +42,15 @@ decltype(NetworkSpec::encoder) readEncoder(const Fields& encoder) {
                            .separatorId = static_cast<int32_t>(encoder.count("separatorId")),
                            .outputLayers = encoder.count("outputLayers"),
                            .appendSentence = encoder.boolean("appendSentence")};
+}
+
+HeadConfig readHead(const Fields& head) {
+  const auto kind = head.has("kind") ? head.string("kind") : "softmax";
+  require(kind == "softmax" || kind == "language-model",
+          "a head's kind must be softmax or language-model");
+  return {.kind = kind == "softmax" ? HeadConfig::Kind::Softmax : HeadConfig::Kind::LanguageModel,
+          .classes = head.count("classes"),
+          .parts = head.count("parts")};
 }
 
 uint64_t readSeed(const Fields& options) { return options.count("seed", UINT32_MAX); }
@@ -63,10 +89,7 @@ NetworkSpec readNetworkSpec(const Fields& spec) {
                      .tensors = {},
                      .device = spec.string("device"),
                      .precision = spec.string("precision")};
-  if (spec.has("head")) {
-    const auto head = spec.object("head");
-    result.head = {.classes = head.count("classes"), .parts = head.count("parts")};
-  }
+  if (spec.has("head")) result.head = readHead(spec.object("head"));
   const auto tensors = spec.object("tensors");
   for (const auto& name : tensors.keys()) {
     result.tensors[name] = readTensorSource(tensors.object(name));

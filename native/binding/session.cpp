@@ -10,17 +10,24 @@
 namespace polyseme {
 namespace {
 
+SchedulerOptions scaleBudgets(SchedulerOptions options, int64_t factor) {
+  options.maxBatchTokens *= factor;
+  options.maxQueuedTokens *= factor;
+  return options;
+}
+
 // Used on the JavaScript thread only.
 class Session : public std::enable_shared_from_this<Session> {
  public:
   Session(const std::shared_ptr<const Network>& network, const SchedulerOptions& options)
       : limits_(network->limits()),
         scheduler_(std::make_unique<Scheduler>(
-            options, Scheduler::Engine{
-                         // A batch a core is faster than cores within each operation.
-                         .startThread = [] { useThreads(1); },
-                         .compute = [network](const Batch& batch) { return network->infer(batch); },
-                         .valuesPerTarget = network->valuesPerTarget()})) {}
+            scaleBudgets(options, limits_.budgetFactor),
+            Scheduler::Engine{
+                // A batch a core is faster than cores within each operation.
+                .startThread = [] { useThreads(1); },
+                .compute = [network](const Batch& batch) { return network->infer(batch); },
+                .valuesPerTarget = network->valuesPerTarget()})) {}
 
   void start(Napi::Env env) {
     mailbox_ = Mailbox::open(env, [self = shared_from_this()] { self->scheduler_.reset(); });

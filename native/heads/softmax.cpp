@@ -7,19 +7,14 @@
 #include <limits>
 
 #include "ops/pooling.h"
-#include "runtime/require.h"
 
 namespace polyseme {
 
-SoftmaxHead::SoftmaxHead(const SoftmaxHeadConfig& config, int64_t width, Weights& weights,
-                         Backend backend)
+SoftmaxHead::SoftmaxHead(const HeadConfig& config, int64_t width, Weights& weights, Backend backend)
     : backend_(std::move(backend)),
       parts_(config.parts),
       weight_(weights.take("head.weight", {config.classes, width})),
-      bias_(weights.take("head.bias", {config.classes})) {
-  require(config.classes > 0, "a head needs a class");
-  require(parts_ > 0 && width % parts_ == 0, "parts must divide the encoder's width");
-}
+      bias_(weights.take("head.bias", {config.classes})) {}
 
 at::Tensor SoftmaxHead::forward(const at::Tensor& vectors, const Batch& batch) const {
   const auto parts = vectors.unflatten(1, {parts_, -1});

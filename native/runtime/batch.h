@@ -10,7 +10,8 @@ namespace polyseme {
 struct BatchLimits {
   int64_t vocabularySize = 0;
   int64_t maxSequenceTokens = 0;
-  int64_t classCount = 0;  // 0 for a network without a head
+  int64_t classCount = 0;    // 0 for a network without a head
+  int64_t budgetFactor = 1;  // how many of its tokens the scheduler should count as one
 };
 
 // Many sequences end to end, with no padding. Sequences hold targets, and targets hold candidate

@@ -5,6 +5,10 @@
 #include <algorithm>
 #include <cmath>
 
+#include "heads/language_model.h"
+#include "heads/softmax.h"
+#include "runtime/require.h"
+
 namespace polyseme {
 namespace {
 
@@ -18,13 +22,26 @@ struct MakeEncoder {
   std::unique_ptr<Encoder> operator()(const StaticVectorsConfig& config) const {
     return std::make_unique<StaticVectors>(config, weights, backend);
   }
+  std::unique_ptr<Encoder> operator()(const ElmoConfig& config) const {
+    return std::make_unique<Elmo>(config, weights, backend);
+  }
 };
+
+std::unique_ptr<Head> makeHead(const HeadConfig& config, int64_t width, Weights& weights,
+                               const Backend& backend) {
+  require(config.classes > 0, "a head needs a class");
+  require(config.parts > 0 && width % config.parts == 0, "parts must divide the encoder's width");
+  if (config.kind == HeadConfig::Kind::LanguageModel) {
+    return std::make_unique<LanguageModelHead>(config, width, weights, backend);
+  }
+  return std::make_unique<SoftmaxHead>(config, width, weights, backend);
+}
 
 }  // namespace
 
 Network::Network(const NetworkSpec& spec, Weights& weights, const Backend& backend)
     : encoder_(std::visit(MakeEncoder{.weights = weights, .backend = backend}, spec.encoder)) {
-  if (spec.head) head_.emplace(*spec.head, encoder_->width(), weights, backend);
+  if (spec.head) head_ = makeHead(*spec.head, encoder_->width(), weights, backend);
 }
 
 at::Tensor Network::forward(const Batch& batch) const {

@@ -4,15 +4,16 @@
 #include <optional>
 #include <variant>
 
+#include "encoders/elmo.h"
 #include "encoders/static_vectors.h"
 #include "encoders/transformer.h"
-#include "heads/softmax.h"
+#include "heads/head.h"
 
 namespace polyseme {
 
 struct NetworkSpec {
-  std::variant<TransformerConfig, StaticVectorsConfig> encoder;
-  std::optional<SoftmaxHeadConfig> head;
+  std::variant<TransformerConfig, StaticVectorsConfig, ElmoConfig> encoder;
+  std::optional<HeadConfig> head;
   TensorSources tensors;
   std::string device;
   std::string precision;
@@ -33,7 +34,7 @@ class Network {
 
  private:
   std::unique_ptr<Encoder> encoder_;
-  std::optional<SoftmaxHead> head_;
+  std::unique_ptr<Head> head_;
 };
 
 }  // namespace polyseme

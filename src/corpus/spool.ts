@@ -61,20 +61,29 @@ export class Spool {
     signal?: AbortSignal,
   ): Promise<Map<number, string>> {
     const found = new Map<number, string>();
+    const wanted = this.sentencesWhere((number) => numbers.has(number), signal);
+    for await (const [number, sentence] of wanted) found.set(number, sentence);
+    return found;
+  }
+
+  /** Streams the sentences whose numbers pass a test. The others are not decoded. */
+  async *sentencesWhere(
+    isWanted: (sentenceNumber: number) => boolean,
+    signal?: AbortSignal,
+  ): AsyncGenerator<[sentenceNumber: number, sentence: string]> {
     let number = 0;
     let unfinished = Buffer.alloc(0);
     for await (const chunk of createReadStream(this.textPath, READ_OPTIONS)) {
       const bytes = Buffer.concat([unfinished, chunk]);
       let start = 0;
       for (let end = bytes.indexOf(NEWLINE); end >= 0; end = bytes.indexOf(NEWLINE, start)) {
-        if (numbers.has(number)) found.set(number, bytes.toString('utf8', start, end));
+        if (isWanted(number)) yield [number, bytes.toString('utf8', start, end)];
         number++;
         start = end + 1;
       }
       unfinished = bytes.subarray(start);
       await pace(signal);
     }
-    return found;
   }
 }
 

@@ -30,9 +30,26 @@ export interface StaticVectorsConfig {
   width: number;
 }
 
+export interface ElmoConfig {
+  kind: 'elmo';
+  characterWidth: number;
+  maxCharacters: number;
+  filterWidths: number[];
+  filterCounts: number[];
+  usesTanh: boolean;
+  highways: number;
+  cells: number;
+  projection: number;
+  cellClip: number;
+  projectionClip: number;
+  layers: number;
+  hasResiduals: boolean;
+  hidesTargets: boolean;
+}
+
 export interface NetworkSpec {
-  encoder: TransformerConfig | StaticVectorsConfig;
-  head?: { classes: number; parts: number };
+  encoder: TransformerConfig | StaticVectorsConfig | ElmoConfig;
+  head?: { kind?: 'softmax' | 'language-model'; classes: number; parts: number };
   tensors: Tensors;
 }
 

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "heads/head.h"
+#include "ops/backend.h"
+#include "runtime/weights.h"
+
+namespace polyseme {
+
+// A sampled softmax for pretraining. A target's one candidate is its word, and the batch's other
+// words are the negatives, so examples store none and scoring is one product. The biases absorb how
+// often each word is sampled. Each part of the input predicts alone; their results are averaged.
+class LanguageModelHead final : public Head {
+ public:
+  LanguageModelHead(const HeadConfig& config, int64_t width, Weights& weights, Backend backend);
+
+  [[nodiscard]] at::Tensor forward(const at::Tensor& vectors, const Batch& batch) const override;
+  [[nodiscard]] int64_t classCount() const override { return bias_.size(0); }
+
+ private:
+  Backend backend_;
+  at::Tensor weight_;
+  at::Tensor bias_;
+};
+
+}  // namespace polyseme

@@ -1,0 +1,108 @@
+import { once } from 'node:events';
+import { existsSync } from 'node:fs';
+import { writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { Worker } from 'node:worker_threads';
+import { messageOf, onFile, PolysemeError } from '../base/errors.js';
+import { readText } from '../base/files.js';
+import type { Watch } from '../base/watch.js';
+import type { Segmenter, Token, Usage } from '../text/analyser.js';
+import type { ElmoConfig } from './addon.js';
+import { type Batch, BatchBuilder, type Target } from './batch.js';
+import { type ElmoOptions, parseElmoOptions } from './elmo-options.js';
+import type { PublishedElmo } from './elmo-published.js';
+import { spell } from './elmo-words.js';
+import type { Answer } from './elmo-worker.js';
+import { damaged, readSafetensors, type Tensors, writeSafetensors } from './safetensors.js';
+
+export interface Elmo {
+  config: ElmoConfig;
+  tensors: Tensors;
+  /** The length of a target's vector. */
+  width: number;
+}
+
+const OPTIONS_FILE = 'options.json';
+const WEIGHTS_FILE = 'model.safetensors';
+const MAX_SEQUENCE_WORDS = 600;
+
+/** Opens a published model (a folder or zip with HDF5 weights), or a folder from `saveElmo`. */
+export async function loadElmo(path: string, watch: Watch = {}): Promise<Elmo> {
+  watch.signal?.throwIfAborted();
+  const { config, tensors } = existsSync(join(path, WEIGHTS_FILE))
+    ? await readSaved(path)
+    : await readInWorker(path, watch);
+  return { config, tensors, width: 2 * config.projection };
+}
+
+export async function saveElmo(
+  folder: string,
+  options: ElmoOptions,
+  tensors: Tensors,
+): Promise<void> {
+  const optionsPath = join(folder, OPTIONS_FILE);
+  await onFile(optionsPath, writeFile(optionsPath, `${JSON.stringify(options, null, 2)}\n`));
+  await writeSafetensors(join(folder, WEIGHTS_FILE), tensors);
+}
+
+/** The usages in order. Neighbours with the same text share one pass through the encoder. */
+export function elmoBatch(
+  _elmo: Elmo,
+  usages: readonly (Usage & Target)[],
+  segmenter: Segmenter,
+): Batch {
+  const builder = new BatchBuilder();
+  let words: Token[] = [];
+  let offsets: number[] = [];
+  for (const [i, usage] of usages.entries()) {
+    const startsText = usage.text !== usages[i - 1]?.text;
+    if (startsText) words = segmenter.tokens(usage.text);
+    const first = words.findLastIndex((word) => word.end <= usage.start) + 1;
+    const end = words.findLastIndex((word) => word.start < usage.end) + 1;
+    // In a text that is too long for one sequence, each target gets a window.
+    const spareWords = words.length - MAX_SEQUENCE_WORDS;
+    const from = Math.max(0, Math.min(first - MAX_SEQUENCE_WORDS / 2, spareWords));
+    if (startsText || spareWords > 0) {
+      const spelled = spell(usage.text, words.slice(from, from + MAX_SEQUENCE_WORDS));
+      builder.addSequence(spelled.ids);
+      offsets = spelled.offsets;
+    }
+    // A span of white space has no word of its own; the opening mark stands in for it.
+    if (first >= end) builder.addTarget(0, 1, usage);
+    else builder.addTarget(offsets[first - from]!, offsets[end - from] ?? offsets.at(-1)!, usage);
+  }
+  return builder.build();
+}
+
+async function readSaved(folder: string): Promise<Omit<Elmo, 'width'>> {
+  const optionsPath = join(folder, OPTIONS_FILE);
+  return {
+    config: parseElmoOptions(await readText(optionsPath), optionsPath),
+    tensors: await readSafetensors(join(folder, WEIGHTS_FILE)),
+  };
+}
+
+/** Unzipping and HDF5 are synchronous, and WebAssembly's memory is freed only with its thread. */
+async function readInWorker(path: string, { signal, onProgress }: Watch): Promise<PublishedElmo> {
+  const report = (done: number): void =>
+    onProgress?.({ stage: 'Reading ELMo', done, total: 100, unit: '%' });
+  report(0);
+  const worker = new Worker(new URL('./elmo-worker.js', import.meta.url), {
+    workerData: path,
+    execArgv: [], // a flag such as --input-type would stop it from starting
+    stdout: true, // keeps what HDF5 may print off the terminal
+    stderr: true,
+  });
+  let answer: Answer;
+  try {
+    [answer] = await once(worker, 'message', { signal });
+  } catch (cause) {
+    signal?.throwIfAborted();
+    throw damaged(path, `cannot read the model (${messageOf(cause)})`);
+  } finally {
+    await worker.on('error', () => {}).terminate();
+  }
+  if ('code' in answer) throw new PolysemeError(answer.code, answer.message);
+  report(100);
+  return answer;
+}
