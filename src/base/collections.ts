@@ -38,6 +38,10 @@ export function mean(values: readonly number[]): number {
   return values.length === 0 ? 0 : sum(values) / values.length;
 }
 
+export function range(length: number, first = 0): number[] {
+  return Array.from({ length }, (_, i) => first + i);
+}
+
 /** The index of the first of the highest values. */
 export function argmax(values: ArrayLike<number>): number {
   let best = 0;
@@ -45,7 +49,7 @@ export function argmax(values: ArrayLike<number>): number {
   return best;
 }
 
-/** A copy that owns its characters: V8's slices keep the whole of their parent string alive. */
-export function detached(text: string): string {
-  return JSON.parse(JSON.stringify(text));
+/** A copy whose strings own their characters: V8's slices keep the whole of their parent string alive. */
+export function detached<T>(value: T): T {
+  return JSON.parse(JSON.stringify(value));
 }

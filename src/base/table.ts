@@ -43,7 +43,7 @@ function parseRows(body: string, delimiter: string, names: string[], place: stri
     if (cells.some(Boolean)) {
       rows.push({
         line,
-        cells: Object.fromEntries(names.map((name, i) => [name, cells[i] || undefined])),
+        cells: Object.fromEntries(names.map((name, i) => [name, unguarded(cells[i])])),
       });
     }
     return null;
@@ -60,4 +60,25 @@ function parseRows(body: string, delimiter: string, names: string[], place: stri
     throw new PolysemeError('BAD_INPUT', `${place}: ${messageOf(cause)}.`, { cause });
   }
   return rows;
+}
+
+const FORMULA_START = /^'*[=+\-@]/;
+
+/** One line of a table. A cell that a spreadsheet would run as a formula gets a leading apostrophe. */
+export function tableLine(
+  cells: readonly (string | number | undefined)[],
+  separator: ',' | '\t',
+): string {
+  const written = cells.map((cell = '') => {
+    if (typeof cell === 'number') return String(cell);
+    const text = cell.replace(/\s+/g, ' ').trim().replace(FORMULA_START, "'$&");
+    // Semicolons too: in many countries a spreadsheet splits on them whatever the file holds.
+    return /[",;]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
+  });
+  return `${written.join(separator)}\n`;
+}
+
+/** Undoes what `tableLine` does to a cell that looks like a formula. */
+function unguarded(cell = ''): string | undefined {
+  return (cell.startsWith("'") && FORMULA_START.test(cell) ? cell.slice(1) : cell) || undefined;
 }

@@ -46,6 +46,9 @@ export interface TaggedSpan extends Span {
   synset?: string;
   confidence?: number;
   candidates?: { sense: string; confidence: number }[];
+  gloss?: string;
+  synonyms?: string[];
+  hypernyms?: string[];
 }
 
 export interface TaggedDocument extends Document {

@@ -1,5 +1,6 @@
 import { pace, turnIsSpent } from '../base/pacing.js';
 import { type Analyser, type IsLemma, keyOf, type Pos, type Token } from '../text/analyser.js';
+import { type Passage, passagesOf } from '../text/context.js';
 import { Matcher } from '../text/matcher.js';
 import type { Document } from './document.js';
 import { Spool } from './spool.js';
@@ -21,7 +22,7 @@ export interface IndexSettings {
   /** Text past this many words is still visited, but is not spooled. */
   maxWords: number;
   /** Sees each sentence. `tokens` are offsets into the sentence. */
-  visit?: (sentence: string, tokens: Token[], documentNumber: number) => void;
+  visit?: (sentence: Passage, tokens: Token[], documentNumber: number) => void;
   signal?: AbortSignal;
 }
 
@@ -40,10 +41,10 @@ export async function indexCorpus(
   const termsOf = await termFinder(index.vocabulary, settings);
 
   for await (const { text } of documents) {
-    for (const { start, end } of analyser.sentences(text)) {
-      const sentence = text.slice(start, end);
+    for (const passage of passagesOf(text, analyser)) {
+      const { sentence } = passage;
       const tokens = analyser.tokens(sentence);
-      visit?.(sentence, tokens, index.documents);
+      visit?.(passage, tokens, index.documents);
       if (index.words < maxWords) {
         const terms = termsOf(sentence, tokens);
         index.words += terms.length;
@@ -51,6 +52,7 @@ export async function indexCorpus(
       }
       if (turnIsSpent()) await pace(signal);
     }
+    if (index.words < maxWords) index.spool.add('', []); // so that no context crosses documents
     index.documents++;
   }
   await index.spool.flush();

@@ -30,12 +30,8 @@ export class WordMap<V> {
 export class Vocabulary {
   private readonly ids = new WordMap<number>();
 
-  constructor(
-    readonly terms: string[] = [],
-    readonly counts: number[] = [],
-  ) {
-    for (const [id, term] of terms.entries()) this.ids.add(term, id);
-  }
+  readonly terms: string[] = [];
+  readonly counts: number[] = [];
 
   idOf(term: string): number | undefined {
     return this.ids.get(term);
@@ -43,6 +39,15 @@ export class Vocabulary {
 
   countOf(term: string): number {
     return this.counts[this.idOf(term) ?? -1] ?? 0;
+  }
+
+  commonest(most: number, minCount: number): string[] {
+    const ids: number[] = [];
+    this.counts.forEach((count, id) => {
+      if (count >= minCount) ids.push(id);
+    });
+    ids.sort((a, b) => this.counts[b]! - this.counts[a]!);
+    return ids.slice(0, most).map((id) => this.terms[id]!);
   }
 
   /** Undefined when the term is new and there is no room for it. */

@@ -1,4 +1,4 @@
-import type { Pos } from '../text/analyser.js';
+import type { IsLemma, Pos } from '../text/analyser.js';
 
 /** A concept, and the words that name it. Links hold synset ids. */
 export interface Synset {
@@ -29,6 +29,8 @@ export interface Inventory {
   /** The senses of a word or phrase in any letter case, of every part of speech. */
   senses(lemma: string): Sense[];
   synset(id: string): Synset | undefined;
+  /** The names of several words that hold this one, as `Scotland Yard` holds `yard`. */
+  namesWith?(word: string): string[];
 }
 
 export function titleOf({ name, version }: Inventory): string {
@@ -38,4 +40,9 @@ export function titleOf({ name, version }: Inventory): string {
 /** The synsets behind some ids. A thesaurus may link to a part that is not installed. */
 export function synsetsOf(inventory: Inventory, ids: readonly string[]): Synset[] {
   return ids.flatMap((id) => inventory.synset(id) ?? []);
+}
+
+/** What an analyser asks of a thesaurus when it looks for a word's lemma. */
+export function lemmaTest(inventory: Inventory): IsLemma {
+  return (lemma, pos) => inventory.senses(lemma).some((sense) => sense.pos === pos);
 }

@@ -5,6 +5,17 @@ const NEWLINE = 10;
 export class SortedTable {
   constructor(private readonly bytes: Buffer) {}
 
+  /** The keys of the lines that hold some text. */
+  keysOfLinesWith(text: string): string[] {
+    const { bytes } = this;
+    const keys: string[] = [];
+    for (let at = bytes.indexOf(text); at >= 0; at = bytes.indexOf(text, at + 1)) {
+      const start = bytes.lastIndexOf(NEWLINE, at) + 1;
+      keys.push(bytes.toString('latin1', start, bytes.indexOf(TAB, start)));
+    }
+    return keys;
+  }
+
   get(key: string): string | undefined {
     const { bytes } = this;
     let low = 0;

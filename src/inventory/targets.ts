@@ -14,6 +14,8 @@ export interface TargetSense {
   gloss: string;
   examples: string[];
   relatives: string[];
+  /** For a background sense: the names that the word is then a part of. */
+  names?: string[];
 }
 
 export interface TargetWord {
@@ -111,4 +113,25 @@ export function glossOf(sense: TargetSense): string {
       .filter(Boolean)
       .join('; ')
   );
+}
+
+/** A synset's words, less the target itself. */
+export function otherNames(word: TargetWord, synset: Synset): string[] {
+  return synset.lemmas.filter((lemma) => fold(lemma) !== fold(word.lemma));
+}
+
+/** The words that a search index could expand a sense with. */
+export function namesAround(
+  word: TargetWord,
+  { synsets }: TargetSense,
+  inventory: Inventory,
+): { synonyms: string[]; hypernyms: string[] } {
+  const hypernyms = synsetsOf(
+    inventory,
+    synsets.flatMap((synset) => synset.hypernyms),
+  );
+  return {
+    synonyms: unique(synsets.flatMap((synset) => otherNames(word, synset))),
+    hypernyms: unique(hypernyms.flatMap((synset) => synset.lemmas)),
+  };
 }

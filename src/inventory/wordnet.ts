@@ -1,9 +1,10 @@
 import { readFile } from 'node:fs/promises';
+import { unique } from '../base/collections.js';
 import { onFile } from '../base/errors.js';
 import { lexiconPath } from '../base/paths.js';
 import type { Pos } from '../text/analyser.js';
 import { fold } from '../text/tokens.js';
-import type { Inventory, Sense, Synset } from './inventory.js';
+import { type Inventory, type Sense, type Synset, synsetsOf } from './inventory.js';
 import { SortedTable } from './sorted-table.js';
 
 const POS_OF_LETTER: Record<string, Pos> = { n: 'NOUN', v: 'VERB', a: 'ADJ', r: 'ADV' };
@@ -25,6 +26,17 @@ class WordNet implements Inventory {
       const [position, synset] = entry.split('=') as [string, string];
       return { id: `${key}%${position}`, synset, pos: posOf(synset) };
     });
+  }
+
+  namesWith(word: string): string[] {
+    const capitalised = word.charAt(0).toUpperCase() + word.slice(1);
+    const ids = [`_${capitalised}`, `${capitalised}_`].flatMap((text) =>
+      this.synsetTable.keysOfLinesWith(text),
+    );
+    const lemmas = synsetsOf(this, unique(ids)).flatMap((synset) => synset.lemmas);
+    return unique(lemmas).filter(
+      (lemma) => lemma !== capitalised && lemma.split(' ').includes(capitalised),
+    );
   }
 
   synset(givenId: string): Synset | undefined {

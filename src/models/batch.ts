@@ -1,3 +1,5 @@
+import { chunks } from '../base/collections.js';
+import { pace } from '../base/pacing.js';
 import type { Usage } from '../text/analyser.js';
 import type { Encoder } from './checkpoint.js';
 import type { Tokenised } from './subwords.js';
@@ -104,4 +106,16 @@ function tokensOf({ start, end }: Usage, { starts, ends }: Tokenised): [number, 
   let last = first;
   while (last < starts.length && starts[last]! < end) last++;
   return [first, last];
+}
+
+export async function batchOf(
+  encoder: Encoder,
+  usages: readonly (Usage & Target)[],
+): Promise<Batch> {
+  const builder = new BatchBuilder();
+  for (const chunk of chunks(usages, 256)) {
+    await builder.addUsages(encoder, chunk);
+    await pace();
+  }
+  return builder.build();
 }

@@ -21,7 +21,8 @@ const NEST_DISTANCE = 2;
 const MAX_SYNSETS = 2000;
 
 export function familyOf(sense: TargetSense, inventory: Inventory, maxDistance: number): Family {
-  const family: Family = { candidates: [], nest: [] };
+  const given = sense.relatives.map((lemma) => ({ lemma, pos: sense.pos, distance: 0 }));
+  const family: Family = { candidates: given, nest: [] };
   for (const [synset, distance] of walk(sense.synsets, inventory, maxDistance)) {
     if (distance <= NEST_DISTANCE) family.nest.push(synset);
     for (const lemma of synset.lemmas) {

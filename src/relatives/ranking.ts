@@ -1,8 +1,12 @@
 import { sum } from '../base/collections.js';
 import type { Neighbours } from '../models/word-vectors.js';
-import type { Candidate } from './candidates.js';
+import type { Pos } from '../text/analyser.js';
 
-export interface Relative extends Candidate {
+export interface Relative {
+  lemma: string;
+  pos: Pos;
+  /** Links from the sense. A relative that was found by its topic has none. */
+  distance?: number;
   score: number;
   /** Its occurrences in the corpus. */
   count: number;
@@ -26,15 +30,18 @@ export function nestScore(
   );
 }
 
-export function byRank(a: Relative, b: Relative): number {
+function byRank(a: Required<Relative>, b: Required<Relative>): number {
   return b.score - a.score || a.distance - b.distance || b.count - a.count;
 }
 
-/** Drops the low scores, unless that would leave too few. Best first. */
-export function selectRelatives(scored: readonly Relative[]): Relative[] {
+/**
+ * Drops the low scores, unless that would leave too few. A word one link away always stays: it may
+ * be too rare to score well, but it is seldom wrong. Best first.
+ */
+export function selectRelatives(scored: readonly Required<Relative>[]): Relative[] {
   const ranked = scored.toSorted(byRank);
-  const strong = ranked.filter((relative) => relative.score > MIN_SCORE);
-  return strong.length > FEWEST_RELATIVES
-    ? strong
-    : ranked.filter((relative) => relative.score > 0 || relative.distance <= 1);
+  const hasEnough = (ranked[FEWEST_RELATIVES]?.score ?? 0) > MIN_SCORE;
+  return ranked.filter(
+    ({ score, distance }) => score > (hasEnough ? MIN_SCORE : 0) || distance <= 1,
+  );
 }

@@ -1,4 +1,4 @@
-import type { Range, Usage } from './analyser.js';
+import type { Range, Segmenter, Usage } from './analyser.js';
 
 const WHOLE_SENTENCE_CHARS = 600;
 const MARGIN_CHARS = 150;
@@ -16,6 +16,8 @@ export function usageIn(text: string, sentence: Range, word: Range): Usage {
     if (cell - MARGIN_CHARS > start) start = nextSpace(text, cell - MARGIN_CHARS);
     end = Math.min(end, nextSpace(text, cell + STEP_CHARS + MARGIN_CHARS));
   }
+  // A given span may be white space, which lies in no sentence.
+  if (wordEnd <= start || word.start >= end) [start, end] = [word.start, wordEnd];
   start = Math.min(start, word.start);
   end = Math.max(end, wordEnd);
   return { text: text.slice(start, end), start: word.start - start, end: wordEnd - start };
@@ -24,6 +26,55 @@ export function usageIn(text: string, sentence: Range, word: Range): Usage {
 /** Moves a cut forward, out of the middle of a word. */
 function nextSpace(text: string, offset: number): number {
   return offset + Math.max(0, text.slice(offset, offset + 30).search(/\s/));
+}
+
+/** The sentences on each side of a usage's own. */
+export interface Surroundings {
+  before?: string;
+  after?: string;
+}
+
+export interface Passage extends Range, Surroundings {
+  sentence: string;
+}
+
+/** Each sentence of a text, with its neighbours. */
+export function* passagesOf(text: string, segmenter: Segmenter): Generator<Passage> {
+  let last: Passage | undefined;
+  for (const { start, end } of segmenter.sentences(text)) {
+    const sentence = text.slice(start, end);
+    if (last) {
+      last.after = sentence;
+      yield last;
+    }
+    last = { start, end, sentence, before: last?.sentence, after: undefined };
+  }
+  if (last) yield last;
+}
+
+/** As `usageIn`, for a word whose offsets count from its sentence's start. */
+export function usageInSentence(sentence: string, word: Range): Usage {
+  return usageIn(sentence, { start: 0, end: sentence.length }, word);
+}
+
+/** The part of each neighbouring sentence that is worth keeping as context. */
+export function nearby({ before = '', after = '' }: Surroundings): Surroundings {
+  return { before: before.slice(-STEP_CHARS), after: after.slice(0, STEP_CHARS) };
+}
+
+/** Pairs each range with the sentence that it starts in, in the order of the text. */
+export function* withPassages<T extends Range>(
+  text: string,
+  ranges: readonly T[],
+  segmenter: Segmenter,
+): Generator<[T, Passage]> {
+  const passages = passagesOf(text, segmenter);
+  let passage: Passage = passages.next().value ?? { start: 0, end: 0, sentence: '' };
+  for (const range of ranges.toSorted((a, b) => a.start - b.start)) {
+    while (passage.end <= range.start && passage.after !== undefined)
+      passage = passages.next().value;
+    yield [range, passage];
+  }
 }
 
 export function wordOf({ text, start, end }: Usage): string {

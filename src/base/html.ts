@@ -1,0 +1,20 @@
+/** Markup that is safe to put in a page. Only `html` makes one. */
+class Html {
+  constructor(readonly markup: string) {}
+}
+
+export type { Html };
+
+export type Content = Html | string | number | false | undefined | readonly Content[];
+
+/** A template whose values stay text, unless they are markup themselves. */
+export function html(parts: TemplateStringsArray, ...values: Content[]): Html {
+  return new Html(parts.reduce((markup, part, i) => markup + render(values[i - 1]) + part));
+}
+
+function render(content: Content): string {
+  if (content instanceof Html) return content.markup;
+  if (Array.isArray(content)) return content.map(render).join('');
+  if (content === false || content === undefined) return '';
+  return String(content).replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
+}

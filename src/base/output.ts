@@ -1,0 +1,87 @@
+import { randomUUID } from 'node:crypto';
+import { createWriteStream, existsSync } from 'node:fs';
+import { mkdir, mkdtemp, readdir, rename, rm, stat } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { basename, dirname, join } from 'node:path';
+import { pipeline } from 'node:stream/promises';
+import { fileError, onFile, PolysemeError } from './errors.js';
+
+export function outputExists(path: string): PolysemeError {
+  return new PolysemeError(
+    'OUTPUT_EXISTS',
+    `${path} exists already. Choose another name, or give --force.`,
+  );
+}
+
+/** Called before any long work, so that a bad output path costs nothing. */
+export async function checkOutputFile(path: string, force: boolean): Promise<void> {
+  const found = await stat(path).catch(() => undefined);
+  if (found?.isDirectory())
+    throw new PolysemeError('OUTPUT_EXISTS', `${path} is a folder; expected a file's name.`);
+  if (found?.isFile() && !force) throw outputExists(path);
+  await onFile(path, mkdir(dirname(path), { recursive: true }));
+}
+
+function temporaryName(path: string): string {
+  return join(dirname(path), `.${basename(path)}.${randomUUID()}`);
+}
+
+type Pieces = Iterable<string | Uint8Array> | AsyncIterable<string | Uint8Array>;
+
+/** The file gets its name only when it is whole. */
+export async function writeWhole(path: string, pieces: Pieces): Promise<void> {
+  const found = await stat(path).catch(() => undefined);
+  const isDevice = found !== undefined && !found.isFile(); // such as /dev/null: never replace it
+  const partial = isDevice ? path : temporaryName(path);
+  try {
+    await pipeline(pieces, createWriteStream(partial, { flush: !isDevice }));
+    if (!isDevice) await rename(partial, path);
+  } catch (error) {
+    if (!isDevice) await rm(partial, { force: true });
+    throw (error as NodeJS.ErrnoException).syscall ? fileError(path, error) : error;
+  }
+}
+
+/** Fills a folder under a temporary name, then puts it in the place of whatever was at `path`. */
+export async function writeWholeFolder(
+  path: string,
+  fill: (folder: string) => Promise<void>,
+): Promise<void> {
+  const [partial, previous] = [temporaryName(path), temporaryName(path)];
+  try {
+    await onFile(path, mkdir(partial, { recursive: true }));
+    await fill(partial);
+    if (existsSync(path)) await onFile(path, rename(path, previous));
+    await onFile(path, rename(partial, path));
+    await rm(previous, { recursive: true, force: true });
+  } finally {
+    await rm(partial, { recursive: true, force: true });
+  }
+}
+
+/** `--force` may replace a folder that polyseme wrote, known by its `marker` file, and no other. */
+export async function checkOutputFolder(
+  path: string,
+  marker: string,
+  force: boolean,
+): Promise<void> {
+  if (!existsSync(path)) return;
+  const names = await readdir(path).catch(() => undefined);
+  if (names?.length === 0) return;
+  if (!names?.includes(marker)) {
+    throw new PolysemeError(
+      'OUTPUT_EXISTS',
+      `${path} exists, and is not a model that could be replaced. Choose another name.`,
+    );
+  }
+  if (!force) throw outputExists(path);
+}
+
+export async function withScratchFolder<T>(work: (folder: string) => Promise<T>): Promise<T> {
+  const folder = await mkdtemp(join(tmpdir(), 'polyseme-'));
+  try {
+    return await work(folder);
+  } finally {
+    await rm(folder, { recursive: true, force: true });
+  }
+}

@@ -1,0 +1,175 @@
+import { once } from 'node:events';
+import { join } from 'node:path';
+import { PolysemeError } from '../base/errors.js';
+import { extensionOf, STANDARD_INPUT } from '../base/files.js';
+import { checkOutputFile, writeWhole } from '../base/output.js';
+import type { Watch } from '../base/watch.js';
+import { toJsonLine } from '../corpus/jsonl.js';
+import { SCORE_COLUMNS, scoreRows } from '../evaluate/report.js';
+import * as api from '../index.js';
+import { aligned, type Format, formatted } from './formats.js';
+
+type Flags<F extends (...args: never[]) => unknown, N extends number = 0> = NonNullable<
+  Parameters<F>[N]
+>;
+type ModelFlags = api.LoadOptions & { model: string[] };
+
+const RELATIVES_SHOWN = 12;
+
+async function withModel<F extends ModelFlags>(
+  { model: folders, device, threads, precision, ...rest }: F,
+  work: (model: api.Model, rest: Omit<F, keyof ModelFlags>) => Promise<void>,
+): Promise<void> {
+  const model = await api.load(folders, { device, threads, precision });
+  try {
+    await work(model, rest);
+  } finally {
+    await model.close();
+  }
+}
+
+/** A table on a terminal, and JSONL for programs. */
+function print(records: readonly object[], table: () => (string | number)[][]): void {
+  process.stdout.write(process.stdout.isTTY ? aligned(table()) : records.map(toJsonLine).join(''));
+}
+
+export async function bootstrap(flags: api.BootstrapOptions, watch: Watch): Promise<void> {
+  const model = await api.bootstrap({ ...flags, ...watch });
+  await model.close();
+  watch.onWarning?.(
+    `Wrote the model to ${flags.output}. See ${join(flags.output, 'report.html')} for what it learned.`,
+  );
+}
+
+type TagFlags = ModelFlags &
+  api.TagOptions &
+  api.ReadOptions & { text?: string; output?: string; format?: Format; force?: boolean };
+
+export async function tag(files: string[], flags: TagFlags, watch: Watch): Promise<void> {
+  if (flags.text !== undefined && files.length > 0)
+    throw new PolysemeError('INVALID_ARGUMENT', 'Give either files or --text.');
+  if (flags.output) await checkOutputFile(flags.output, flags.force ?? false);
+  await withModel(
+    flags,
+    async (model, { text, output, format: chosen, force, encoding, inputFormat, ...options }) => {
+      const usual = output
+        ? extensionOf(output) === 'tsv'
+          ? 'tsv'
+          : 'jsonl'
+        : process.stdout.isTTY
+          ? 'table'
+          : 'jsonl';
+      const format = chosen ?? usual;
+      // A bar would be drawn through the results.
+      const isQuiet = !output && process.stdout.isTTY;
+      const onProgress = isQuiet
+        ? undefined
+        : (progress: api.Progress): void => watch.onProgress?.({ ...progress, stage: 'Tagging' });
+      const inputs =
+        text === undefined
+          ? api.readDocuments(files.length > 0 ? files : STANDARD_INPUT, {
+              encoding,
+              inputFormat,
+              ...watch,
+              onProgress,
+            })
+          : [text];
+      const documents = model.tagAll(inputs, {
+        ...options,
+        details: options.details || format === 'table',
+        signal: watch.signal,
+      });
+      const lines = formatted(documents, format, options);
+
+      if (output) return writeWhole(output, lines);
+      let isEmpty = true;
+      for await (const line of lines) {
+        isEmpty &&= line === '';
+        if (!process.stdout.write(line)) await once(process.stdout, 'drain');
+      }
+      if (isEmpty && format === 'table')
+        watch.onWarning?.("None of the model's words occurs in the text.");
+    },
+  );
+}
+
+export function evaluate(
+  files: string[],
+  flags: ModelFlags & api.EvaluateOptions & { json?: boolean },
+  watch: Watch,
+): Promise<void> {
+  return withModel(flags, async (model, { json, ...options }) => {
+    const evaluation = await api.evaluate(model, files, { ...options, ...watch });
+    const calibration = `\nExpected calibration error: ${evaluation.calibrationError.toFixed(3)}\n`;
+    process.stdout.write(
+      json
+        ? toJsonLine(evaluation)
+        : aligned([SCORE_COLUMNS, ...scoreRows(evaluation)]) + calibration,
+    );
+  });
+}
+
+export async function senses(word: string, flags: Flags<typeof api.senses, 1>): Promise<void> {
+  const found = await api.senses(word, flags);
+  print(found, () => found.map(({ sense, synset, pos, gloss }) => [sense, synset, pos, gloss]));
+}
+
+export async function relatives(
+  word: string,
+  flags: Flags<typeof api.relatives, 1>,
+  watch: Watch,
+): Promise<void> {
+  const found = await api.relatives(word, { ...flags, ...watch });
+  print(found, () => [
+    ['sense', 'relative', 'distance', 'score', 'count'],
+    ...found.flatMap(({ sense, gloss, relatives: all }) => [
+      [sense, '', '', '', '', gloss],
+      ...all
+        .slice(0, RELATIVES_SHOWN)
+        .map(({ lemma, distance, score, count }) => [
+          '',
+          lemma,
+          distance,
+          score?.toFixed(2) ?? '-',
+          count ?? '-',
+        ]),
+      ...(all.length > RELATIVES_SHOWN ? [['', `(${all.length - RELATIVES_SHOWN} more)`]] : []),
+    ]),
+  ]);
+}
+
+export async function suggest(flags: Flags<typeof api.suggest>, watch: Watch): Promise<void> {
+  const found = await api.suggest({ ...flags, ...watch });
+  print(found, () => [
+    ['word', 'senses', 'occurrences', 'documents'],
+    ...found.map((row) => Object.values(row)),
+  ]);
+}
+
+export function review(
+  flags: ModelFlags & Flags<typeof api.review, 1>,
+  watch: Watch,
+): Promise<void> {
+  return withModel(flags, async (model, options) => {
+    const rows = await api.review(model, { ...options, ...watch });
+    watch.onWarning?.(
+      `Wrote ${rows} rows to ${flags.output}. Fill in its sense column, then give it to bootstrap as --labelled.`,
+    );
+  });
+}
+
+export function pretrain(
+  kind: 'vectors' | 'elmo',
+  flags: Flags<typeof api.pretrain>,
+  watch: Watch,
+): Promise<void> {
+  return api.pretrain({ ...flags, kind, ...watch });
+}
+
+export async function doctor(): Promise<void> {
+  const checks = await api.doctor();
+  process.stdout.write(
+    aligned(checks.map(({ name, isOk, detail }) => [isOk ? 'ok' : 'FAILED', name, detail])),
+  );
+  if (checks.some(({ isOk }) => !isOk)) process.exitCode = 1;
+}

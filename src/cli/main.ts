@@ -1,0 +1,22 @@
+#!/usr/bin/env node
+import { CommanderError } from 'commander';
+import { messageOf, PolysemeError } from '../base/errors.js';
+import { program } from './program.js';
+
+const [FAILED, WRONG_CALL] = [1, 2];
+
+// A reader such as `head` that has seen enough is no failure.
+process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+  if (error.code !== 'EPIPE') console.error(`polyseme: cannot write the output: ${error.message}`);
+  process.exit(error.code === 'EPIPE' ? 0 : FAILED);
+});
+
+try {
+  await program().parseAsync();
+} catch (error) {
+  if (error instanceof CommanderError) process.exit(error.exitCode === 0 ? 0 : WRONG_CALL);
+  console.error(`polyseme: ${messageOf(error)}`);
+  const isWrongCall = error instanceof PolysemeError && error.code === 'INVALID_ARGUMENT';
+  process.exitCode = isWrongCall ? WRONG_CALL : FAILED;
+  process.stdin.destroy(); // an open pipe would keep the process waiting
+}

@@ -1,0 +1,201 @@
+import { createRequire } from 'node:module';
+import { Argument, Command, InvalidArgumentError, Option } from 'commander';
+
+type Actions = typeof import('./actions.js');
+
+/** The library is imported only when a command runs, which keeps --help quick. */
+function run(name: keyof Actions): (...args: unknown[]) => Promise<void> {
+  return async (...args) => {
+    const { withTerminal } = await import('./terminal.js');
+    const action = (await import('./actions.js'))[name] as (...args: unknown[]) => Promise<void>;
+    await withTerminal((watch) => action(...args.slice(0, -1), watch)); // the last is commander's own
+  };
+}
+
+function number(text: string): number {
+  if (text.trim() === '' || Number.isNaN(Number(text)))
+    throw new InvalidArgumentError('Expected a number.');
+  return Number(text);
+}
+
+const list = (text: string, earlier: string[] = []): string[] => [
+  ...earlier,
+  ...text
+    .split(',')
+    .map((item) => item.trim())
+    .filter(Boolean),
+];
+const repeated = (text: string, earlier: string[] = []): string[] => [...earlier, text];
+
+// The library checks every value; these only name the flags that several commands share.
+const SHARED = {
+  model: (command) =>
+    command
+      .requiredOption(
+        '--model <dir>',
+        'a model folder; of several, the first that knows a word labels it',
+        repeated,
+      )
+      .option('--precision <name>', 'int8, bf16 or fp32 (default: the fastest)'),
+  reading: (command) =>
+    command
+      .option('--encoding <name>', 'of the input, such as windows-1251 (default: utf-8)')
+      .option('--input-format <name>', 'jsonl or text (default: by extension)'),
+  compute: (command) =>
+    command
+      .option('--device <name>', 'auto, cpu or cuda[:N] (default: auto)')
+      .option('--threads <n>', 'threads to compute on (default: all cores)', number),
+  inventory: (command) =>
+    command
+      .option('--language <code>', "such as en or ru (default: the inventory's, or en)")
+      .option('--inventory <path>', 'a RuWordNet folder or WN-LMF file (default: WordNet 3.0)'),
+  seed: (command) => command.option('--seed <n>', 'for random choices (default: 1)', number),
+  recipe: (command) =>
+    command.option('--recipe <name|file>', 'default, fast, paper, or a JSON file of settings'),
+  force: (command) => command.option('--force', 'replace an existing output'),
+} satisfies Record<string, (command: Command) => Command>;
+
+const CORPUS = [
+  '--corpus <files...>',
+  'raw text: .txt or .jsonl files, also as .gz or .zst, or folders',
+] as const;
+
+export function program(): Command {
+  const root = new Command('polyseme')
+    .description('Tells which sense a word has in its context, and learns that from raw text.')
+    .version(createRequire(import.meta.url)('../../package.json').version)
+    .exitOverride();
+  const finish = (
+    command: Command,
+    action: keyof Actions,
+    ...shared: (keyof typeof SHARED)[]
+  ): void => {
+    for (const group of shared) SHARED[group](command);
+    command.action(run(action));
+  };
+
+  finish(
+    root
+      .command('bootstrap')
+      .description('learn the senses of some words, with no labels')
+      .addOption(
+        new Option('--words <words>', 'comma-separated; each with all its inventory senses')
+          .argParser(list)
+          .conflicts('targets'),
+      )
+      .option('--targets <file>', 'the words and their senses, as JSON or CSV')
+      .option(...CORPUS)
+      .requiredOption('--output <dir>', 'the model folder to write')
+      .option('--labelled <files...>', 'labels to learn from, such as a corrected review table')
+      .option('--dev <file>', 'labels to calibrate on and to judge rounds by')
+      .option('--export <file>', 'also write the labelled examples, as JSONL')
+      .option('--encoder <name|dir>', "one encoder in place of the recipe's"),
+    'bootstrap',
+    'recipe',
+    'force',
+    'inventory',
+    'reading',
+    'compute',
+    'seed',
+  );
+  finish(
+    root
+      .command('tag')
+      .description("label the model's words in text")
+      .argument('[files...]', 'files or folders (default: standard input)')
+      .option('--text <text>', 'tag this text')
+      .option('--output <file>', 'write here (default: standard output)')
+      .addOption(
+        new Option('--format <name>', '(default: table on a terminal, else jsonl)').choices([
+          'jsonl',
+          'table',
+          'tsv',
+        ]),
+      )
+      .option('--top <n>', 'add the N likeliest senses', number)
+      .option('--details', 'add the gloss, synonyms and hypernyms')
+      .option('--only <words>', 'tag only these comma-separated lemmas', list)
+      .option('--min-confidence <p>', 'give no sense under this confidence', number)
+      .option('--discourse', "let a word's uses in a document vote on one sense"),
+    'tag',
+    'model',
+    'force',
+    'reading',
+    'compute',
+  );
+  finish(
+    root
+      .command('eval')
+      .description('score a model on labelled documents')
+      .argument('<files...>', 'JSONL whose spans have "gold"')
+      .option('--find-spans', 'hide the spans, so the model must find them')
+      .option('--json', 'print JSON')
+      .option('--report <file>', 'write an HTML page with confusion matrices and mistakes'),
+    'evaluate',
+    'model',
+    'force',
+    'reading',
+    'compute',
+  );
+  finish(
+    root.command('senses').description("list a word's senses").argument('<word>'),
+    'senses',
+    'inventory',
+  );
+  finish(
+    root
+      .command('relatives')
+      .description("list each sense's monosemous relatives, ranked")
+      .argument('<word>')
+      .option(...CORPUS),
+    'relatives',
+    'inventory',
+    'reading',
+    'compute',
+    'seed',
+  );
+  finish(
+    root
+      .command('suggest')
+      .description("list a corpus's ambiguous words that are worth learning")
+      .requiredOption(...CORPUS)
+      .option('--min-occurrences <n>', '(default: 500)', number)
+      .option('--min-documents <n>', '(default: 200)', number),
+    'suggest',
+    'inventory',
+    'reading',
+  );
+  finish(
+    root
+      .command('review')
+      .description("write the uses most worth a person's answer, as a CSV")
+      .requiredOption(...CORPUS)
+      .requiredOption('--output <file>', 'the CSV file to write')
+      .option('--per-word <n>', 'rows for each word (default: 20)', number),
+    'review',
+    'model',
+    'force',
+    'reading',
+    'compute',
+  );
+  finish(
+    root
+      .command('pretrain')
+      .description('train word vectors or a small ELMo on a corpus')
+      .addArgument(new Argument('<kind>').choices(['vectors', 'elmo']))
+      .requiredOption(...CORPUS)
+      .requiredOption(
+        '--output <path>',
+        'a file for vectors (binary if it ends in .bin); a folder for ELMo',
+      ),
+    'pretrain',
+    'recipe',
+    'force',
+    'inventory',
+    'reading',
+    'compute',
+    'seed',
+  );
+  finish(root.command('doctor').description('check the installation'), 'doctor');
+  return root;
+}

@@ -1,0 +1,90 @@
+import { SingleBar } from 'cli-progress';
+import type { Progress, Watch } from '../base/watch.js';
+
+// Stages that are over sooner than this are not worth showing.
+const QUIET_MS = 700;
+const LOG_EVERY_MS = 15_000;
+
+/** Shows progress on standard error: a bar on a terminal, and else a line now and then. */
+class ProgressDisplay {
+  private stage?: { name: string; startMs: number; shownMs?: number; done: number };
+  private bar?: SingleBar;
+
+  update(progress: Progress): void {
+    const now = performance.now();
+    if (progress.stage !== this.stage?.name || progress.done < this.stage.done) {
+      this.end();
+      this.stage = { name: progress.stage, startMs: now, done: 0 };
+    }
+    const { stage } = this;
+    stage.done = progress.done;
+    if (now - stage.startMs < QUIET_MS) return;
+    const status = describe(progress, (now - stage.startMs) / 1000);
+
+    if (process.stderr.isTTY) {
+      if (!this.bar) {
+        this.bar = new SingleBar({
+          format: '{bar} {status}',
+          barsize: 20,
+          barCompleteChar: '█',
+          barIncompleteChar: '░',
+          linewrap: true,
+          clearOnComplete: false,
+        });
+        this.bar.start(1, 0, { status });
+      }
+      const fitted = status.slice(0, (process.stderr.columns || 80) - 22);
+      this.bar.update(progress.total ? progress.done / progress.total : 0, { status: fitted });
+    } else if (stage.shownMs === undefined || now - stage.shownMs > LOG_EVERY_MS) {
+      stage.shownMs = now;
+      console.error(status);
+    }
+  }
+
+  end(): void {
+    this.bar?.stop();
+    this.bar = undefined;
+  }
+}
+
+function describe({ stage, done, total, unit }: Progress, seconds: number): string {
+  const amount = (count: number): string =>
+    unit === 'bytes' ? `${(count / 1e6).toFixed(1)} MB` : `${Math.round(count)} ${unit}`;
+  const parts = [total ? `${Math.floor((100 * done) / total)}%` : amount(done)];
+  if (unit !== '%') parts.push(`${amount(done / seconds)}/s`);
+  if (total && done > 0 && done < total)
+    parts.push(`${duration((seconds * (total - done)) / done)} left`);
+  return `${stage}: ${parts.join(', ')}`;
+}
+
+function duration(seconds: number): string {
+  return seconds < 100 ? `${Math.ceil(seconds)} s` : `${Math.round(seconds / 60)} min`;
+}
+
+/** Runs a command with progress and warnings on standard error. Ctrl-C lets it tidy up; a second one does not. */
+export async function withTerminal(command: (watch: Watch) => Promise<void>): Promise<void> {
+  const display = new ProgressDisplay();
+  const interruption = new AbortController();
+  let received: NodeJS.Signals | undefined;
+  for (const name of ['SIGINT', 'SIGTERM'] as const) {
+    process.once(name, () => {
+      received = name;
+      interruption.abort();
+      setTimeout(() => process.kill(process.pid, name), 3000).unref(); // for a read that never returns
+    });
+  }
+  const onWarning = (message: string): void => {
+    display.end();
+    console.error(message);
+  };
+  try {
+    await command({
+      signal: interruption.signal,
+      onProgress: (progress) => display.update(progress),
+      onWarning,
+    });
+  } finally {
+    display.end();
+    if (received) process.kill(process.pid, received);
+  }
+}

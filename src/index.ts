@@ -1,0 +1,25 @@
+import { lazy } from './base/lazy.js';
+
+export { type ErrorCode, PolysemeError } from './base/errors.js';
+export type { Progress } from './base/watch.js';
+export type { Document, Span, TaggedDocument, TaggedSpan } from './corpus/document.js';
+export { type ReadOptions, readDocuments } from './corpus/read.js';
+export type { EvaluateOptions } from './evaluate/evaluate.js';
+export type { Comparison, Evaluation, Scores } from './evaluate/scores.js';
+export type { Targets } from './inventory/targets-file.js';
+export type { BootstrapOptions } from './learn/bootstrap.js';
+export type { SenseDescription, SenseRelatives } from './learn/inspect.js';
+export type { Suggestion } from './learn/suggest.js';
+export type { Check } from './models/doctor.js';
+export type { TagOptions } from './tag/decide.js';
+export { type LoadOptions, load, type Model } from './tag/model.js';
+
+// A program that only tags should not wait for these to load.
+export const bootstrap = lazy(async () => (await import('./learn/bootstrap.js')).bootstrap);
+export const doctor = lazy(async () => (await import('./models/doctor.js')).doctor);
+export const evaluate = lazy(async () => (await import('./evaluate/evaluate.js')).evaluate);
+export const pretrain = lazy(async () => (await import('./learn/pretrain.js')).pretrain);
+export const relatives = lazy(async () => (await import('./learn/inspect.js')).relatives);
+export const review = lazy(async () => (await import('./learn/review.js')).review);
+export const senses = lazy(async () => (await import('./learn/inspect.js')).senses);
+export const suggest = lazy(async () => (await import('./learn/suggest.js')).suggest);

@@ -1,0 +1,206 @@
+import { existsSync } from 'node:fs';
+import { mkdir } from 'node:fs/promises';
+import { basename, join, resolve } from 'node:path';
+import { z } from 'zod';
+import { argmax } from '../base/collections.js';
+import { PolysemeError } from '../base/errors.js';
+import {
+  checkOutputFile,
+  checkOutputFolder,
+  writeWhole,
+  writeWholeFolder,
+} from '../base/output.js';
+import { Random } from '../base/random.js';
+import { validate } from '../base/validate.js';
+import type { CorpusIndex } from '../corpus/index-corpus.js';
+import { toJsonLine } from '../corpus/jsonl.js';
+import { listFiles } from '../corpus/read.js';
+import type { Targets } from '../inventory/targets-file.js';
+import { MANIFEST_FILE, writeModel } from '../models/folder.js';
+import type { SenseTable } from '../models/sense-table.js';
+import { load, type Model } from '../tag/model.js';
+import { distil } from './distil.js';
+import { gather } from './gather.js';
+import type { Lesson, Material } from './lesson.js';
+import { type Plan, plan, planOptions } from './plan.js';
+import { pretrainElmo } from './pretrain-elmo.js';
+import type { Recipe, RecipeInput } from './recipe.js';
+import { bootstrapReport, REPORT_FILE } from './report.js';
+import { type Teaching, teach } from './rounds.js';
+import { RunFolder } from './run-folder.js';
+import { summarise } from './summary.js';
+
+export const bootstrapOptions = z.strictObject({
+  ...planOptions.shape,
+  /** The model folder to write. */
+  output: z.string('name a folder for the model').min(1),
+  /** A JSONL file to write the labelled examples to. */
+  export: z.string().min(1).optional(),
+  force: z.boolean().default(false),
+});
+
+export type BootstrapOptions = Omit<z.input<typeof bootstrapOptions>, 'targets' | 'recipe'> & {
+  targets?: string | Targets;
+  recipe?: string | (RecipeInput & { extends?: string });
+};
+
+/** Learns to tell the senses of some words apart, with no labels. Returns the model, loaded. */
+export async function bootstrap(options: BootstrapOptions): Promise<Model> {
+  const settings = validate(bootstrapOptions, options, 'bootstrap');
+  const { output, force, device, threads, seed } = settings;
+  await checkOutputFolder(output, MANIFEST_FILE, force);
+  const planned = await plan(settings);
+  const { lesson, corpus, labelled, dev, language, inventory, watch } = planned;
+  const { recipe, table } = lesson;
+  const files = await listFiles(corpus.paths);
+  if (settings.export) await checkOutputFile(settings.export, force);
+
+  const inputs = { words: lesson.words, recipe, files, corpus, labelled, dev, seed };
+  try {
+    await openEncoders(planned);
+    await RunFolder.use(output, inputs, watch, async (run) => {
+      const { materials, teachings } = await learn(planned, run);
+      const student = await distil(materials, teachings, dev.flat(), lesson);
+      const summaries = materials.map((material, word) =>
+        summarise(word, material, teachings[word]!, lesson),
+      );
+
+      if (settings.export) await writeWhole(settings.export, exported(materials, teachings, table));
+      await writeWholeFolder(output, async (folder) => {
+        const description = {
+          language,
+          inventory: { name: inventory.name, version: inventory.version },
+          architecture: {
+            encoder: student.encoder.config,
+            head: { kind: 'softmax', parts: student.parts } as const,
+          },
+          calibration: { temperature: student.temperature },
+          words: student.words,
+          training: {
+            method: 'bootstrap',
+            seed,
+            recipe: shareable(recipe),
+            labelledExamples: labelled.flat().length,
+          },
+        };
+        await writeModel(folder, description, student.encoder);
+        await writeWhole(join(folder, REPORT_FILE), [bootstrapReport(summaries)]);
+      });
+      for (const { lemma, warnings } of summaries) {
+        if (corpus.paths.length > 0 && warnings.length > 0)
+          watch.onWarning?.(`${lemma}: ${warnings.join(' ')}`);
+      }
+    });
+  } finally {
+    await lesson.workshop.close();
+  }
+  return load(output, { device, threads });
+}
+
+/** Downloads first: a wrong name should not come to light after the corpus has been read. */
+async function openEncoders({ lesson, corpus }: Plan): Promise<void> {
+  const { recipe, workshop, analyser } = lesson;
+  if (corpus.paths.length > 0 && recipe.sources.includes('topical'))
+    await workshop.encoder(recipe.sentenceEncoder);
+  await workshop.encoder(recipe.student.encoder);
+  for (const { kind, encoder } of recipe.members) {
+    if (encoder)
+      await (kind === 'elmo'
+        ? workshop.elmoFeatures(encoder, analyser)
+        : workshop.encoder(encoder));
+    else if (corpus.paths.length === 0) {
+      throw new PolysemeError(
+        'INVALID_ARGUMENT',
+        'The elmo member needs weights: give it an encoder, or give a corpus to train one on.',
+      );
+    }
+  }
+}
+
+/** Gathers the material and runs the rounds, each as a stage that a later attempt can resume from. */
+async function learn(
+  planned: Plan,
+  run: RunFolder,
+): Promise<{ materials: Material[]; teachings: Teaching[] }> {
+  const { corpus, labelled, dev } = planned;
+  const elmoFolder = join(run.path, 'elmo');
+  const [lesson, trainElmo] = withCorpusElmo(planned.lesson, elmoFolder);
+  const gathered = await run.stage('examples', (scratch) =>
+    gather(lesson, corpus, scratch, trainElmo),
+  );
+  const materials = gathered.map((material, word): Material => {
+    const hasDev = dev[word]!.length > 0;
+    return {
+      ...material,
+      examples: [...material.examples, ...(hasDev ? material.validation : []), ...labelled[word]!],
+      validation: hasDev ? dev[word]! : material.validation,
+    };
+  });
+
+  const rounds = materials.some(({ uses }) => uses.length > 0) ? lesson.recipe.rounds : 0;
+  let teachings: Teaching[] | undefined;
+  for (let round = 0; round <= rounds; round++) {
+    // A generator of its own makes a resumed round the same as an unbroken one.
+    const random = new Random(lesson.workshop.seed + round + 1);
+    teachings = await run.stage(`round-${round}`, () =>
+      teach(materials, teachings, { ...lesson, random }),
+    );
+  }
+  return { materials, teachings: teachings! };
+}
+
+/** An elmo member with no weights of its own gets them from the corpus, in `folder`. */
+export function withCorpusElmo(
+  lesson: Lesson,
+  folder: string,
+): [Lesson, (index: CorpusIndex) => Promise<void>] {
+  const { recipe, analyser, workshop, watch } = lesson;
+  const train = async (index: CorpusIndex): Promise<void> => {
+    if (recipe.members.every(({ encoder }) => encoder)) return;
+    await mkdir(folder, { recursive: true });
+    const options = { folder, placement: workshop.training, seed: workshop.seed };
+    await pretrainElmo(index, analyser, recipe.elmo, { ...options, ...watch });
+  };
+  const members = recipe.members.map((member) => ({
+    ...member,
+    encoder: member.encoder ?? folder,
+  }));
+  return [{ ...lesson, recipe: { ...recipe, members } }, train];
+}
+
+/** Models get passed around, so the folders on the maker's machine are cut to their last part. */
+function shareable(recipe: Recipe): unknown {
+  const shorten = (key: string, value: unknown): unknown =>
+    /encoder$/i.test(key) && typeof value === 'string' && existsSync(value)
+      ? basename(resolve(value))
+      : value;
+  return JSON.parse(JSON.stringify(recipe, shorten));
+}
+
+/** The collection that was learned from, as documents. Real uses carry the ensemble's labels. */
+function* exported(
+  materials: readonly Material[],
+  teachings: readonly Teaching[],
+  table: SenseTable,
+): Generator<string> {
+  for (const [word, { examples, uses }] of materials.entries()) {
+    const real = uses.flatMap((use, i) => {
+      const { probabilities, abstained } = teachings[word]!.uses[i]!;
+      const answer = argmax(probabilities);
+      return abstained
+        ? []
+        : [{ ...use, answer, source: 'corpus', confidence: probabilities[answer] }];
+    });
+    for (const [i, example] of [...real, ...examples].entries()) {
+      const { text, start, end, source, candidates, answer } = example;
+      const { lemma, pos, id: sense } = table.classes[candidates[answer]!]!;
+      const confidence = 'confidence' in example ? example.confidence : undefined;
+      yield toJsonLine({
+        id: `${lemma}.${i + 1}`,
+        text,
+        source,
+        spans: [{ start, end, lemma, pos, sense, confidence }],
+      });
+    }
+  }
+}

@@ -1,0 +1,38 @@
+import type { NetworkSpec } from '../models/addon.js';
+import type { Batch } from '../models/batch.js';
+import type { Encoder } from '../models/checkpoint.js';
+import { HEAD_TENSORS, type Head } from './heads.js';
+import type { FineTuning } from './recipe.js';
+import type { Workshop } from './workshop.js';
+
+/** Trains an encoder's top layers together with a head, and returns the whole network. */
+export async function fineTune(
+  { config, tensors }: Encoder,
+  head: Head,
+  examples: Batch,
+  {
+    layers,
+    epochs,
+    learningRate,
+    parts,
+    headLearningRate,
+  }: FineTuning & { parts: number; headLearningRate: number },
+  workshop: Workshop,
+  stage: string,
+): Promise<NetworkSpec> {
+  const learns = (name: string): boolean =>
+    Number(/^encoder\.layer\.(\d+)\./.exec(name)?.[1]) >= config.layers - layers;
+  const spec = {
+    encoder: config,
+    head: { classes: head['head.bias'].values.length, parts },
+    tensors: { ...tensors, ...head },
+  };
+  const trainable = [...HEAD_TENSORS, ...Object.keys(tensors).filter(learns)];
+  const trained = await workshop.train(
+    spec,
+    examples,
+    { trainable, epochs, encoderLearningRate: learningRate, headLearningRate },
+    stage,
+  );
+  return { ...spec, tensors: { ...spec.tensors, ...trained } };
+}

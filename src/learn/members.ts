@@ -1,0 +1,185 @@
+import { basename } from 'node:path';
+import { getOrCreate, groupBy } from '../base/collections.js';
+import { pace, turnIsSpent } from '../base/pacing.js';
+import { oneHot } from '../base/probabilities.js';
+import type { Member } from '../ensemble/ensemble.js';
+import { errorBand, marginQuantile } from '../ensemble/uncertainty.js';
+import { lemmaTest } from '../inventory/inventory.js';
+import { batchOf, type Target } from '../models/batch.js';
+import { type Classifier, networkClassifier, type Occurrence } from '../models/classifier.js';
+import type { Features } from '../models/features.js';
+import { Augmenter } from '../relatives/augment.js';
+import { joinUsage, wordOf } from '../text/context.js';
+import { fitContextGloss } from './context-gloss.js';
+import { fineTune } from './fine-tune.js';
+import { headClassifier, similarityHead, trainHead, zeroHead } from './heads.js';
+import { type Example, inStage, type Lesson } from './lesson.js';
+import type { MemberRecipe } from './recipe.js';
+
+interface Kind {
+  fit(
+    examples: Example[],
+    recipe: MemberRecipe,
+    lesson: Lesson,
+    stage: string,
+  ): Promise<Classifier>;
+  findUncertainty: Member['findUncertainty'];
+  /** Whether it learns from EDA's variants too. */
+  isAugmented?: boolean;
+}
+
+const KINDS: Record<MemberRecipe['kind'], Kind> = {
+  similarity: {
+    findUncertainty: errorBand,
+    async fit(examples, { encoder, dropLayers }, lesson, stage) {
+      const features = await lesson.workshop.features(encoder!, dropLayers);
+      return headClassifier(await similarityHead(examples, features, lesson, stage), features);
+    },
+  },
+  logistic: {
+    findUncertainty: errorBand,
+    fit: async (examples, { encoder, dropLayers }, lesson, stage) =>
+      fitLogistic(examples, await lesson.workshop.features(encoder!, dropLayers), lesson, stage),
+  },
+  elmo: {
+    findUncertainty: errorBand,
+    fit: async (examples, { encoder }, lesson, stage) =>
+      fitLogistic(
+        examples,
+        await lesson.workshop.elmoFeatures(encoder!, lesson.analyser),
+        lesson,
+        stage,
+      ),
+  },
+  bert: { findUncertainty: errorBand, isAugmented: true, fit: fitBert },
+  'context-gloss': {
+    findUncertainty: marginQuantile,
+    isAugmented: true,
+    fit: async (examples, recipe, lesson, stage) =>
+      fitContextGloss(
+        examples,
+        await lesson.workshop.encoder(recipe.encoder!, recipe.dropLayers),
+        recipe,
+        lesson,
+        stage,
+      ),
+  },
+};
+
+export function memberName({ kind, encoder }: MemberRecipe): string {
+  return kind === 'elmo' ? kind : `${kind} (${basename(encoder!)})`;
+}
+
+export async function fitMember(
+  recipe: MemberRecipe,
+  examples: readonly Example[],
+  lesson: Lesson,
+): Promise<Member> {
+  const { fit, findUncertainty, isAugmented } = KINDS[recipe.kind];
+  const name = memberName(recipe);
+  const prepared = await prepare(
+    isAugmented ? await augmented(examples, lesson) : examples,
+    lesson,
+  );
+  const inner = await fit(prepared, recipe, lesson, `Fitting ${name}`);
+  const classifier: Classifier = {
+    classify: async (occurrences, watch = {}) =>
+      inner.classify(await prepare(occurrences, lesson), inStage(watch, `Labelling with ${name}`)),
+  };
+  return { name, classifier, findUncertainty };
+}
+
+async function fitLogistic(
+  examples: Example[],
+  features: Features,
+  lesson: Lesson,
+  stage: string,
+): Promise<Classifier> {
+  const start = await similarityHead(examples, features, lesson, stage);
+  return headClassifier(
+    await trainHead(start, balanced(examples), features, lesson, stage),
+    features,
+  );
+}
+
+/** A linear layer on the target's last four layers, trained together with them. */
+async function fitBert(
+  examples: Example[],
+  recipe: MemberRecipe,
+  { workshop, table }: Lesson,
+  stage: string,
+): Promise<Classifier> {
+  const loaded = await workshop.encoder(recipe.encoder!, recipe.dropLayers);
+  const parts = Math.min(4, loaded.config.layers);
+  const encoder = { ...loaded, config: { ...loaded.config, outputLayers: parts } };
+  const head = zeroHead(table.classes.length, parts * encoder.config.hidden);
+  const batch = await batchOf(encoder, balanced(examples));
+  const spec = await fineTune(
+    encoder,
+    head,
+    batch,
+    { ...recipe, parts, headLearningRate: 0.03 },
+    workshop,
+    stage,
+  );
+  return networkClassifier(await workshop.open(spec), (chunk) => batchOf(encoder, chunk));
+}
+
+/** Weights that make a rare sense count nearly as much as a common one. */
+function balanced(examples: readonly Example[]): (Example & Target)[] {
+  const bySense = groupBy(examples, ({ candidates, answer }) => candidates[answer]);
+  const usual = examples.length / bySense.size;
+  return [...bySense.values()].flatMap((same) =>
+    same.map((example) => ({
+      ...example,
+      label: oneHot(example.candidates.length, example.answer),
+      weight: (1.1 * usual) / (same.length + 0.1 * usual),
+    })),
+  );
+}
+
+async function augmented(
+  examples: readonly Example[],
+  { recipe, inventory, analyser, random, watch }: Lesson,
+): Promise<Example[]> {
+  const augmenter = new Augmenter(inventory, analyser, random);
+  const result = [...examples];
+  for (const example of examples.filter(({ source }) => source === 'corpus')) {
+    for (const variant of augmenter.variants(example, recipe.eda))
+      result.push({ ...example, ...variant });
+    if (turnIsSpent()) await pace(watch.signal);
+  }
+  return result;
+}
+
+/** The text as members read it: perhaps with the sentences around it, perhaps as lemmas. */
+async function prepare<T extends Occurrence>(
+  occurrences: readonly T[],
+  { recipe, analyser, inventory, watch }: Lesson,
+): Promise<T[]> {
+  if (recipe.window === 0 && !recipe.lemmatise) return [...occurrences];
+  const isLemma = lemmaTest(inventory);
+  const lemmas = new Map<string, string>();
+  const written = (text: string): string => {
+    if (!recipe.lemmatise) return text;
+    const words = analyser.tokens(text).filter((token) => token.isWord);
+    return words
+      .map(({ key }) => getOrCreate(lemmas, key, () => analyser.lemma(key, isLemma)))
+      .join(' ');
+  };
+  const gap = recipe.lemmatise ? ' ' : '';
+
+  const result: T[] = [];
+  for (const occurrence of occurrences) {
+    const { text, start, end } = occurrence;
+    const { before = '', after = '' } = recipe.window === 1 ? occurrence : {};
+    const left = written(`${before} ${text.slice(0, start)}`) + gap;
+    const right = gap + written(`${text.slice(end)} ${after}`);
+    result.push({
+      ...occurrence,
+      ...joinUsage(left, written(wordOf(occurrence)) || wordOf(occurrence), right),
+    });
+    if (turnIsSpent()) await pace(watch.signal);
+  }
+  return result;
+}

@@ -1,0 +1,49 @@
+import { z } from 'zod';
+import type { Watch } from '../base/watch.js';
+import { pathsSchema, readOptions } from '../corpus/read.js';
+import type { Inventory } from '../inventory/inventory.js';
+import { loadInventory } from '../inventory/load.js';
+import { computeOptions } from '../models/placement.js';
+import type { Analyser } from '../text/analyser.js';
+import { languageSchema, loadLanguage } from '../text/languages.js';
+import type { Corpus } from './survey.js';
+
+export const inventoryOptions = z.strictObject({
+  /** By default the inventory's or the targets', or else English. */
+  language: languageSchema.optional(),
+  /** A RuWordNet folder or a WN-LMF file. By default WordNet 3.0, for English. */
+  inventory: z.string().min(1).optional(),
+});
+
+/** The options of every call that learns from a corpus. */
+export const learningOptions = z.strictObject({
+  ...inventoryOptions.shape,
+  ...readOptions.shape,
+  ...computeOptions.shape,
+  corpus: pathsSchema.default([]),
+  seed: z.uint32().default(1),
+});
+
+export const requiredCorpus = pathsSchema.refine(
+  (paths) => paths.length > 0,
+  'name a file or folder of text',
+);
+
+export interface Setting {
+  language: string;
+  inventory: Inventory;
+  analyser: Analyser;
+  corpus: Corpus;
+  watch: Watch;
+}
+
+export async function openSetting(
+  options: Omit<z.output<typeof learningOptions>, 'device' | 'threads' | 'seed'>,
+): Promise<Setting> {
+  const { signal, onProgress, onWarning, corpus, encoding, inputFormat } = options;
+  const watch = { signal, onProgress, onWarning };
+  const inventory = await loadInventory(options.inventory, options.language, watch);
+  const language = options.language ?? inventory.language;
+  const analyser = await (await loadLanguage(language)).loadAnalyser();
+  return { language, inventory, analyser, corpus: { paths: corpus, encoding, inputFormat }, watch };
+}

@@ -1,0 +1,63 @@
+import { join } from 'node:path';
+import { PolysemeError } from '../base/errors.js';
+import { nameOf } from '../base/files.js';
+import type { Watch } from '../base/watch.js';
+import { type CorpusIndex, type IndexSettings, indexCorpus } from '../corpus/index-corpus.js';
+import { type ReadOptions, readDocuments } from '../corpus/read.js';
+import { type Inventory, lemmaTest } from '../inventory/inventory.js';
+import type { TargetSense } from '../inventory/targets.js';
+import { WordVectors } from '../models/word-vectors.js';
+import type { MonosemousRelatives } from '../relatives/monosemous.js';
+import type { Relative } from '../relatives/ranking.js';
+import type { Analyser } from '../text/analyser.js';
+import type { Recipe } from './recipe.js';
+
+export interface Corpus extends Pick<ReadOptions, 'encoding' | 'inputFormat'> {
+  paths: string[];
+}
+
+interface Reader {
+  analyser: Analyser;
+  inventory: Inventory;
+  watch: Watch;
+}
+
+/** Reads a corpus into `folder`. One with no words in it is an error. */
+export async function surveyCorpus(
+  { paths, ...format }: Corpus,
+  { analyser, inventory, watch }: Reader,
+  settings: Pick<IndexSettings, 'folder' | 'maxWords' | 'phrases' | 'visit'>,
+): Promise<CorpusIndex> {
+  const documents = readDocuments(paths, { ...format, ...watch });
+  const index = await indexCorpus(documents, {
+    ...settings,
+    analyser,
+    isLemma: lemmaTest(inventory),
+    signal: watch.signal,
+  });
+  if (index.words === 0) throw emptyCorpus({ paths });
+  return index;
+}
+
+export function emptyCorpus({ paths }: Corpus): PolysemeError {
+  return new PolysemeError(
+    'EMPTY_CORPUS',
+    `${paths.map(nameOf).join(', ')}: the corpus holds no words.`,
+  );
+}
+
+/** Trains word2vec on the corpus, and ranks the candidates with it. */
+export async function rankRelatives(
+  candidates: MonosemousRelatives,
+  index: CorpusIndex,
+  { word2vec }: Pick<Recipe, 'word2vec'>,
+  { folder, threads, seed, watch }: { folder: string; threads: number; seed: number; watch: Watch },
+): Promise<Map<TargetSense, Relative[]>> {
+  const vectors = await WordVectors.train(index, word2vec, {
+    outputPath: join(folder, 'vectors.bin'),
+    threads,
+    seed,
+    ...watch,
+  });
+  return candidates.rank(index, vectors, threads, watch);
+}

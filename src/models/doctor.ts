@@ -1,0 +1,66 @@
+import { execFile } from 'node:child_process';
+import { existsSync } from 'node:fs';
+import { availableParallelism } from 'node:os';
+import { fileURLToPath } from 'node:url';
+import { promisify } from 'node:util';
+import { cachePath, lexiconPath, packageRoot } from '../base/paths.js';
+import type { Capabilities } from './addon.js';
+
+export interface Check {
+  name: string;
+  isOk: boolean;
+  detail: string;
+}
+
+/** Checks the installation. The addon is tried in a child process, so a crash becomes a diagnosis. */
+export async function doctor(): Promise<Check[]> {
+  const hasWordNet = existsSync(lexiconPath('wordnet-synsets.tsv'));
+  return [
+    {
+      name: 'Node',
+      isOk: true,
+      detail: `${process.version} on ${process.platform}-${process.arch}, ${availableParallelism()} threads`,
+    },
+    ...(await probe()),
+    {
+      name: 'WordNet',
+      isOk: hasWordNet,
+      detail: hasWordNet ? '3.0' : `missing; run "npm run setup" in ${packageRoot}`,
+    },
+    { name: 'Encoder cache', isOk: true, detail: cachePath('encoders') },
+  ];
+}
+
+async function probe(): Promise<Check[]> {
+  const script = fileURLToPath(new URL('probe.js', import.meta.url));
+  try {
+    const { stdout } = await promisify(execFile)(process.execPath, [script], { timeout: 120_000 });
+    const found: Capabilities & { device: string } = JSON.parse(stdout);
+    return [
+      {
+        name: 'Native core',
+        isOk: true,
+        detail: `LibTorch ${found.libtorchVersion}; a test network ran on ${found.device}`,
+      },
+      {
+        name: 'CPU',
+        isOk: true,
+        detail: `${found.cpuInstructions}; tags in ${found.cpuInt8 ? 'int8' : 'fp32'}, trains in ${found.cpuBf16 ? 'bf16' : 'fp32'}`,
+      },
+      { name: 'GPU', isOk: true, detail: gpuDetail(found) },
+    ];
+  } catch (error) {
+    const { signal, stderr } = error as { signal?: string; stderr?: string };
+    const detail = signal
+      ? `the test process died of ${signal}; rebuild with "npm run setup" in ${packageRoot}`
+      : (stderr ?? '').trim();
+    return [{ name: 'Native core', isOk: false, detail }];
+  }
+}
+
+function gpuDetail({ cudaBuilt, cudaDevices }: Capabilities): string {
+  if (!cudaBuilt) return 'not used: this build is for the CPU only';
+  return cudaDevices > 0
+    ? `${cudaDevices} CUDA device(s)`
+    : 'not used: this is a CUDA build, but no GPU answers; check the driver with nvidia-smi';
+}

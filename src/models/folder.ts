@@ -1,0 +1,88 @@
+import { createHash } from 'node:crypto';
+import { createReadStream, existsSync } from 'node:fs';
+import { writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { onFile, PolysemeError } from '../base/errors.js';
+import { readText } from '../base/files.js';
+import { parseJson, validate } from '../base/validate.js';
+import type { Encoder } from './checkpoint.js';
+import { FORMAT_VERSION, type Manifest, manifestSchema } from './manifest.js';
+import { damaged, readSafetensors, writeSafetensors } from './safetensors.js';
+import { Subwords } from './subwords.js';
+
+export const MANIFEST_FILE = 'manifest.json';
+const FILES = { weights: 'model.safetensors', tokenizer: 'tokenizer.json' } as const;
+
+export interface StoredModel {
+  manifest: Manifest;
+  /** Its tensors include the head's. */
+  encoder: Encoder;
+}
+
+export async function writeModel(
+  folder: string,
+  description: Omit<Manifest, 'formatVersion' | 'sha256'>,
+  { tensors, subwords }: Encoder,
+): Promise<void> {
+  const write = (name: string, text: string): Promise<void> =>
+    onFile(folder, writeFile(join(folder, name), text, { flush: true }));
+  await writeSafetensors(join(folder, FILES.weights), tensors);
+  await write(FILES.tokenizer, subwords.definition);
+  const manifest: Manifest = {
+    formatVersion: FORMAT_VERSION,
+    ...description,
+    sha256: await checksums(folder),
+  };
+  await write(MANIFEST_FILE, `${JSON.stringify(manifest, null, 1)}\n`);
+}
+
+export async function readModel(folder: string): Promise<StoredModel> {
+  const manifest = await readManifest(folder);
+  const tensors = await readSafetensors(join(folder, FILES.weights));
+  const [subwords, found] = await Promise.all([
+    Subwords.read(join(folder, FILES.tokenizer)),
+    checksums(folder),
+  ]);
+  for (const file of ['weights', 'tokenizer'] as const) {
+    if (found[file] !== manifest.sha256[file]) {
+      throw damaged(
+        join(folder, FILES[file]),
+        `damaged: its checksum is not the one in ${MANIFEST_FILE}`,
+      );
+    }
+  }
+  return { manifest, encoder: { config: manifest.architecture.encoder, tensors, subwords } };
+}
+
+async function readManifest(folder: string): Promise<Manifest> {
+  const path = join(folder, MANIFEST_FILE);
+  if (!existsSync(folder))
+    throw new PolysemeError('FILE_NOT_FOUND', `${folder}: no such model folder.`);
+  if (!existsSync(path)) {
+    throw new PolysemeError(
+      'BAD_MODEL',
+      `${folder}: not a polyseme model, as it has no ${MANIFEST_FILE}.`,
+    );
+  }
+  const json = parseJson(await readText(path), path, 'BAD_MODEL');
+  const { formatVersion } = Object(json);
+  if (formatVersion > FORMAT_VERSION) {
+    throw new PolysemeError(
+      'MODEL_TOO_NEW',
+      `${folder}: the model has format version ${formatVersion}, and this polyseme reads up to ${FORMAT_VERSION}. Upgrade polyseme.`,
+    );
+  }
+  return validate(manifestSchema, json, path, 'BAD_MODEL');
+}
+
+async function checksums(folder: string): Promise<Manifest['sha256']> {
+  const of = (name: string): Promise<string> =>
+    onFile(join(folder, name), sha256(join(folder, name)));
+  return { weights: await of(FILES.weights), tokenizer: await of(FILES.tokenizer) };
+}
+
+async function sha256(path: string): Promise<string> {
+  const hash = createHash('sha256');
+  for await (const bytes of createReadStream(path, { highWaterMark: 2 ** 20 })) hash.update(bytes);
+  return hash.digest('hex');
+}

@@ -1,0 +1,65 @@
+import { z } from 'zod';
+import { PARTS_OF_SPEECH } from '../text/analyser.js';
+import { languageSchema } from '../text/languages.js';
+
+export const FORMAT_VERSION = 1;
+
+const pos = z.enum(PARTS_OF_SPEECH);
+const count = z.int32().nonnegative();
+
+const senseSchema = z.object({
+  /** Null for a background sense: a use that fits none of the listed ones. */
+  id: z.string().nullable(),
+  pos,
+  synset: z.string().optional(),
+  gloss: z.string(),
+  synonyms: z.array(z.string()),
+  hypernyms: z.array(z.string()),
+  /** Multiplies the network's probability. It is kept apart from the weights, so it can be edited. */
+  prior: z.number().positive(),
+});
+
+const wordSchema = z.object({
+  lemma: z.string(),
+  caseSensitive: z.boolean(),
+  /** Every spelling to look for, by part of speech. */
+  forms: z.partialRecord(pos, z.array(z.string())),
+  senses: z
+    .array(senseSchema)
+    .refine((senses) => senses.some(({ id }) => id !== null), 'lists no sense'),
+});
+
+export const manifestSchema = z.object({
+  formatVersion: z.literal(FORMAT_VERSION),
+  language: languageSchema,
+  inventory: z.object({ name: z.string(), version: z.string() }),
+  architecture: z.object({
+    encoder: z.object({
+      kind: z.literal('transformer'),
+      vocabularySize: count,
+      hidden: count,
+      layers: count,
+      heads: count,
+      intermediate: count,
+      positions: count,
+      firstPosition: count,
+      tokenTypes: count,
+      distanceBuckets: count,
+      epsilon: z.number().positive(),
+      separatorId: count,
+      outputLayers: count,
+      appendSentence: z.boolean(),
+    }),
+    head: z.object({ kind: z.literal('softmax'), parts: count }),
+  }),
+  calibration: z.object({ temperature: z.number().positive() }),
+  /** The head has a row for each sense of each word, in this order. */
+  words: z.array(wordSchema).min(1),
+  /** A record for people; loading ignores it. */
+  training: z.record(z.string(), z.unknown()),
+  sha256: z.object({ weights: z.string(), tokenizer: z.string() }),
+});
+
+export type Manifest = z.output<typeof manifestSchema>;
+export type WordEntry = z.output<typeof wordSchema>;
+export type SenseEntry = z.output<typeof senseSchema>;

@@ -1,0 +1,91 @@
+import { argmax } from '../base/collections.js';
+import { pace, turnIsSpent } from '../base/pacing.js';
+import { topTwo } from '../base/probabilities.js';
+import type { Watch } from '../base/watch.js';
+import type { Vocabulary } from '../corpus/vocabulary.js';
+import type { Inventory } from '../inventory/inventory.js';
+import type { TargetSense, TargetWord } from '../inventory/targets.js';
+import { dot, type Features } from '../models/features.js';
+import { type Analyser, keyOf, type Pos } from '../text/analyser.js';
+import { describe } from './definitions.js';
+import type { Relative } from './ranking.js';
+
+const MAX_TERMS = 40_000;
+const MIN_COUNT = 3;
+const RELATIVES_PER_SENSE = 24;
+// How much it counts against a term to be near another sense of the same word too.
+const RIVALRY = 0.5;
+
+interface Search {
+  vocabulary: Vocabulary;
+  inventory: Inventory;
+  analyser: Analyser;
+  /** Of a sentence encoder, which puts words and definitions in one space. */
+  features: Features;
+}
+
+/**
+ * Relatives that need no thesaurus: the corpus's words that are nearest to each listed sense's
+ * definition. They may be ambiguous, but they bring sentences on the right topic to a rare sense.
+ */
+export async function topicalRelatives(
+  words: readonly TargetWord[],
+  search: Search,
+  watch: Watch,
+): Promise<Map<TargetSense, Relative[]>> {
+  const { vocabulary, analyser, features } = search;
+  const terms = await usableTerms(search, watch);
+  const termVectors = await features.ofTexts(
+    terms.map(({ term }) => term),
+    (vector) => vector.slice(),
+    watch,
+  );
+
+  const found = new Map<TargetSense, Relative[]>();
+  for (const word of words) {
+    const senses = word.senses.filter((sense) => sense.id !== null);
+    const queries = await features.ofTexts(
+      senses.map((sense) => describe(word, sense)),
+      (vector) => vector,
+    );
+    const ownTerm = keyOf(analyser, word.lemma);
+    for (const sense of senses) found.set(sense, []);
+
+    for (const [i, { term, partsOfSpeech }] of terms.entries()) {
+      if (turnIsSpent()) await pace(watch.signal);
+      if (term.startsWith(ownTerm)) continue;
+      const cosines = queries.map((query) => dot(query, termVectors[i]!));
+      const nearest = argmax(cosines);
+      const { pos } = senses[nearest]!;
+      if (partsOfSpeech.length > 0 && !partsOfSpeech.includes(pos)) continue;
+      const score = cosines[nearest]! - RIVALRY * topTwo(cosines)[1];
+      keepIfAmongBest(found.get(senses[nearest]!)!, {
+        lemma: term,
+        pos,
+        score,
+        count: vocabulary.countOf(term),
+      });
+    }
+  }
+  return found;
+}
+
+function keepIfAmongBest(best: Relative[], relative: Relative): void {
+  if (relative.score <= (best[RELATIVES_PER_SENSE - 1]?.score ?? 0)) return;
+  best.push(relative);
+  best.sort((a, b) => b.score - a.score).splice(RELATIVES_PER_SENSE);
+}
+
+/** The corpus's commonest content words. Those that the inventory lacks have no parts of speech. */
+async function usableTerms(
+  { vocabulary, inventory, analyser }: Search,
+  watch: Watch,
+): Promise<{ term: string; partsOfSpeech: Pos[] }[]> {
+  const terms: { term: string; partsOfSpeech: Pos[] }[] = [];
+  for (const term of vocabulary.commonest(MAX_TERMS, MIN_COUNT)) {
+    if (!/^\p{L}{3,}$/u.test(term) || analyser.isFunctionWord(term)) continue;
+    terms.push({ term, partsOfSpeech: inventory.senses(term).map((sense) => sense.pos) });
+    if (turnIsSpent()) await pace(watch.signal);
+  }
+  return terms;
+}
