@@ -59,19 +59,19 @@ export async function writeWholeFolder(
   }
 }
 
-/** `--force` may replace a folder that polyseme wrote, known by its `marker` file, and no other. */
+/** `--force` may replace a folder that polyseme wrote, which holds only its `files`, and no other. */
 export async function checkOutputFolder(
   path: string,
-  marker: string,
+  files: readonly string[],
   force: boolean,
 ): Promise<void> {
   if (!existsSync(path)) return;
   const names = await readdir(path).catch(() => undefined);
   if (names?.length === 0) return;
-  if (!names?.includes(marker)) {
+  if (!names?.every((name) => files.includes(name) || name === '.DS_Store')) {
     throw new PolysemeError(
       'OUTPUT_EXISTS',
-      `${path} exists, and is not a model that could be replaced. Choose another name.`,
+      `${path} exists, and holds more than a model, so it is never replaced. Choose another name.`,
     );
   }
   if (!force) throw outputExists(path);

@@ -12,8 +12,11 @@ export async function* readJsonl(
 ): AsyncGenerator<Document> {
   let lineNumber = 1;
   let unfinished = '';
+  let endsInReturn = false;
   for await (const piece of pieces) {
-    const lines = piece.split('\n');
+    // A \r at the end of a piece may be half of a \r\n, so it waits for the next piece.
+    const lines = (endsInReturn ? `\r${piece}` : piece).replace(/\r$/, '').split(/\r\n?|\n/);
+    endsInReturn = piece ? piece.endsWith('\r') : endsInReturn;
     lines[0] = unfinished + lines[0];
     unfinished = lines.pop()!;
     for (const line of lines) {

@@ -22,6 +22,9 @@ const FORMAT_OF_EXTENSION = new Map<string, InputFormat>([
   ['md', 'text'],
 ]);
 
+// Hidden files, and the stages of a bootstrap whose output lies within its corpus's folder.
+const NOT_INPUT = /^\.|\.unfinished$/;
+
 export const pathsSchema = oneOrMany(z.string().min(1, 'expected a path'));
 
 export const readOptions = z.strictObject({
@@ -109,7 +112,7 @@ async function listFolder(folder: string, watch: Watch): Promise<InputFile[]> {
   const files: InputFile[] = [];
   const skipped: string[] = [];
   for (const name of names.sort()) {
-    if (name.split(sep).some((part) => part.startsWith('.'))) continue;
+    if (name.split(sep).some((part) => NOT_INPUT.test(part))) continue;
     const path = join(folder, name);
     const stats = await onFile(path, stat(path));
     if (!stats.isFile()) continue;

@@ -1,8 +1,6 @@
 import { existsSync } from 'node:fs';
-import { mkdir } from 'node:fs/promises';
 import { basename, join, resolve } from 'node:path';
 import { z } from 'zod';
-import { argmax } from '../base/collections.js';
 import { PolysemeError } from '../base/errors.js';
 import {
   checkOutputFile,
@@ -12,18 +10,16 @@ import {
 } from '../base/output.js';
 import { Random } from '../base/random.js';
 import { validate } from '../base/validate.js';
-import type { CorpusIndex } from '../corpus/index-corpus.js';
-import { toJsonLine } from '../corpus/jsonl.js';
 import { listFiles } from '../corpus/read.js';
 import type { Targets } from '../inventory/targets-file.js';
-import { MANIFEST_FILE, writeModel } from '../models/folder.js';
-import type { SenseTable } from '../models/sense-table.js';
+import { MODEL_FILES, writeModel } from '../models/folder.js';
 import { load, type Model } from '../tag/model.js';
 import { distil } from './distil.js';
+import { exported } from './export.js';
 import { gather } from './gather.js';
-import type { Lesson, Material } from './lesson.js';
+import type { Material } from './lesson.js';
+import { withCorpusElmo } from './members.js';
 import { type Plan, plan, planOptions } from './plan.js';
-import { pretrainElmo } from './pretrain-elmo.js';
 import type { Recipe, RecipeInput } from './recipe.js';
 import { bootstrapReport, REPORT_FILE } from './report.js';
 import { type Teaching, teach } from './rounds.js';
@@ -48,7 +44,7 @@ export type BootstrapOptions = Omit<z.input<typeof bootstrapOptions>, 'targets' 
 export async function bootstrap(options: BootstrapOptions): Promise<Model> {
   const settings = validate(bootstrapOptions, options, 'bootstrap');
   const { output, force, device, threads, seed } = settings;
-  await checkOutputFolder(output, MANIFEST_FILE, force);
+  await checkOutputFolder(output, [...MODEL_FILES, REPORT_FILE], force);
   const planned = await plan(settings);
   const { lesson, corpus, labelled, dev, language, inventory, watch } = planned;
   const { recipe, table } = lesson;
@@ -149,25 +145,6 @@ async function learn(
   return { materials, teachings: teachings! };
 }
 
-/** An elmo member with no weights of its own gets them from the corpus, in `folder`. */
-export function withCorpusElmo(
-  lesson: Lesson,
-  folder: string,
-): [Lesson, (index: CorpusIndex) => Promise<void>] {
-  const { recipe, analyser, workshop, watch } = lesson;
-  const train = async (index: CorpusIndex): Promise<void> => {
-    if (recipe.members.every(({ encoder }) => encoder)) return;
-    await mkdir(folder, { recursive: true });
-    const options = { folder, placement: workshop.training, seed: workshop.seed };
-    await pretrainElmo(index, analyser, recipe.elmo, { ...options, ...watch });
-  };
-  const members = recipe.members.map((member) => ({
-    ...member,
-    encoder: member.encoder ?? folder,
-  }));
-  return [{ ...lesson, recipe: { ...recipe, members } }, train];
-}
-
 /** Models get passed around, so the folders on the maker's machine are cut to their last part. */
 function shareable(recipe: Recipe): unknown {
   const shorten = (key: string, value: unknown): unknown =>
@@ -175,32 +152,4 @@ function shareable(recipe: Recipe): unknown {
       ? basename(resolve(value))
       : value;
   return JSON.parse(JSON.stringify(recipe, shorten));
-}
-
-/** The collection that was learned from, as documents. Real uses carry the ensemble's labels. */
-function* exported(
-  materials: readonly Material[],
-  teachings: readonly Teaching[],
-  table: SenseTable,
-): Generator<string> {
-  for (const [word, { examples, uses }] of materials.entries()) {
-    const real = uses.flatMap((use, i) => {
-      const { probabilities, abstained } = teachings[word]!.uses[i]!;
-      const answer = argmax(probabilities);
-      return abstained
-        ? []
-        : [{ ...use, answer, source: 'corpus', confidence: probabilities[answer] }];
-    });
-    for (const [i, example] of [...real, ...examples].entries()) {
-      const { text, start, end, source, candidates, answer } = example;
-      const { lemma, pos, id: sense } = table.classes[candidates[answer]!]!;
-      const confidence = 'confidence' in example ? example.confidence : undefined;
-      yield toJsonLine({
-        id: `${lemma}.${i + 1}`,
-        text,
-        source,
-        spans: [{ start, end, lemma, pos, sense, confidence }],
-      });
-    }
-  }
 }

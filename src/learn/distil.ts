@@ -11,9 +11,10 @@ import { networkClassifier, type Occurrence } from '../models/classifier.js';
 import type { WordEntry } from '../models/manifest.js';
 import type { SenseTable } from '../models/sense-table.js';
 import { fineTune } from './fine-tune.js';
-import { similarityHead, trainHead } from './heads.js';
+import { balanced, trainHead } from './heads.js';
 import type { Example, Lesson, Material } from './lesson.js';
 import { retrainingExamples, seedExamples, type Teaching } from './rounds.js';
+import { similarityHead } from './similarity.js';
 
 export interface Student {
   /** Its tensors include the head's. */
@@ -34,7 +35,7 @@ export async function distil(
   lesson: Lesson,
 ): Promise<Student> {
   const { recipe, table, workshop, watch } = lesson;
-  const features = await workshop.features(recipe.student.encoder);
+  const features = await workshop.features(recipe.student.encoder, recipe.student.dropLayers);
   const { parts, spec } = features.encoder;
   const known: Example[] = [];
   const targets: (Occurrence & Target)[] = [];
@@ -45,14 +46,20 @@ export async function distil(
         ? retrainingExamples(material, teaching.uses, recipe)
         : seedExamples(material, recipe)),
     );
-    targets.push(...targetsOf(material, teaching, table));
+    targets.push(...balanced(targetsOf(material, teaching, table), 0.5));
     await pace(watch.signal);
   }
-  const start = await similarityHead(known, features, lesson, 'Distilling');
+  const start = await similarityHead(
+    known,
+    features,
+    recipe.student.sentenceShare,
+    lesson,
+    'Distilling',
+  );
   const head = await trainHead(start, targets, features, lesson, 'Distilling');
-  await workshop.close();
+  if (recipe.student.layers > 0) await workshop.close(); // fine-tuning needs the memory
 
-  const loaded = await workshop.encoder(recipe.student.encoder);
+  const loaded = await workshop.encoder(recipe.student.encoder, recipe.student.dropLayers);
   const encoder = { ...loaded, config: { ...loaded.config, appendSentence: true } };
   const network =
     recipe.student.layers === 0

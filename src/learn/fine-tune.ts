@@ -1,6 +1,6 @@
 import type { NetworkSpec } from '../models/addon.js';
 import type { Batch } from '../models/batch.js';
-import type { Encoder } from '../models/checkpoint.js';
+import { type Encoder, layerOf } from '../models/checkpoint.js';
 import { HEAD_TENSORS, type Head } from './heads.js';
 import type { FineTuning } from './recipe.js';
 import type { Workshop } from './workshop.js';
@@ -20,8 +20,7 @@ export async function fineTune(
   workshop: Workshop,
   stage: string,
 ): Promise<NetworkSpec> {
-  const learns = (name: string): boolean =>
-    Number(/^encoder\.layer\.(\d+)\./.exec(name)?.[1]) >= config.layers - layers;
+  const learns = (name: string): boolean => (layerOf(name) ?? -Infinity) >= config.layers - layers;
   const spec = {
     encoder: config,
     head: { classes: head['head.bias'].values.length, parts },

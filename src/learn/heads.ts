@@ -1,13 +1,12 @@
-import { groupBy } from '../base/collections.js';
+import { mean, sum } from '../base/collections.js';
 import { pace, turnIsSpent } from '../base/pacing.js';
 import { softmax } from '../base/probabilities.js';
 import { BatchBuilder, type Target } from '../models/batch.js';
 import type { Classifier } from '../models/classifier.js';
-import { addScaled, dot, type Features, normaliseParts } from '../models/features.js';
+import { dot, type Features } from '../models/features.js';
 import type { MemoryTensor } from '../models/safetensors.js';
-import type { Source } from '../relatives/example.js';
 import type { Usage } from '../text/analyser.js';
-import { type Example, inStage, type Lesson } from './lesson.js';
+import { inStage, type Lesson } from './lesson.js';
 
 /** The tensors of a softmax head. */
 export type Head = Record<'head.weight' | 'head.bias', MemoryTensor>;
@@ -20,70 +19,15 @@ export function zeroHead(classes: number, width: number): Head {
   };
 }
 
-function rowOf({ 'head.weight': { shape, values } }: Head, senseClass: number): Float32Array {
+export function rowOf(
+  { 'head.weight': { shape, values } }: Head,
+  senseClass: number,
+): Float32Array {
   return values.subarray(senseClass * shape[1]!, (senseClass + 1) * shape[1]!);
 }
 
-// A source counts for weight * n / (n + doubt), so a few noisy examples cannot outvote a gloss.
-const TRUST: Record<Source, { weight: number; doubt: number }> = {
-  definition: { weight: 1, doubt: 0 },
-  neighbour: { weight: 1, doubt: 0 },
-  example: { weight: 1, doubt: 1 },
-  relative: { weight: 1, doubt: 5 },
-  topical: { weight: 1, doubt: 5 },
-  name: { weight: 2, doubt: 2 },
-  corpus: { weight: 2, doubt: 10 },
-  labelled: { weight: 6, doubt: 4 },
-};
-const COSINE_SCALE = 40;
-
-/**
- * A head that needs no training: a sense's vector is the mean of its examples', source by source.
- * Every part of an input is compared with the sum of that vector's parts, as a target's vector is
- * often nearer to a whole definition's than to that of the word being defined.
- */
-export async function similarityHead(
-  examples: readonly Example[],
-  features: Features,
-  { table, watch }: Lesson,
-  stage: string,
-): Promise<Head> {
-  const { width, parts } = features.encoder;
-  const vectors = await features.of(examples, inStage(watch, stage));
-  const head = zeroHead(table.classes.length, width);
-
-  for (const [senseClass, indices] of groupBy(
-    examples.keys(),
-    (i) => examples[i]!.candidates[examples[i]!.answer]!,
-  )) {
-    const prototype = new Float32Array(width);
-    for (const [source, same] of groupBy(indices, (i) => examples[i]!.source)) {
-      const total = new Float32Array(width);
-      for (const i of same) addScaled(total, vectors[i]!, 1);
-      const { weight, doubt } = TRUST[source];
-      addScaled(
-        prototype,
-        normaliseParts(total, parts),
-        (weight * same.length) / (same.length + doubt),
-      );
-    }
-    normaliseParts(prototype, parts);
-    const partWidth = width / parts;
-    const row = rowOf(head, senseClass);
-    for (let to = 0; to < width; to += partWidth) {
-      for (let from = 0; from < width; from += partWidth) {
-        addScaled(
-          row.subarray(to, to + partWidth),
-          prototype.subarray(from),
-          COSINE_SCALE / parts ** 2,
-        );
-      }
-    }
-    await pace(watch.signal);
-  }
-  return head;
-}
-
+// Pretend examples of each sense, so that one with almost none does not get a huge weight.
+const SMOOTHING = 20;
 const HEAD_STEPS = 3000;
 const HEAD_BATCH = 128;
 
@@ -117,7 +61,7 @@ export async function trainHead(
     trainable: HEAD_TENSORS,
     epochs,
     batchSequences: HEAD_BATCH,
-    headLearningRate: Number(process.env.HLR ?? 0.01),
+    headLearningRate: 0.003,
     dropout: 0,
   };
   return (await workshop.train(spec, batch.build(), options, `${stage}: head`)) as Head;
@@ -138,4 +82,23 @@ export function headClassifier(head: Head, features: Features): Classifier {
       return results;
     },
   };
+}
+
+/** Weights targets so that a rare sense counts for more: as much as a common one at strength 1. */
+export function balanced<T extends Target>(targets: readonly T[], strength: number): T[] {
+  const shares = (target: T): [number, number][] =>
+    target.candidates!.map((senseClass, i) => [senseClass, target.label![i]!]);
+  const totals = new Map<number, number>();
+  for (const target of targets) {
+    for (const [senseClass, share] of shares(target))
+      totals.set(senseClass, (totals.get(senseClass) ?? SMOOTHING) + share);
+  }
+  const rarities = targets.map((target) =>
+    sum(shares(target).map(([senseClass, share]) => share / totals.get(senseClass)! ** strength)),
+  );
+  const usual = mean(rarities);
+  return targets.map((target, i) => ({
+    ...target,
+    weight: ((target.weight ?? 1) * rarities[i]!) / usual,
+  }));
 }

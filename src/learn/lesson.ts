@@ -27,6 +27,10 @@ export interface Example extends Answered {
   source: Source;
 }
 
+export function classOf({ candidates, answer }: Example): number {
+  return candidates[answer]!;
+}
+
 /** A real use of a target word, in the corpus's document number `document`. */
 export interface RealUse extends Occurrence {
   document: number;

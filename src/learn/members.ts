@@ -1,7 +1,9 @@
+import { mkdir } from 'node:fs/promises';
 import { basename } from 'node:path';
-import { getOrCreate, groupBy } from '../base/collections.js';
+import { getOrCreate } from '../base/collections.js';
 import { pace, turnIsSpent } from '../base/pacing.js';
 import { oneHot } from '../base/probabilities.js';
+import type { CorpusIndex } from '../corpus/index-corpus.js';
 import type { Member } from '../ensemble/ensemble.js';
 import { errorBand, marginQuantile } from '../ensemble/uncertainty.js';
 import { lemmaTest } from '../inventory/inventory.js';
@@ -12,9 +14,11 @@ import { Augmenter } from '../relatives/augment.js';
 import { joinUsage, wordOf } from '../text/context.js';
 import { fitContextGloss } from './context-gloss.js';
 import { fineTune } from './fine-tune.js';
-import { headClassifier, similarityHead, trainHead, zeroHead } from './heads.js';
+import { balanced, headClassifier, trainHead, zeroHead } from './heads.js';
 import { type Example, inStage, type Lesson } from './lesson.js';
+import { pretrainElmo } from './pretrain-elmo.js';
 import type { MemberRecipe } from './recipe.js';
+import { similarityHead } from './similarity.js';
 
 interface Kind {
   fit(
@@ -31,9 +35,12 @@ interface Kind {
 const KINDS: Record<MemberRecipe['kind'], Kind> = {
   similarity: {
     findUncertainty: errorBand,
-    async fit(examples, { encoder, dropLayers }, lesson, stage) {
+    async fit(examples, { encoder, dropLayers, sentenceShare }, lesson, stage) {
       const features = await lesson.workshop.features(encoder!, dropLayers);
-      return headClassifier(await similarityHead(examples, features, lesson, stage), features);
+      return headClassifier(
+        await similarityHead(examples, features, sentenceShare, lesson, stage),
+        features,
+      );
     },
   },
   logistic: {
@@ -89,15 +96,34 @@ export async function fitMember(
   return { name, classifier, findUncertainty };
 }
 
+/** An elmo member with no weights of its own gets them from the corpus, in `folder`. */
+export function withCorpusElmo(
+  lesson: Lesson,
+  folder: string,
+): [Lesson, (index: CorpusIndex) => Promise<void>] {
+  const { recipe, analyser, workshop, watch } = lesson;
+  const train = async (index: CorpusIndex): Promise<void> => {
+    if (recipe.members.every(({ encoder }) => encoder)) return;
+    await mkdir(folder, { recursive: true });
+    const options = { folder, placement: workshop.training, seed: workshop.seed };
+    await pretrainElmo(index, analyser, recipe.elmo, { ...options, ...watch });
+  };
+  const members = recipe.members.map((member) => ({
+    ...member,
+    encoder: member.encoder ?? folder,
+  }));
+  return [{ ...lesson, recipe: { ...recipe, members } }, train];
+}
+
 async function fitLogistic(
   examples: Example[],
   features: Features,
   lesson: Lesson,
   stage: string,
 ): Promise<Classifier> {
-  const start = await similarityHead(examples, features, lesson, stage);
+  const start = await similarityHead(examples, features, 0.5, lesson, stage);
   return headClassifier(
-    await trainHead(start, balanced(examples), features, lesson, stage),
+    await trainHead(start, withLabels(examples), features, lesson, stage),
     features,
   );
 }
@@ -113,7 +139,7 @@ async function fitBert(
   const parts = Math.min(4, loaded.config.layers);
   const encoder = { ...loaded, config: { ...loaded.config, outputLayers: parts } };
   const head = zeroHead(table.classes.length, parts * encoder.config.hidden);
-  const batch = await batchOf(encoder, balanced(examples));
+  const batch = await batchOf(encoder, withLabels(examples));
   const spec = await fineTune(
     encoder,
     head,
@@ -125,16 +151,13 @@ async function fitBert(
   return networkClassifier(await workshop.open(spec), (chunk) => batchOf(encoder, chunk));
 }
 
-/** Weights that make a rare sense count nearly as much as a common one. */
-function balanced(examples: readonly Example[]): (Example & Target)[] {
-  const bySense = groupBy(examples, ({ candidates, answer }) => candidates[answer]);
-  const usual = examples.length / bySense.size;
-  return [...bySense.values()].flatMap((same) =>
-    same.map((example) => ({
+function withLabels(examples: readonly Example[]): (Example & Target)[] {
+  return balanced(
+    examples.map((example) => ({
       ...example,
       label: oneHot(example.candidates.length, example.answer),
-      weight: (1.1 * usual) / (same.length + 0.1 * usual),
     })),
+    1,
   );
 }
 

@@ -11,6 +11,7 @@ import {
   writeWholeFolder,
 } from '../base/output.js';
 import { validate } from '../base/validate.js';
+import { ELMO_FILES } from '../models/elmo.js';
 import { placeTraining } from '../models/placement.js';
 import { WordVectors } from '../models/word-vectors.js';
 import { learningOptions, openSetting, requiredCorpus } from './options.js';
@@ -37,7 +38,7 @@ export async function pretrain(options: z.input<typeof pretrainOptions>): Promis
   const recipe = await loadRecipe(settings.recipe, setting.language);
   const placement = placeTraining(settings);
   await (kind === 'elmo'
-    ? checkOutputFolder(output, 'options.json', force)
+    ? checkOutputFolder(output, ELMO_FILES, force)
     : checkOutputFile(output, force));
 
   await withScratchFolder(async (scratch) => {

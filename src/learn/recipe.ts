@@ -9,6 +9,13 @@ import { elmoSettings } from './pretrain-elmo.js';
 const count = z.int32().nonnegative();
 const encoderName = z.string().min(1);
 
+const encoderUse = {
+  /** Leaves out the encoder's top layers, which in a masked language model serve its own task. */
+  dropLayers: count.default(0),
+  /** How much the sentence's vector counts beside the target's. Small encoders need more of it. */
+  sentenceShare: z.number().min(0).max(1).default(0.5),
+};
+
 const fineTuning = {
   /** How many of the encoder's top layers learn. */
   layers: count.default(3),
@@ -20,8 +27,7 @@ const memberSchema = z.strictObject({
   kind: z.enum(['similarity', 'logistic', 'elmo', 'bert', 'context-gloss']),
   /** A hub name or a folder; for `elmo`, a folder or zip, or else one is trained on the corpus. */
   encoder: encoderName.optional(),
-  /** Leaves out the encoder's top layers, which in a masked language model serve its own task. */
-  dropLayers: count.default(0),
+  ...encoderUse,
   ...fineTuning,
 });
 
@@ -31,8 +37,9 @@ export const recipeSchema = z.strictObject({
     .array(z.enum(['definitions', 'relatives', 'topical']))
     .min(1)
     .default(['definitions', 'relatives', 'topical']),
+  glossWeight: z.number().positive().default(1),
   background: z.boolean().default(true),
-  backgroundPrior: z.number().positive().default(0.05),
+  backgroundPrior: z.number().positive().default(0.3),
   maxDistance: count.max(8).default(4),
   word2vec: word2vecSettings.prefault({}),
   maxCorpusWords: z.int32().min(1).default(100_000_000),
@@ -47,17 +54,22 @@ export const recipeSchema = z.strictObject({
   uncertainty: z.boolean().default(false),
   precisionWeights: z.boolean().default(false),
 
-  rounds: count.default(2),
+  rounds: count.default(1),
   guard: z.boolean().default(true),
-  minConfidence: z.number().min(0).max(1).default(0.7),
+  minConfidence: z.number().min(0).max(1).default(0),
   discourse: z.boolean().default(false),
   dictionary: z.boolean().default(true),
   keepRelatives: z.boolean().default(true),
   eda: count.max(100).default(0),
 
-  priorStrength: z.number().min(0).max(1).default(0.25),
+  priorStrength: z.number().min(0).max(1).default(0),
   student: z
-    .strictObject({ encoder: encoderName.optional(), ...fineTuning, layers: count.default(0) })
+    .strictObject({
+      encoder: encoderName.optional(),
+      ...encoderUse,
+      ...fineTuning,
+      layers: count.default(0),
+    })
     .prefault({}),
 });
 
@@ -68,7 +80,7 @@ export type FineTuning = Pick<MemberRecipe, keyof typeof fineTuning>;
 /** A recipe with its encoders chosen. */
 export interface Recipe extends z.output<typeof recipeSchema> {
   members: MemberRecipe[];
-  student: FineTuning & { encoder: string };
+  student: z.output<typeof recipeSchema>['student'] & { encoder: string };
   /** Compares words with definitions. */
   sentenceEncoder: string;
 }
@@ -119,11 +131,9 @@ const RECIPES: Record<string, (encoders: Encoders) => RecipeInput> = {
     precisionWeights: true,
     rounds: 1,
     guard: false,
-    minConfidence: 0,
     discourse: true,
     keepRelatives: false,
     eda: 6,
-    priorStrength: 0,
     student: { encoder: small },
   }),
 };

@@ -4,8 +4,8 @@ import { discourseAgreement, discourseWinner, type Vote } from '../ensemble/disc
 import { Ensemble, type Member, trialsOf, type Verdict } from '../ensemble/ensemble.js';
 import type { Occurrence } from '../models/classifier.js';
 import type { SenseTable } from '../models/sense-table.js';
-import type { Source } from '../relatives/example.js';
-import type { Example, Lesson, Material, RealUse } from './lesson.js';
+import { DICTIONARY, HARVESTED, type Source } from '../relatives/example.js';
+import { classOf, type Example, type Lesson, type Material, type RealUse } from './lesson.js';
 import { fitMember } from './members.js';
 import type { Recipe } from './recipe.js';
 
@@ -28,9 +28,6 @@ export interface Teaching {
   bands: [number, number][][];
   rounds: (Evidence & { isKept: boolean })[];
 }
-
-const DICTIONARY: readonly Source[] = ['definition', 'neighbour', 'example', 'name'];
-const HARVESTED: readonly Source[] = ['relative', 'topical'];
 
 /** The examples that the first ensemble learns from. */
 export function seedExamples({ examples }: Material, { sources }: Recipe): Example[] {
@@ -61,7 +58,6 @@ export function retrainingExamples(
 
 /** A sense with no example could never be chosen, so it falls back on those in `reserve`. */
 function coveringEverySense(examples: Example[], reserve: readonly Example[]): Example[] {
-  const classOf = ({ candidates, answer }: Example): number => candidates[answer]!;
   const covered = new Set(examples.map(classOf));
   return [...examples, ...reserve.filter((example) => !covered.has(classOf(example)))];
 }

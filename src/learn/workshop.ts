@@ -2,7 +2,7 @@ import { getOrCreate } from '../base/collections.js';
 import type { Watch } from '../base/watch.js';
 import type { NetworkSpec, Placement, TrainingOptions } from '../models/addon.js';
 import type { Batch } from '../models/batch.js';
-import { type Encoder, loadEncoder } from '../models/checkpoint.js';
+import { type Encoder, layerOf, loadEncoder } from '../models/checkpoint.js';
 import { elmoBatch, loadElmo } from '../models/elmo.js';
 import { Features, targetAndSentence } from '../models/features.js';
 import { Network, train } from '../models/network.js';
@@ -38,10 +38,11 @@ export class Workshop {
 
   async encoder(name: string, dropLayers = 0): Promise<Encoder> {
     const encoder = await getOrCreate(this.encoders, name, () => loadEncoder(name, this.watch));
-    return {
-      ...encoder,
-      config: { ...encoder.config, layers: Math.max(1, encoder.config.layers - dropLayers) },
-    };
+    const layers = Math.max(1, encoder.config.layers - dropLayers);
+    const kept = Object.entries(encoder.tensors).filter(
+      ([tensor]) => (layerOf(tensor) ?? 0) < layers,
+    );
+    return { ...encoder, config: { ...encoder.config, layers }, tensors: Object.fromEntries(kept) };
   }
 
   features(name: string, dropLayers = 0): Promise<Features> {

@@ -135,6 +135,11 @@ let loaded: Addon | undefined;
 /** The native core, loaded on first use. */
 export function addon(): Addon {
   if (loaded) return loaded;
+  // OpenMP reads this as it loads. Its usual long spin makes training many times slower whenever
+  // another program takes a core.
+  const { env } = process;
+  const isSpinSet = 'GOMP_SPINCOUNT' in env || 'OMP_WAIT_POLICY' in env;
+  if (!isSpinSet) env.GOMP_SPINCOUNT = '3000';
   try {
     loaded = createRequire(import.meta.url)('node-gyp-build')(packageRoot) as Addon;
   } catch (cause) {
@@ -143,6 +148,8 @@ export function addon(): Addon {
       `The native core did not load: ${messageOf(cause).split('\n')[0]}\nRun "npm run setup" in ${packageRoot} to build it.`,
       { cause },
     );
+  } finally {
+    if (!isSpinSet) delete env.GOMP_SPINCOUNT;
   }
   process.once('exit', loaded.stopAllThreads);
   return loaded;

@@ -130,3 +130,9 @@ function withBertNames(tensors: Tensors): Tensors {
   });
   return Object.fromEntries(renamed.filter(([name]) => ENCODER_TENSOR.test(name)));
 }
+
+/** The number of the layer that a tensor belongs to, if any. */
+export function layerOf(tensorName: string): number | undefined {
+  const digits = /^encoder\.layer\.(\d+)\./.exec(tensorName)?.[1];
+  return digits === undefined ? undefined : Number(digits);
+}

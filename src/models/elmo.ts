@@ -24,6 +24,7 @@ export interface Elmo {
 
 const OPTIONS_FILE = 'options.json';
 const WEIGHTS_FILE = 'model.safetensors';
+export const ELMO_FILES: readonly string[] = [OPTIONS_FILE, WEIGHTS_FILE];
 const MAX_SEQUENCE_WORDS = 600;
 
 /** Opens a published model (a folder or zip with HDF5 weights), or a folder from `saveElmo`. */

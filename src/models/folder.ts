@@ -10,8 +10,10 @@ import { FORMAT_VERSION, type Manifest, manifestSchema } from './manifest.js';
 import { damaged, readSafetensors, writeSafetensors } from './safetensors.js';
 import { Subwords } from './subwords.js';
 
-export const MANIFEST_FILE = 'manifest.json';
+const MANIFEST_FILE = 'manifest.json';
 const FILES = { weights: 'model.safetensors', tokenizer: 'tokenizer.json' } as const;
+
+export const MODEL_FILES: readonly string[] = [MANIFEST_FILE, ...Object.values(FILES)];
 
 export interface StoredModel {
   manifest: Manifest;

@@ -27,15 +27,13 @@ const MAX_HEADER_BYTES = 2 ** 24;
 const BYTES_OF_DTYPE: Record<string, number> = { F32: 4, F16: 2, BF16: 2 };
 
 const size = z.int().nonnegative();
-const headerSchema = z
-  .object({ __metadata__: z.unknown().optional() })
-  .catchall(
-    z.object({
-      dtype: z.string(),
-      shape: z.array(z.int32().nonnegative()),
-      data_offsets: z.tuple([size, size]),
-    }),
-  );
+const headerSchema = z.object({ __metadata__: z.unknown().optional() }).catchall(
+  z.object({
+    dtype: z.string(),
+    shape: z.array(z.int32().nonnegative()),
+    data_offsets: z.tuple([size, size]),
+  }),
+);
 
 export function damaged(path: string, reason: string): PolysemeError {
   return new PolysemeError('BAD_MODEL', `${path}: ${reason}. Copy or download the file again.`);

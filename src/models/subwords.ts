@@ -90,7 +90,8 @@ export class Subwords {
 
   /** Tokenises new chunks in one call, off the event loop, and deals the tokens out to them. */
   private async fill(missing: Map<string, number[]>): Promise<void> {
-    const line = ` ${[...missing.keys()].join(' ')}`;
+    const cleaned = [...missing.keys()].map(clean);
+    const line = ` ${cleaned.map(({ text }) => text).join(' ')}`;
     const encoding = await this.tokenizer.encode(line, null, { addSpecialTokens: false });
     const ids = encoding.getIds();
     const ranges = utf16Ranges(encoding, line);
@@ -98,16 +99,39 @@ export class Subwords {
     if (this.cache.size > MAX_CACHED_CHUNKS) this.cache.clear();
     let token = 0;
     let chunkStart = 1;
-    for (const [chunk, tokens] of missing) {
+    for (const [i, [chunk, tokens]] of [...missing].entries()) {
+      const { text, origins } = cleaned[i]!;
+      const inChunk = (offset: number): number => {
+        const place = Math.min(text.length, Math.max(0, offset - chunkStart));
+        return origins?.[place] ?? place;
+      };
       // A token may take in the space before its chunk, but never the one after.
-      for (; token < ids.length && ranges[token]![0]! < chunkStart + chunk.length; token++) {
+      for (; token < ids.length && ranges[token]![0]! < chunkStart + text.length; token++) {
         const [start, end] = ranges[token] as [number, number];
-        tokens.push(ids[token]!, Math.max(0, start - chunkStart), Math.max(0, end - chunkStart));
+        tokens.push(ids[token]!, inChunk(start), inChunk(end));
       }
       if (chunk.length <= MAX_CACHED_CHARS) this.cache.set(detached(chunk), tokens);
-      chunkStart += chunk.length + 1;
+      chunkStart += text.length + 1;
     }
   }
+}
+
+const PLAIN_TYPOGRAPHY: Record<string, string> = { '‘': "'", '’': "'", '“': '"', '”': '"' };
+
+/**
+ * Removes differences of typing that some tokenizers would take for other words: separate accents,
+ * stress marks, full-width letters, curly quotes. `origins` maps the new offsets to the old.
+ */
+function clean(chunk: string): { text: string; origins?: number[] } {
+  if (!/[\p{M}‘’“”\uff01-\uff5e]/u.test(chunk)) return { text: chunk };
+  let text = '';
+  const origins: number[] = [];
+  for (const { 0: letter, index } of chunk.matchAll(/.\p{M}{0,8}/gsu)) {
+    const form = /^[\uff01-\uff5e]/.test(letter) ? 'NFKC' : 'NFC';
+    text += PLAIN_TYPOGRAPHY[letter] ?? letter.replace(/(?<=\p{sc=Cyrillic})[\u0300\u0301]/u, '').normalize(form);
+    while (origins.length < text.length) origins.push(index);
+  }
+  return { text, origins: [...origins, chunk.length] };
 }
 
 /** The tokenizer counts code points. */

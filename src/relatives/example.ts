@@ -12,6 +12,9 @@ export type Source =
   | 'corpus' // a real use, labelled by the ensemble
   | 'labelled'; // a real use, labelled by the user
 
+export const DICTIONARY: readonly Source[] = ['definition', 'neighbour', 'example', 'name'];
+export const HARVESTED: readonly Source[] = ['relative', 'topical'];
+
 /** A usage that stands for one sense of a word. */
 export interface SenseExample extends Usage, Surroundings {
   source: Source;

@@ -16,6 +16,15 @@ const RELATIVES_PER_SENSE = 24;
 // How much it counts against a term to be near another sense of the same word too.
 const RIVALRY = 0.5;
 
+// A rare word's vector mostly reflects its spelling, and it has few sentences to give.
+const RARITY = 0.3;
+
+interface Term {
+  term: string;
+  /** Undefined when nothing is known of them. */
+  partsOfSpeech?: Pos[];
+}
+
 interface Search {
   vocabulary: Vocabulary;
   inventory: Inventory;
@@ -57,13 +66,14 @@ export async function topicalRelatives(
       const cosines = queries.map((query) => dot(query, termVectors[i]!));
       const nearest = argmax(cosines);
       const { pos } = senses[nearest]!;
-      if (partsOfSpeech.length > 0 && !partsOfSpeech.includes(pos)) continue;
-      const score = cosines[nearest]! - RIVALRY * topTwo(cosines)[1];
+      if (partsOfSpeech && !partsOfSpeech.includes(pos)) continue;
+      const count = vocabulary.countOf(term);
+      const score = cosines[nearest]! - RIVALRY * topTwo(cosines)[1] - RARITY / Math.sqrt(count);
       keepIfAmongBest(found.get(senses[nearest]!)!, {
         lemma: term,
         pos,
         score,
-        count: vocabulary.countOf(term),
+        count,
       });
     }
   }
@@ -76,15 +86,17 @@ function keepIfAmongBest(best: Relative[], relative: Relative): void {
   best.sort((a, b) => b.score - a.score).splice(RELATIVES_PER_SENSE);
 }
 
-/** The corpus's commonest content words. Those that the inventory lacks have no parts of speech. */
+/** The corpus's commonest content words. */
 async function usableTerms(
   { vocabulary, inventory, analyser }: Search,
   watch: Watch,
-): Promise<{ term: string; partsOfSpeech: Pos[] }[]> {
-  const terms: { term: string; partsOfSpeech: Pos[] }[] = [];
+): Promise<Term[]> {
+  const terms: Term[] = [];
   for (const term of vocabulary.commonest(MAX_TERMS, MIN_COUNT)) {
     if (!/^\p{L}{3,}$/u.test(term) || analyser.isFunctionWord(term)) continue;
-    terms.push({ term, partsOfSpeech: inventory.senses(term).map((sense) => sense.pos) });
+    const listed = inventory.senses(term).map((sense) => sense.pos);
+    const partsOfSpeech = analyser.partsOfSpeech?.(term) ?? (listed.length > 0 ? listed : undefined);
+    if (partsOfSpeech?.length !== 0) terms.push({ term, partsOfSpeech });
     if (turnIsSpent()) await pace(watch.signal);
   }
   return terms;

@@ -48,6 +48,8 @@ export interface Analyser extends Segmenter {
   isFunctionWord(key: string): boolean;
   /** The likeliest lemma of a token, out of context. */
   lemma(key: string, isLemma: IsLemma): string;
+  /** The parts of speech that a lemma can have, where the analyser has a dictionary of its own. */
+  partsOfSpeech?(lemma: string): Pos[];
   /** Every form of a word or phrase, the lemma first. */
   forms(lemma: string, pos: Pos): Form[];
   /**

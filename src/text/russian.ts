@@ -70,6 +70,12 @@ class Russian extends PlainAnalyser {
     return best;
   }
 
+  partsOfSpeech(lemma: string): Pos[] {
+    const [likeliest] = this.dictionary.parse(lemma);
+    const pos = likeliest && !isName(likeliest.tag) && POS_OF_TAG[likeliest.tag.POST ?? ''];
+    return pos ? [pos] : [];
+  }
+
   override forms(lemma: string, pos: Pos): Form[] {
     return russianForms(lemma, pos, this.dictionary);
   }

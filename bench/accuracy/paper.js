@@ -1,0 +1,97 @@
+// node bench/accuracy/paper.js [--model DIR] [--full]
+// Table 3 of Bolshina and Loukachevitch (2021) on CoarseWSD's test set. Without --full it is cut down
+// to fit two cores. --model names a default model to score beside it; else one is bootstrapped.
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { parseArgs } from 'node:util';
+import { mean } from '../../dist/base/collections.js';
+import { withScratchFolder } from '../../dist/base/output.js';
+import { bootstrap, evaluate, load } from '../../dist/index.js';
+import { gather } from '../../dist/learn/gather.js';
+import { withCorpusElmo } from '../../dist/learn/members.js';
+import { plan, planOptions } from '../../dist/learn/plan.js';
+import {
+  fitEnsemble,
+  judgeEach,
+  retrainingExamples,
+  seedExamples,
+} from '../../dist/learn/rounds.js';
+import { dataPath, printHeader, printRow, readGold, scoreCell } from './common.js';
+
+const { values } = parseArgs({ options: { full: { type: 'boolean' }, model: { type: 'string' } } });
+const smallBert = {
+  encoder: 'sentence-transformers/all-MiniLM-L6-v2',
+  layers: 3,
+  learningRate: 2e-4,
+};
+const CUT_DOWN = {
+  examplesPerSense: 300,
+  occurrencesPerWord: 150,
+  window: 0,
+  eda: 3,
+  members: [
+    { kind: 'elmo' },
+    { kind: 'bert', ...smallBert },
+    { kind: 'context-gloss', ...smallBert },
+  ],
+};
+const VARIANTS = {
+  '(a) the ensemble’s labels': { discourse: false, dictionary: false },
+  '(b) + dictionary': { discourse: false, dictionary: true },
+  '(c) + discourse': { discourse: true, dictionary: false },
+  '(d) + both': { discourse: true, dictionary: true },
+};
+
+const [corpusPath, testPath] = [dataPath('en/corpus'), dataPath('en/coarse/test.jsonl')];
+const targets = JSON.parse(readFileSync(dataPath('en/coarse/targets.json'), 'utf8'));
+// The paper's words all have two senses.
+if (!values.full) targets.words = targets.words.filter(({ senses }) => senses.length === 2);
+
+await withScratchFolder(async (folder) => {
+  const recipe = { extends: 'paper', ...(!values.full && CUT_DOWN) };
+  const planned = await plan(planOptions.parse({ targets, corpus: corpusPath, recipe }));
+  const [lesson, trainElmo] = withCorpusElmo(planned.lesson, join(folder, 'elmo'));
+  const materials = await gather(lesson, planned.corpus, folder, trainElmo);
+  const test = await readGold(testPath, lesson);
+
+  async function fitAndScore(name, examples) {
+    const ensemble = await fitEnsemble(examples, materials, lesson);
+    const verdicts = await ensemble.judge(test);
+    const cell = (pick) => scoreCell(test, verdicts.map(pick), lesson.table);
+    printRow(
+      name,
+      ...ensemble.members.map((_, m) => cell(({ members }) => members[m])),
+      cell(({ probabilities }) => probabilities),
+    );
+    return ensemble;
+  }
+
+  printHeader('Trained on', 'ELMo', 'BERT', 'Context-gloss', 'Ensemble');
+  const first = await fitAndScore(
+    'Monosemous relatives',
+    materials.flatMap((material) => seedExamples(material, lesson.recipe)),
+  );
+  const labels = await judgeEach(
+    first,
+    materials.map(({ uses }) => uses),
+    lesson,
+  );
+  for (const [name, changes] of Object.entries(VARIANTS)) {
+    await lesson.workshop.closeTrained();
+    await fitAndScore(
+      name,
+      materials.flatMap((material, word) =>
+        retrainingExamples(material, labels[word], { ...lesson.recipe, ...changes }),
+      ),
+    );
+  }
+  await lesson.workshop.close();
+
+  const model = await (values.model
+    ? load(values.model)
+    : bootstrap({ targets, corpus: corpusPath, output: join(folder, 'default') }));
+  const { words } = await evaluate(model, testPath);
+  await model.close();
+  const average = (key) => mean(targets.words.map(({ lemma }) => words[lemma][key])).toFixed(3);
+  printRow('The default recipe', '', '', '', `${average('recall')} / ${average('macroF1')}`);
+});

@@ -1,0 +1,68 @@
+// node bench/accuracy/semcor-sample.js FOLDER WORD/POS…   for example: serve/VERB hard/ADJ
+// Writes FOLDER/targets.json, with each word's commonest SemCor senses given by their WordNet gloss
+// alone, and FOLDER/gold.jsonl, with those senses' occurrences in SemCor.
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { gunzipSync } from 'node:zlib';
+import { SaxesParser } from 'saxes';
+import { groupBy } from '../../dist/base/collections.js';
+import { toJsonLine } from '../../dist/corpus/jsonl.js';
+import { senses } from '../../dist/index.js';
+import { dataPath } from './common.js';
+
+const [FEWEST_SENSES, MOST_SENSES, FEWEST_USES] = [3, 5, 10];
+
+const [folder, ...wanted] = process.argv.slice(2);
+const read = (name) => gunzipSync(readFileSync(dataPath(`en/semcor/${name}.gz`))).toString();
+const keys = new Map(
+  read('semcor.gold.key.txt')
+    .split('\n')
+    .map((line) => line.split(' ')),
+);
+
+const documents = [];
+let sentence;
+let open;
+const parser = new SaxesParser();
+parser.on('opentag', (tag) => {
+  if (tag.name === 'sentence') sentence = { text: '' };
+  open = tag;
+});
+parser.on('text', (word) => {
+  if (!['wf', 'instance'].includes(open?.name)) return;
+  const { id, lemma, pos } = open.attributes;
+  const start = sentence.text.length;
+  sentence.text += `${word} `;
+  if (id && wanted.includes(`${lemma}/${pos}`))
+    documents.push({
+      sentence,
+      span: { start, end: start + word.length, lemma, pos, gold: [keys.get(id)] },
+    });
+  open = undefined;
+});
+parser.write(read('semcor.data.xml')).close();
+
+const words = [];
+const gold = [];
+for (const [lemma, uses] of groupBy(documents, ({ span }) => span.lemma)) {
+  const glosses = new Map((await senses(lemma)).map(({ sense, gloss }) => [sense, gloss]));
+  const commonest = [...groupBy(uses, ({ span }) => span.gold[0])]
+    .sort(([, a], [, b]) => b.length - a.length)
+    .filter(
+      ([, same], rank) =>
+        rank < FEWEST_SENSES || (rank < MOST_SENSES && same.length >= FEWEST_USES),
+    );
+  words.push({
+    lemma,
+    pos: uses[0].span.pos,
+    senses: commonest.map(([id]) => ({ id, gloss: glosses.get(id) })),
+  });
+  gold.push(
+    ...commonest.flatMap(([, same]) =>
+      same.map(({ sentence: { text }, span }) => ({ text, spans: [span] })),
+    ),
+  );
+}
+mkdirSync(folder, { recursive: true });
+writeFileSync(join(folder, 'targets.json'), JSON.stringify({ language: 'en', words }, null, 1));
+writeFileSync(join(folder, 'gold.jsonl'), gold.map(toJsonLine).join(''));

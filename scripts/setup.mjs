@@ -1,0 +1,66 @@
+// Does whatever part of the set-up is missing or out of date, and nothing else.
+import { chmodSync, copyFileSync, mkdirSync, readdirSync, rmSync, statSync } from 'node:fs';
+import { availableParallelism } from 'node:os';
+import { join } from 'node:path';
+import { findLibTorch } from './python.mjs';
+import { root, run, unlessDone } from './shell.mjs';
+
+process.chdir(root);
+
+/** Changes whenever a file under these paths does. */
+function stateOf(...paths) {
+  const files = paths.flatMap((path) =>
+    statSync(path).isDirectory()
+      ? readdirSync(path, { recursive: true }).map((name) => join(path, name))
+      : [path],
+  );
+  return files
+    .map((file) => `${file} ${statSync(file).mtimeMs}\n`)
+    .sort()
+    .join('');
+}
+
+const tool = (name) => join(root, 'node_modules', '.bin', name);
+
+unlessDone('node_modules/.stamp', stateOf('package-lock.json'), 'Installing packages', () =>
+  run('npm', [
+    'ci',
+    '--ignore-scripts',
+    '--include=dev',
+    '--loglevel=error',
+    '--no-audit',
+    '--no-fund',
+  ]),
+);
+
+const libtorch = findLibTorch();
+const strict = process.env.CI ? 'ON' : 'OFF';
+unlessDone(
+  'build/Release/.stamp',
+  stateOf('native', 'CMakeLists.txt') + libtorch + strict,
+  'Building the native core',
+  () => {
+    // CMake has a folder of its own, as node-gyp wipes build/ and writes its own Makefile there.
+    const common = ['--out', 'build/cmake', '--log-level', 'error'];
+    run(tool('cmake-js'), [
+      'configure',
+      ...common,
+      `--CDLIBTORCH=${libtorch}`,
+      `--CDPOLYSEME_WERROR=${strict}`,
+    ]);
+    run(tool('cmake-js'), ['build', ...common, '--parallel', String(availableParallelism())]);
+    mkdirSync('build/Release', { recursive: true });
+    rmSync('build/Release/polyseme.node', { force: true }); // a running process keeps the old file
+    copyFileSync('build/cmake/Release/polyseme.node', 'build/Release/polyseme.node');
+  },
+);
+
+unlessDone('lexicon/.stamp', stateOf('scripts/compile-wordnet.mjs'), 'Compiling WordNet', () =>
+  run(process.execPath, ['scripts/compile-wordnet.mjs']),
+);
+
+unlessDone('dist/.stamp', stateOf('src', 'tsconfig.json'), 'Compiling TypeScript', () => {
+  rmSync('dist', { recursive: true, force: true });
+  run(tool('tsc'), []);
+  chmodSync('dist/cli/main.js', 0o755);
+});
