@@ -18,7 +18,7 @@ export { type LoadOptions, load, type Model } from './tag/model.js';
 export const bootstrap = lazy(async () => (await import('./learn/bootstrap.js')).bootstrap);
 export const doctor = lazy(async () => (await import('./models/doctor.js')).doctor);
 export const evaluate = lazy(async () => (await import('./evaluate/evaluate.js')).evaluate);
-export const pretrain = lazy(async () => (await import('./learn/pretrain.js')).pretrain);
+export const pretrain = lazy(async () => (await import('./learn/pretrain/pretrain.js')).pretrain);
 export const relatives = lazy(async () => (await import('./learn/inspect.js')).relatives);
 export const review = lazy(async () => (await import('./learn/review.js')).review);
 export const senses = lazy(async () => (await import('./learn/inspect.js')).senses);

@@ -254,7 +254,7 @@ for (const [name, options, expectation] of [
     { labelled: fileWith('l.csv', 'word,sense,text\nbank,sand,a [[bank]]') },
     { message: /l\.csv:2: "sand" is not a sense of bank/ },
   ],
-  ['cancelling', { corpus, signal: AbortSignal.abort() }, { name: 'AbortError' }],
+  ['cancelling', { corpus, signal: AbortSignal.abort() }, { any: true, name: 'AbortError' }],
 ]) {
   test.serial(`${name} is a clear error that leaves nothing behind`, async (t) => {
     const output = freshPath('model');
@@ -297,7 +297,7 @@ test('suggests the ambiguous words that are common enough', async (t) => {
     found.find(({ lemma }) => lemma === 'bank'),
     { senses: 18, occurrences: readFileSync(corpus, 'utf8').match(/\bbank\b/g).length },
   );
-  t.false(found.some(({ lemma }) => ['the', 'riverbank', 'python'].includes(lemma)));
+  t.false(found.some(({ lemma }) => ['the', 'riverbank', 'otter'].includes(lemma)));
 });
 
 test('pretrains word vectors in which words of one topic are close', async (t) => {

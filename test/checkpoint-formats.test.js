@@ -1,26 +1,18 @@
-import { copyFile, mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
+import { copyFile, readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import test from 'ava';
 import { unzipSync, zipSync } from 'fflate';
 import { Random } from '../dist/base/random.js';
 import { loadEncoder } from '../dist/models/checkpoint.js';
-import { readTorchFile } from '../dist/models/torch-file.js';
+import { readTorchFile } from '../dist/models/formats/torch-file.js';
+import { folderWith } from './support/index.js';
 
 const fixture = (name) => fileURLToPath(new URL(`fixtures/torch/${name}`, import.meta.url));
 const expected = JSON.parse(await readFile(fixture('expected.json'), 'utf8'));
 
-async function folderWith(t, files) {
-  const folder = await mkdtemp(join(tmpdir(), 'polyseme-'));
-  t.teardown(() => rm(folder, { recursive: true }));
-  for (const [name, contents] of Object.entries(files))
-    await writeFile(join(folder, name), contents);
-  return folder;
-}
-
-async function readBytes(t, bytes) {
-  return readTorchFile(join(await folderWith(t, { 'weights.bin': bytes }), 'weights.bin'));
+async function readBytes(bytes) {
+  return readTorchFile(join(folderWith({ 'weights.bin': bytes }), 'weights.bin'));
 }
 
 async function valuesOf({ values, path, byteOffset, byteLength }) {
@@ -41,7 +33,7 @@ for (const name of ['zip.bin', 'legacy.bin', 'protocol4.bin']) {
 
   test(`reads ${name} or calls it a bad model, however it is damaged`, async (t) => {
     const whole = await readFile(fixture(name));
-    const path = join(await folderWith(t, {}), name);
+    const path = join(folderWith({}), name);
     const random = new Random(1);
     for (let i = 0; i < 300; i++) {
       const isCut = i % 3 === 0;
@@ -67,15 +59,15 @@ test('refuses a tensor that would expand to terabytes', async (t) => {
 
 test('reads a zip that was packed again, unless it was compressed', async (t) => {
   const entries = unzipSync(await readFile(fixture('zip.bin')));
-  const { row } = await readBytes(t, zipSync(entries, { level: 0 }));
+  const { row } = await readBytes(zipSync(entries, { level: 0 }));
   t.deepEqual(await valuesOf(row), expected.row.values);
-  await t.throwsAsync(readBytes(t, zipSync(entries)), { message: /with compression/ });
+  await t.throwsAsync(readBytes(zipSync(entries)), { message: /with compression/ });
 });
 
 test('tells a Git LFS pointer from a foreign file', async (t) => {
   const pointer = 'version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 1\n';
-  await t.throwsAsync(readBytes(t, pointer), { message: /git lfs pull/ });
-  await t.throwsAsync(readBytes(t, '<html>'), { message: /not a file of PyTorch weights/ });
+  await t.throwsAsync(readBytes(pointer), { message: /git lfs pull/ });
+  await t.throwsAsync(readBytes('<html>'), { message: /not a file of PyTorch weights/ });
 });
 
 const CONFIG = JSON.stringify({
@@ -88,15 +80,15 @@ const CONFIG = JSON.stringify({
 });
 const MARKS = ['[PAD]', '[UNK]', '[CLS]', '[SEP]'];
 
-async function checkpointWith(t, files) {
-  const folder = await folderWith(t, { 'config.json': CONFIG, ...files });
+async function checkpointWith(files) {
+  const folder = folderWith({ 'config.json': CONFIG, ...files });
   await copyFile(fixture('legacy.bin'), join(folder, 'pytorch_model.bin'));
   return loadEncoder(folder);
 }
 
 async function split(t, text, words, settings) {
   const vocabulary = [...MARKS, ...words];
-  const { subwords } = await checkpointWith(t, {
+  const { subwords } = await checkpointWith({
     'vocab.txt': `${vocabulary.join('\r\n')}\r\n`,
     ...(settings && { 'tokenizer_config.json': JSON.stringify(settings) }),
   });
@@ -105,7 +97,7 @@ async function split(t, text, words, settings) {
 }
 
 test('opens a checkpoint of pytorch_model.bin and vocab.txt', async (t) => {
-  const { tensors, subwords } = await checkpointWith(t, { 'vocab.txt': MARKS.join('\n') });
+  const { tensors, subwords } = await checkpointWith({ 'vocab.txt': MARKS.join('\n') });
   t.deepEqual(Object.keys(tensors), ['embeddings.word_embeddings.weight']);
   t.deepEqual([subwords.opening, subwords.closing], [[2], [3]]);
 });
@@ -124,10 +116,10 @@ test('infers casing and accents from the vocabulary', async (t) => {
 });
 
 test('says which files a checkpoint lacks', async (t) => {
-  await t.throwsAsync(loadEncoder(await folderWith(t, { 'config.json': CONFIG })), {
+  await t.throwsAsync(loadEncoder(folderWith({ 'config.json': CONFIG })), {
     code: 'BAD_MODEL',
     message: /neither model\.safetensors nor pytorch_model\.bin/,
   });
-  await t.throwsAsync(checkpointWith(t, {}), { message: /neither tokenizer\.json nor vocab\.txt/ });
-  await t.throwsAsync(checkpointWith(t, { 'vocab.txt': 'a 12\n' }), { message: /not a WordPiece/ });
+  await t.throwsAsync(checkpointWith({}), { message: /neither tokenizer\.json nor vocab\.txt/ });
+  await t.throwsAsync(checkpointWith({ 'vocab.txt': 'a 12\n' }), { message: /not a WordPiece/ });
 });

@@ -6,19 +6,17 @@ import { zipSync } from 'fflate';
 import * as hdf5 from 'h5wasm/node';
 import { Random } from '../dist/base/random.js';
 import { indexCorpus } from '../dist/corpus/index-corpus.js';
-import { elmoSettings, pretrainElmo, untrainedLanguageModel } from '../dist/learn/pretrain-elmo.js';
+import { elmoSettings, pretrainElmo, untrainedLanguageModel } from '../dist/learn/pretrain/elmo.js';
 import { BatchBuilder } from '../dist/models/batch.js';
-import { elmoBatch, loadElmo } from '../dist/models/elmo.js';
-import { parseElmoOptions, tensorShapes } from '../dist/models/elmo-options.js';
-import { spell } from '../dist/models/elmo-words.js';
+import { elmoBatch, loadElmo } from '../dist/models/elmo/elmo.js';
+import { parseElmoOptions, tensorShapes } from '../dist/models/elmo/options.js';
+import { spell } from '../dist/models/elmo/words.js';
 import { Network } from '../dist/models/network.js';
 import { placeInference, placeTraining } from '../dist/models/placement.js';
 import { PlainAnalyser, plainSegmenter } from '../dist/text/plain.js';
+import { dataTest } from './support/index.js';
 
 const reference = process.env.POLYSEME_DATA && join(process.env.POLYSEME_DATA, 'elmo');
-const referenceTest = reference
-  ? test
-  : (title, body) => test.skip(`${title} (skipped: POLYSEME_DATA is not set)`, body);
 
 const CPU = { device: 'cpu', threads: 1 };
 const segmenter = plainSegmenter();
@@ -106,7 +104,7 @@ async function referenceRows() {
   return JSON.parse(await readFile(join(reference, 'sentences.json'), 'utf8'));
 }
 
-referenceTest("equals the reference on each row's first sentence", async (t) => {
+dataTest("equals the reference on each row's first sentence", async (t) => {
   const usages = (await referenceRows()).flatMap(([sentence]) => wordsOf(sentence));
   const expected = [0, 1, 2].flatMap((row) => {
     const [forward, backward] = readReference(`lm_embeddings_${row}.hdf5`, '0');
@@ -122,7 +120,7 @@ referenceTest("equals the reference on each row's first sentence", async (t) => 
 
 // The reference carries state from sentence to sentence, as one sequence does that holds them all,
 // marks included, in the order in which a direction meets them.
-referenceTest('equals the reference on later sentences, read as one sequence', async (t) => {
+dataTest('equals the reference on later sentences, read as one sequence', async (t) => {
   const elmo = await loadElmo(reference);
   for (const [row, sentences] of (await referenceRows()).entries()) {
     for (const direction of [0, 1]) {
@@ -147,7 +145,7 @@ referenceTest('equals the reference on later sentences, read as one sequence', a
   }
 });
 
-referenceTest("equals the reference's character encoder", async (t) => {
+dataTest("equals the reference's character encoder", async (t) => {
   const { config, tensors } = await loadElmo(reference);
   const words = (await readFile(join(reference, 'vocab_test.txt'), 'utf8')).trim().split('\n');
   const builder = new BatchBuilder();

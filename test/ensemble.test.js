@@ -10,7 +10,7 @@ import { loadWordNet } from '../dist/inventory/wordnet.js';
 import { SenseTable } from '../dist/models/sense-table.js';
 import { Augmenter } from '../dist/relatives/augment.js';
 import { nestScore, selectRelatives } from '../dist/relatives/ranking.js';
-import { loadAnalyser } from '../dist/text/english.js';
+import { loadAnalyser } from '../dist/text/english/analyser.js';
 
 const english = await loadAnalyser();
 const vote = (first) => ({ candidates: [0, 1], probabilities: [first, 1 - first] });

@@ -1,17 +1,8 @@
-import { mkdtemp, rm, writeFile } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import test from 'ava';
 import { loadInventory } from '../dist/inventory/load.js';
-
-async function folderWith(t, files) {
-  const folder = await mkdtemp(join(tmpdir(), 'polyseme-'));
-  t.teardown(() => rm(folder, { recursive: true }));
-  for (const [name, contents] of Object.entries(files))
-    await writeFile(join(folder, name), contents);
-  return folder;
-}
+import { dataTest, folderWith } from './support/index.js';
 
 const idsOf = (senses) => senses.map(({ id }) => id);
 
@@ -38,7 +29,7 @@ test('gives WordNet for English and an empty inventory for other languages', asy
 });
 
 test('reads a RuWordNet folder', async (t) => {
-  const inventory = await loadInventory(await folderWith(t, RUWORDNET), undefined);
+  const inventory = await loadInventory(folderWith(RUWORDNET), undefined);
   t.is(inventory.language, 'ru');
   t.deepEqual(inventory.synset('2-n'), {
     id: '2-N',
@@ -54,7 +45,7 @@ test('reads a RuWordNet folder', async (t) => {
 });
 
 test('counts the spellings of a word in one synset as one sense', async (t) => {
-  const inventory = await loadInventory(await folderWith(t, RUWORDNET), 'ru');
+  const inventory = await loadInventory(folderWith(RUWORDNET), 'ru');
   for (const word of ['Ёлка', 'елка', 'е\u0301лка'])
     t.deepEqual(idsOf(inventory.senses(word)), ['2-N-2']);
 });
@@ -84,13 +75,13 @@ const EXTENSION = `<LexiconExtension id="more" language="en"><Extends id="en"/>
   <ExternalSynset id="en-4"><SynsetRelation relType="hyponym" target="more-1"/></ExternalSynset>
   <Synset id="more-1" partOfSpeech="n"/></LexiconExtension>`;
 
-async function loadText(t, text, language, watch) {
-  const folder = await folderWith(t, { wordnet: text });
+async function loadText(text, language, watch) {
+  const folder = folderWith({ wordnet: text });
   return loadInventory(join(folder, 'wordnet'), language, watch);
 }
 
 test('reads the first lexicon of a WN-LMF file, whatever the file is called', async (t) => {
-  const inventory = await loadText(t, lmf(ENGLISH, GERMAN));
+  const inventory = await loadText(lmf(ENGLISH, GERMAN));
   t.like(inventory, { name: 'Birds', version: '2', language: 'en' });
   t.deepEqual(idsOf(inventory.senses('Crane')), ['crane-1', 'crane-2']);
   t.deepEqual(inventory.senses('Kranich'), []);
@@ -103,64 +94,62 @@ test('reads the first lexicon of a WN-LMF file, whatever the file is called', as
 });
 
 test('borrows relations, through concepts that the borrower lacks', async (t) => {
-  const inventory = await loadText(t, lmf(ENGLISH, GERMAN), 'de');
+  const inventory = await loadText(lmf(ENGLISH, GERMAN), 'de');
   t.deepEqual(inventory.synset('de-3').hypernyms, ['en-2']);
   t.like(inventory.synset('en-2'), { lemmas: [], hypernyms: ['de-1'] });
 });
 
 test('warns when the lender of relations is missing', async (t) => {
   const warnings = [];
-  await loadText(t, lmf(GERMAN), 'de', { onWarning: (text) => warnings.push(text) });
+  await loadText(lmf(GERMAN), 'de', { onWarning: (text) => warnings.push(text) });
   t.regex(warnings.join(), /borrows its relations from en/);
 });
 
 test('applies an extension from another file, and refuses one without its base', async (t) => {
-  const folder = await folderWith(t, { 'a.xml': lmf(EXTENSION), 'b.xml': lmf(ENGLISH) });
+  const folder = folderWith({ 'a.xml': lmf(EXTENSION), 'b.xml': lmf(ENGLISH) });
   const inventory = await loadInventory(folder, 'en');
   t.deepEqual(idsOf(inventory.senses('crane')), ['crane-1', 'crane-2', 'crane-3']);
   t.deepEqual(inventory.synset('more-1').hypernyms, ['en-4']);
-  await t.throwsAsync(loadText(t, lmf(EXTENSION)), { message: /more only extends en/ });
+  await t.throwsAsync(loadText(lmf(EXTENSION)), { message: /more only extends en/ });
 });
 
 test('refuses an inventory of another language', async (t) => {
-  await t.throwsAsync(loadText(t, lmf(ENGLISH, GERMAN), 'fr'), {
+  await t.throwsAsync(loadText(lmf(ENGLISH, GERMAN), 'fr'), {
     code: 'INVALID_ARGUMENT',
     message: /language fr, but found en, de/,
   });
-  await t.throwsAsync(loadInventory(await folderWith(t, RUWORDNET), 'en'), { message: /found ru/ });
+  await t.throwsAsync(loadInventory(folderWith(RUWORDNET), 'en'), { message: /found ru/ });
 });
 
 test('refuses what is not an inventory', async (t) => {
   const refusal = { code: 'BAD_INPUT', message: /not an inventory/ };
   for (const text of ['', 'word,sense', '<html></html>', Buffer.of(0xff, 0)])
-    await t.throwsAsync(loadText(t, text), refusal);
-  const folder = await folderWith(t, {});
+    await t.throwsAsync(loadText(text), refusal);
+  const folder = folderWith({});
   await t.throwsAsync(loadInventory(folder), refusal);
   await t.throwsAsync(loadInventory(join(folder, 'missing')), { code: 'FILE_NOT_FOUND' });
 });
 
 test('names the line of a fault in the XML', async (t) => {
-  await t.throwsAsync(loadText(t, lmf(ENGLISH).slice(0, -40)), { message: /wordnet:\d+:\d+: / });
-  await t.throwsAsync(loadText(t, lmf(ENGLISH.replace(' synset="en-4"', ''))), {
+  await t.throwsAsync(loadText(lmf(ENGLISH).slice(0, -40)), { message: /wordnet:\d+:\d+: / });
+  await t.throwsAsync(loadText(lmf(ENGLISH.replace(' synset="en-4"', ''))), {
     message: /wordnet:5:\d+: <Sense> has no synset/,
   });
 });
 
 test('does not expand the entities of a DTD', async (t) => {
   const text = lmf(ENGLISH.replace('&amp;', '&own;')).replace('.dtd"', '.dtd" [<!ENTITY own "x">]');
-  await t.throwsAsync(loadText(t, text), { message: /undefined entity/ });
+  await t.throwsAsync(loadText(text), { message: /undefined entity/ });
 });
 
 test('stops when cancelled', async (t) => {
-  const loading = loadText(t, lmf(ENGLISH), 'en', { signal: AbortSignal.abort() });
+  const loading = loadText(lmf(ENGLISH), 'en', { signal: AbortSignal.abort() });
   t.is((await loading.catch((error) => error)).name, 'AbortError');
 });
 
 const data = process.env.POLYSEME_DATA;
-const testWithData = (title, run) =>
-  data ? test(title, run) : test.skip(`${title} (skipped: POLYSEME_DATA is not set)`, run);
 
-testWithData("reads RuWordNet's own files and the reconstructed nouns", async (t) => {
+dataTest("reads RuWordNet's own files and the reconstructed nouns", async (t) => {
   const verbs = await loadInventory(join(data, 'ru/ruwordnet'), 'ru');
   t.like(verbs.synset('489-V'), { pos: 'VERB', hypernyms: ['112144-V'] });
   t.is(verbs.senses('близкий к поверхности')[0].pos, 'ADJ');
@@ -168,7 +157,7 @@ testWithData("reads RuWordNet's own files and the reconstructed nouns", async (t
   t.is(nouns.senses('замок').length, 2);
 });
 
-testWithData('reads the samples of WN-LMF 1.0 to 1.4', async (t) => {
+dataTest('reads the samples of WN-LMF 1.0 to 1.4', async (t) => {
   const load = (name, language) => loadInventory(join(data, 'lmf', name), language);
   t.deepEqual((await load('mini-lmf-1.0.xml', 'es')).synset('test-es-0002-n').hypernyms, [
     'test-es-0001-n',

@@ -5,8 +5,8 @@ import test from 'ava';
 import { addon } from '../dist/models/addon.js';
 import { batchOf } from '../dist/models/batch.js';
 import { loadEncoder } from '../dist/models/checkpoint.js';
+import { readSafetensors } from '../dist/models/formats/safetensors.js';
 import { Network } from '../dist/models/network.js';
-import { readSafetensors } from '../dist/models/safetensors.js';
 import { environment } from '../scripts/python.mjs';
 import { deepTest, ENCODER, freshPath, testIf } from './support/index.js';
 

@@ -3,6 +3,7 @@ import test from 'ava';
 import { readText } from '../dist/base/files.js';
 import { keyOf } from '../dist/text/analyser.js';
 import { loadLanguage } from '../dist/text/languages.js';
+import { dataTest } from './support/index.js';
 
 const { segmenter, loadAnalyser } = await loadLanguage('ru');
 const analyser = await loadAnalyser();
@@ -119,10 +120,8 @@ for (const [behaviour, given, word, lemma, wanted] of [
 }
 
 const data = process.env.POLYSEME_DATA;
-const testWithData = (title, run) =>
-  data ? test(title, run) : test.skip(`${title} (skipped: POLYSEME_DATA is not set)`, run);
 
-testWithData('finds 93% of the lemmas of Russian words in UD Russian GSD', async (t) => {
+dataTest('finds 93% of the lemmas of Russian words in UD Russian GSD', async (t) => {
   const rows = (await readText(join(data, 'ru/ud/ru_gsd-ud-test.conllu.gz')))
     .split('\n')
     .map((line) => line.split('\t'))

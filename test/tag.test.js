@@ -114,9 +114,10 @@ test('with discourse, three or more uses in a document vote', async (t) => {
 test('a sentence longer than the encoder drops no word', async (t) => {
   const tagged = await model.tag(
     `${'and the bank lent money '.repeat(1500)}${'!,'.repeat(400)} bank ${'!,'.repeat(400)}`,
+    { top: 1 },
   );
   t.is(tagged.spans.length, 1501);
-  t.is(tagged.spans[750].sense, 'money');
+  t.is(tagged.spans[750].candidates[0].sense, 'money');
 });
 
 for (const [precision, tolerance] of [
@@ -224,7 +225,10 @@ test('bad arguments are errors with a code', async (t) => {
     code: 'INVALID_ARGUMENT',
     message: /threads/,
   });
-  await t.throwsAsync(model.tag(MONEY, { signal: AbortSignal.abort() }), { name: 'AbortError' });
+  await t.throwsAsync(model.tag(MONEY, { signal: AbortSignal.abort() }), {
+    any: true,
+    name: 'AbortError',
+  });
 });
 
 test('closing waits for running calls, may be repeated, and refuses later ones', async (t) => {

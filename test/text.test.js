@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import { lemmaTest } from '../dist/inventory/inventory.js';
 import { loadWordNet } from '../dist/inventory/wordnet.js';
 import { usageIn } from '../dist/text/context.js';
-import { loadAnalyser } from '../dist/text/english.js';
+import { loadAnalyser } from '../dist/text/english/analyser.js';
 
 const english = await loadAnalyser();
 const sentencesOf = (text) =>

@@ -2,7 +2,7 @@
 import { withScratchFolder } from '../../dist/base/output.js';
 import { distil } from '../../dist/learn/distil.js';
 import { gather } from '../../dist/learn/gather.js';
-import { headClassifier } from '../../dist/learn/heads.js';
+import { headClassifier } from '../../dist/learn/members/heads.js';
 import { plan, planOptions } from '../../dist/learn/plan.js';
 import { seedExamples, teach } from '../../dist/learn/rounds.js';
 import { batchOf } from '../../dist/models/batch.js';

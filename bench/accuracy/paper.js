@@ -8,7 +8,7 @@ import { mean } from '../../dist/base/collections.js';
 import { withScratchFolder } from '../../dist/base/output.js';
 import { bootstrap, evaluate, load } from '../../dist/index.js';
 import { gather } from '../../dist/learn/gather.js';
-import { withCorpusElmo } from '../../dist/learn/members.js';
+import { withCorpusElmo } from '../../dist/learn/members/members.js';
 import { plan, planOptions } from '../../dist/learn/plan.js';
 import {
   fitEnsemble,

@@ -7,7 +7,7 @@ import { readDocuments } from '../../dist/index.js';
 import { batchOf } from '../../dist/models/batch.js';
 import { loadEncoder } from '../../dist/models/checkpoint.js';
 import { dot, normaliseParts } from '../../dist/models/features.js';
-import { segmenter } from '../../dist/text/english.js';
+import { segmenter } from '../../dist/text/english/analyser.js';
 import { installPeer, prepareOnnxModel } from './peers.js';
 
 const ENCODER = 'sentence-transformers/all-MiniLM-L6-v2';

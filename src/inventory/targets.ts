@@ -14,6 +14,8 @@ export interface TargetSense {
   gloss: string;
   examples: string[];
   relatives: string[];
+  /** The synsets are polyseme's guess, not the user's. They are learned from, but never output. */
+  isGuessed?: boolean;
   /** For a background sense: the names that the word is then a part of. */
   names?: string[];
 }

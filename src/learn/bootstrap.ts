@@ -18,7 +18,7 @@ import { distil } from './distil.js';
 import { exported } from './export.js';
 import { gather } from './gather.js';
 import type { Material } from './lesson.js';
-import { withCorpusElmo } from './members.js';
+import { withCorpusElmo } from './members/members.js';
 import { type Plan, plan, planOptions } from './plan.js';
 import type { Recipe, RecipeInput } from './recipe.js';
 import { bootstrapReport, REPORT_FILE } from './report.js';

@@ -10,11 +10,11 @@ import type { Encoder } from '../models/checkpoint.js';
 import { networkClassifier, type Occurrence } from '../models/classifier.js';
 import type { WordEntry } from '../models/manifest.js';
 import type { SenseTable } from '../models/sense-table.js';
-import { fineTune } from './fine-tune.js';
-import { balanced, trainHead } from './heads.js';
 import type { Example, Lesson, Material } from './lesson.js';
+import { fineTune } from './members/fine-tune.js';
+import { balanced, trainHead } from './members/heads.js';
+import { similarityHead } from './members/similarity.js';
 import { retrainingExamples, seedExamples, type Teaching } from './rounds.js';
-import { similarityHead } from './similarity.js';
 
 export interface Student {
   /** Its tensors include the head's. */

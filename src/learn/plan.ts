@@ -10,6 +10,7 @@ import type { WordEntry } from '../models/manifest.js';
 import { SenseTable } from '../models/sense-table.js';
 import { type Label, readLabels, senseOfLabel, toExamples, wordOfLabel } from './labelled.js';
 import type { Example, Lesson } from './lesson.js';
+import { linkToInventory } from './link.js';
 import { learningOptions, openSetting, type Setting } from './options.js';
 import { loadRecipe, type Recipe, recipeChoice } from './recipe.js';
 import { toEntry, withBackground } from './words.js';
@@ -56,16 +57,23 @@ export async function plan(options: PlanOptions): Promise<Plan> {
   const labels = await readLabels(options.labelled, analyser, reading);
   const devLabels = await readLabels(options.dev, analyser, reading);
 
+  const workshop = new Workshop(options, options.seed, watch);
   const words: TargetWord[] = [];
-  for (const word of listed) {
-    words.push(recipe.background ? withBackground(word, inventory) : word);
-    await pace(watch.signal);
+  try {
+    for (const word of listed) {
+      const linked = await linkToInventory(word, inventory, () =>
+        workshop.features(recipe.sentenceEncoder),
+      );
+      words.push(recipe.background ? withBackground(linked, inventory) : linked.word);
+      await pace(watch.signal);
+    }
+  } finally {
+    await workshop.close(); // it opens again on demand
   }
   if (labels.length + devLabels.length > 0)
     addOtherUses(words, [...labels, ...devLabels], await tableOf(words, setting, recipe));
   const table = await tableOf(words, setting, recipe);
 
-  const workshop = new Workshop(options, options.seed, watch);
   const lesson = {
     words,
     table,

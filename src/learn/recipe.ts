@@ -1,10 +1,9 @@
 import { z } from 'zod';
-import { groupBy } from '../base/collections.js';
 import { PolysemeError } from '../base/errors.js';
 import { readText } from '../base/files.js';
 import { parseJson, validate } from '../base/validate.js';
 import { word2vecSettings } from '../models/word-vectors.js';
-import { elmoSettings } from './pretrain-elmo.js';
+import { elmoSettings } from './pretrain/elmo.js';
 
 const count = z.int32().nonnegative();
 const encoderName = z.string().min(1);
@@ -85,33 +84,52 @@ export interface Recipe extends z.output<typeof recipeSchema> {
   sentenceEncoder: string;
 }
 
-interface Encoders {
+/** The encoders and settings that measured best on each language's development set. */
+interface Defaults {
+  /** A small sentence encoder. */
   small: string;
-  large: string;
+  /** A masked language model, for the paper's BERT members. */
   masked: string;
+  /** Their ensemble is distilled into the last. */
+  teachers: z.input<typeof recipeSchema>['student'][];
+  glossWeight: number;
 }
 
-const ENGLISH: Encoders = {
+const ENGLISH: Defaults = {
   small: 'sentence-transformers/all-MiniLM-L6-v2',
-  large: 'sentence-transformers/all-mpnet-base-v2',
   masked: 'google-bert/bert-base-uncased',
+  teachers: [
+    { encoder: 'sentence-transformers/all-mpnet-base-v2', sentenceShare: 0.15 },
+    { encoder: 'google-bert/bert-base-uncased', sentenceShare: 0.15, dropLayers: 1 },
+  ],
+  glossWeight: 1,
 };
-const MULTILINGUAL: Encoders = {
+const MULTILINGUAL: Defaults = {
   small: 'sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2',
-  large: 'sentence-transformers/paraphrase-multilingual-mpnet-base-v2',
   masked: 'google-bert/bert-base-multilingual-cased',
+  teachers: [
+    { encoder: 'sentence-transformers/paraphrase-multilingual-mpnet-base-v2', sentenceShare: 0.25 },
+    { encoder: 'sentence-transformers/LaBSE', sentenceShare: 0.25 },
+  ],
+  glossWeight: 4,
 };
 
-const RECIPES: Record<string, (encoders: Encoders) => RecipeInput> = {
-  default: ({ large, masked }) => ({
-    members: [
-      { kind: 'similarity', encoder: large },
-      { kind: 'similarity', encoder: masked, dropLayers: 1 },
-    ],
-    student: { encoder: large },
+function defaultsFor(language: string, encoder?: string): Defaults {
+  const defaults = language === 'en' ? ENGLISH : MULTILINGUAL;
+  return encoder
+    ? { ...defaults, small: encoder, masked: encoder, teachers: [{ encoder }] }
+    : defaults;
+}
+
+const RECIPES: Record<string, (defaults: Defaults) => RecipeInput> = {
+  default: ({ teachers, glossWeight }) => ({
+    glossWeight,
+    members: teachers.map((teacher) => ({ kind: 'similarity', ...teacher })),
+    student: teachers.at(-1),
   }),
-  fast: ({ small, large }) => ({
-    members: [{ kind: 'similarity', encoder: large }],
+  fast: ({ teachers, glossWeight, small }) => ({
+    glossWeight,
+    members: [{ kind: 'similarity', ...teachers[0] }],
     student: { encoder: small },
   }),
   paper: ({ small, masked }) => ({
@@ -171,24 +189,20 @@ export async function loadRecipe(
       `${place}: "${name}" is not one of ${known}, nor a .json file.`,
     );
   }
-  const encoders = encoder
-    ? { small: encoder, large: encoder, masked: encoder }
-    : language === 'en'
-      ? ENGLISH
-      : MULTILINGUAL;
-  const base = RECIPES[name]!(encoders);
-  const recipe = validate(recipeSchema, { ...base, ...changes }, place);
-
-  const members = recipe.members!.map((member) =>
-    member.kind === 'elmo' ? member : { encoder: encoders.large, ...member },
-  );
+  const defaults = defaultsFor(language, encoder);
+  const base = RECIPES[name]!(defaults);
+  // The student's settings are merged too, unless they belong to another encoder.
+  const student = Object(changes.student).encoder
+    ? changes.student
+    : { ...base.student, ...Object(changes.student) };
+  const recipe = validate(recipeSchema, { ...base, ...changes, student }, place);
+  const usual = defaults.teachers[0]!.encoder;
   return {
     ...recipe,
-    // Two members of one kind on one encoder would only repeat each other.
-    members: [...groupBy(members, (member) => `${member.kind} ${member.encoder}`).values()].map(
-      (same) => same[0]!,
+    members: recipe.members!.map((member) =>
+      member.kind === 'elmo' ? member : { encoder: usual, ...member },
     ),
-    student: { ...recipe.student, encoder: recipe.student.encoder ?? base.student!.encoder! },
-    sentenceEncoder: encoders.small,
+    student: { ...recipe.student, encoder: recipe.student.encoder! },
+    sentenceEncoder: defaults.small,
   };
 }

@@ -6,7 +6,7 @@ import type { Occurrence } from '../models/classifier.js';
 import type { SenseTable } from '../models/sense-table.js';
 import { DICTIONARY, HARVESTED, type Source } from '../relatives/example.js';
 import { classOf, type Example, type Lesson, type Material, type RealUse } from './lesson.js';
-import { fitMember } from './members.js';
+import { fitMember } from './members/members.js';
 import type { Recipe } from './recipe.js';
 
 /** Signs that an ensemble is right about a word. None needs a gold label. */

@@ -6,7 +6,7 @@ import type { Relative } from '../relatives/ranking.js';
 import type { Usage } from '../text/analyser.js';
 import { sharesOf } from './distil.js';
 import type { Lesson, Material } from './lesson.js';
-import { memberName } from './members.js';
+import { memberName } from './members/members.js';
 import type { Teaching } from './rounds.js';
 
 export interface Sample extends Usage {
@@ -49,6 +49,8 @@ export interface WordSummary {
 const SAMPLES = 4;
 const FEW_USES = 20;
 const LOW_CONFIDENCE = 0.87;
+const LOW_AGREEMENT = 0.75;
+const RARE_SHARE = 0.02;
 
 export function summarise(
   word: number,
@@ -107,13 +109,23 @@ function warningsFor({
   useCount,
   confidence,
   backgroundShare,
+  senses,
+  rounds,
 }: Omit<WordSummary, 'warnings'>): string[] {
   if (useCount < FEW_USES)
     return [`With ${useCount} real use(s), its labels could hardly be checked.`];
   const warnings: string[] = [];
-  if (confidence < LOW_CONFIDENCE)
+  // Low confidence is no worry if the labels within each document agree all the same.
+  const { discourseAgreement } = rounds.findLast(({ isKept }) => isKept)!;
+  if (confidence < LOW_CONFIDENCE && discourseAgreement < LOW_AGREEMENT) {
     warnings.push(
       'Its senses look hard to tell apart; sharpen their glosses, or review some examples.',
+    );
+  }
+  const rare = senses.filter(({ share }) => share < RARE_SHARE).map(({ id }) => id);
+  if (rare.length > 0)
+    warnings.push(
+      `The corpus hardly has ${rare.slice(0, 3).join(', ')}${rare.length > 3 ? ` and ${rare.length - 3} more` : ''}; add examples.`,
     );
   if (backgroundShare > 0.8)
     warnings.push('Most of its uses fit no listed sense; one may be missing.');

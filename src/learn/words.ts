@@ -9,6 +9,7 @@ import {
 } from '../inventory/targets.js';
 import type { SenseEntry, WordEntry } from '../models/manifest.js';
 import type { Analyser } from '../text/analyser.js';
+import type { Linked } from './link.js';
 
 const MAX_BACKGROUND_SENSES = 40;
 
@@ -16,9 +17,9 @@ const MAX_BACKGROUND_SENSES = 40;
  * Adds the inventory's other senses of the word, of any part of speech, and the names that hold it.
  * Without them, a use that fits no listed sense would be forced into one, and learned from.
  */
-export function withBackground(word: TargetWord, inventory: Inventory): TargetWord {
+export function withBackground({ word, overlapping }: Linked, inventory: Inventory): TargetWord {
   const listed = word.senses.flatMap((sense) => sense.synsets);
-  const taken = new Set(listed.map((synset) => synset.id));
+  const taken = new Set([...listed.map((synset) => synset.id), ...overlapping]);
   const unlisted = inventorySenses(word.lemma, inventory).filter(
     (sense) => !taken.has(sense.synsets[0]?.id ?? ''),
   );
@@ -72,16 +73,21 @@ export function toEntry(
     const spellings = [word.lemma, ...word.forms].flatMap((lemma) => analyser.forms(lemma, pos));
     return [pos, unique(spellings.map((form) => form.text))];
   });
-  const senses = word.senses.map(
-    (sense): SenseEntry => ({
-      id: sense.id,
-      pos: sense.pos,
-      synset: sense.synsets[0]?.id,
-      gloss: glossOf(sense),
-      ...namesAround(word, sense, inventory),
-      prior: sense.id === null ? backgroundPrior : 1,
-    }),
-  );
+  // Many background senses together must not outweigh the listed ones where all are equally unsure.
+  const backgroundCount = word.senses.filter((sense) => sense.id === null).length;
+  const prior =
+    backgroundPrior * Math.min(1, (2.5 * (word.senses.length - backgroundCount)) / backgroundCount);
+  const senses = word.senses.map((sense): SenseEntry => {
+    const given = sense.isGuessed ? { ...sense, synsets: [] } : sense;
+    return {
+      id: given.id,
+      pos: given.pos,
+      synset: given.synsets[0]?.id,
+      gloss: glossOf(given),
+      ...namesAround(word, given, inventory),
+      prior: given.id === null ? prior : 1,
+    };
+  });
   return {
     lemma: word.lemma,
     caseSensitive: word.caseSensitive,

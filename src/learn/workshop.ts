@@ -3,11 +3,11 @@ import type { Watch } from '../base/watch.js';
 import type { NetworkSpec, Placement, TrainingOptions } from '../models/addon.js';
 import type { Batch } from '../models/batch.js';
 import { type Encoder, layerOf, loadEncoder } from '../models/checkpoint.js';
-import { elmoBatch, loadElmo } from '../models/elmo.js';
+import { elmoBatch, loadElmo } from '../models/elmo/elmo.js';
 import { Features, targetAndSentence } from '../models/features.js';
+import type { MemoryTensor } from '../models/formats/safetensors.js';
 import { Network, train } from '../models/network.js';
 import { placeInference, placeTraining } from '../models/placement.js';
-import type { MemoryTensor } from '../models/safetensors.js';
 import type { Segmenter } from '../text/analyser.js';
 
 const USUAL_TRAINING = {

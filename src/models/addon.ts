@@ -3,7 +3,7 @@ import { type ErrorCode, messageOf, PolysemeError } from '../base/errors.js';
 import { packageRoot } from '../base/paths.js';
 import type { Watch } from '../base/watch.js';
 import type { Batch } from './batch.js';
-import type { MemoryTensor, Tensor, Tensors } from './safetensors.js';
+import type { MemoryTensor, Tensor, Tensors } from './formats/safetensors.js';
 
 // The types below are read by native/binding/arguments.cpp; the C++ headers explain their fields.
 

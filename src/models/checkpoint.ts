@@ -6,10 +6,10 @@ import { readText } from '../base/files.js';
 import { parseJson, validate } from '../base/validate.js';
 import type { Watch } from '../base/watch.js';
 import type { TransformerConfig } from './addon.js';
-import { readSafetensors, type Tensors } from './safetensors.js';
+import { readSafetensors, type Tensors } from './formats/safetensors.js';
+import { readTorchFile } from './formats/torch-file.js';
+import { TOKENIZER_SETTINGS, wordPieceDefinition } from './formats/wordpiece.js';
 import { Subwords } from './subwords.js';
-import { readTorchFile } from './torch-file.js';
-import { TOKENIZER_SETTINGS, wordPieceDefinition } from './wordpiece.js';
 
 /** A transformer, with the tokenizer that it was trained with. */
 export interface Encoder {

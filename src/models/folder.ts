@@ -6,8 +6,8 @@ import { onFile, PolysemeError } from '../base/errors.js';
 import { readText } from '../base/files.js';
 import { parseJson, validate } from '../base/validate.js';
 import type { Encoder } from './checkpoint.js';
+import { damaged, readSafetensors, writeSafetensors } from './formats/safetensors.js';
 import { FORMAT_VERSION, type Manifest, manifestSchema } from './manifest.js';
-import { damaged, readSafetensors, writeSafetensors } from './safetensors.js';
 import { Subwords } from './subwords.js';
 
 const MANIFEST_FILE = 'manifest.json';

@@ -9,7 +9,7 @@ import {
   type TrainingOptions,
 } from './addon.js';
 import type { Batch } from './batch.js';
-import type { MemoryTensor } from './safetensors.js';
+import type { MemoryTensor } from './formats/safetensors.js';
 
 // On a CPU, a batch's activations should stay in the cache; a GPU needs far more to be busy.
 const CPU_BATCH_TOKENS = 288;

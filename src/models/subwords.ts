@@ -2,7 +2,7 @@ import { type Encoding, Tokenizer } from 'tokenizers';
 import { detached } from '../base/collections.js';
 import { messageOf } from '../base/errors.js';
 import { readText } from '../base/files.js';
-import { damaged } from './safetensors.js';
+import { damaged } from './formats/safetensors.js';
 
 /** A text's token ids, and the UTF-16 range of each. */
 export interface Tokenised {
@@ -128,7 +128,9 @@ function clean(chunk: string): { text: string; origins?: number[] } {
   const origins: number[] = [];
   for (const { 0: letter, index } of chunk.matchAll(/.\p{M}{0,8}/gsu)) {
     const form = /^[\uff01-\uff5e]/.test(letter) ? 'NFKC' : 'NFC';
-    text += PLAIN_TYPOGRAPHY[letter] ?? letter.replace(/(?<=\p{sc=Cyrillic})[\u0300\u0301]/u, '').normalize(form);
+    text +=
+      PLAIN_TYPOGRAPHY[letter] ??
+      letter.replace(/(?<=\p{sc=Cyrillic})[\u0300\u0301]/u, '').normalize(form);
     while (origins.length < text.length) origins.push(index);
   }
   return { text, origins: [...origins, chunk.length] };

@@ -5,7 +5,7 @@ import type { Watch } from '../base/watch.js';
 import type { CorpusIndex } from '../corpus/index-corpus.js';
 import type { Vocabulary } from '../corpus/vocabulary.js';
 import { runJob } from './addon.js';
-import type { FileTensor } from './safetensors.js';
+import type { FileTensor } from './formats/safetensors.js';
 
 export const word2vecSettings = z.strictObject({
   dimensions: z.int().min(1).max(4096).default(300),

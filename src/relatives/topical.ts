@@ -95,7 +95,8 @@ async function usableTerms(
   for (const term of vocabulary.commonest(MAX_TERMS, MIN_COUNT)) {
     if (!/^\p{L}{3,}$/u.test(term) || analyser.isFunctionWord(term)) continue;
     const listed = inventory.senses(term).map((sense) => sense.pos);
-    const partsOfSpeech = analyser.partsOfSpeech?.(term) ?? (listed.length > 0 ? listed : undefined);
+    const partsOfSpeech =
+      analyser.partsOfSpeech?.(term) ?? (listed.length > 0 ? listed : undefined);
     if (partsOfSpeech?.length !== 0) terms.push({ term, partsOfSpeech });
     if (turnIsSpent()) await pace(watch.signal);
   }

@@ -8,8 +8,8 @@ export interface Language {
 }
 
 const LANGUAGES: Record<string, () => Promise<Language>> = {
-  en: () => import('./english.js'),
-  ru: () => import('./russian.js'),
+  en: () => import('./english/analyser.js'),
+  ru: () => import('./russian/analyser.js'),
 };
 
 /** A language code. `en-GB` and `EN` both give `en`. */

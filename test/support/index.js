@@ -11,16 +11,18 @@ export const CLI = fileURLToPath(new URL('../../dist/cli/main.js', import.meta.u
 export const LIBRARY = new URL('../../dist/index.js', import.meta.url).href;
 
 const scratch = mkdtempSync(join(tmpdir(), 'polyseme-test-'));
-test.after.always(() => rmSync(scratch, { recursive: true, force: true }));
+process.on('exit', () => rmSync(scratch, { recursive: true, force: true }));
 
 /** A path in a new, empty folder. */
 export const freshPath = (name) => join(mkdtempSync(join(scratch, 'case-')), name);
 
-export function fileWith(name, contents) {
-  const path = freshPath(name);
-  writeFileSync(path, contents);
-  return path;
+export function folderWith(files) {
+  const folder = freshPath('');
+  for (const [name, contents] of Object.entries(files)) writeFileSync(join(folder, name), contents);
+  return folder;
 }
+
+export const fileWith = (name, contents) => join(folderWith({ [name]: contents }), name);
 
 export const jsonl = (records) => records.map((record) => `${JSON.stringify(record)}\n`).join('');
 export const parseJsonl = (text) =>

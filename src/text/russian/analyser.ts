@@ -1,9 +1,9 @@
-import type { Analyser, Form, IsLemma, Pos, Segmenter, Usage } from './analyser.js';
-import { joinUsage, wordOf } from './context.js';
-import { PlainAnalyser, plainSegmenter } from './plain.js';
-import { Agreement } from './russian-agreement.js';
-import { Dictionary, foldRussian, isName, lemmaOf, paradigmOf } from './russian-dictionary.js';
-import { russianForms } from './russian-forms.js';
+import type { Analyser, Form, IsLemma, Pos, Segmenter, Usage } from '../analyser.js';
+import { joinUsage, wordOf } from '../context.js';
+import { PlainAnalyser, plainSegmenter } from '../plain.js';
+import { Agreement } from './agreement.js';
+import { Dictionary, foldRussian, isName, lemmaOf, paradigmOf } from './dictionary.js';
+import { russianForms } from './forms.js';
 
 // Those that often end a sentence (др., руб., гг.) are left out: a lower-case word after them
 // keeps the sentence going anyway.

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { pace } from '../base/pacing.js';
+import { pace } from '../../base/pacing.js';
 import type { PickleWorld } from './pickle.js';
 
 /** `dtype` is the name that safetensors gives the type. */

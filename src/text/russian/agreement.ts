@@ -1,15 +1,9 @@
 import type { Parse, Tag } from 'az';
-import type { Token, Usage } from './analyser.js';
-import { joinUsage, wordOf } from './context.js';
-import { type Dictionary, isName, lemmaOf, spelledLike } from './russian-dictionary.js';
-import { isNoun, nounForms, preferring, type TaggedForm } from './russian-forms.js';
-import {
-  agrees,
-  casesAfter,
-  declensionOf,
-  isAttribute,
-  nounInflection,
-} from './russian-grammar.js';
+import type { Token, Usage } from '../analyser.js';
+import { joinUsage, wordOf } from '../context.js';
+import { type Dictionary, isName, lemmaOf, spelledLike } from './dictionary.js';
+import { isNoun, nounForms, preferring, type TaggedForm } from './forms.js';
+import { agrees, casesAfter, declensionOf, isAttribute, nounInflection } from './grammar.js';
 
 /** A neighbouring word, with those of its readings that agree with the noun. */
 interface Dependent {

@@ -1,5 +1,5 @@
 import { readFile } from 'node:fs/promises';
-import { lexiconPath } from '../base/paths.js';
+import { lexiconPath } from '../../base/paths.js';
 import {
   type Analyser,
   type Form,
@@ -8,10 +8,10 @@ import {
   type Pos,
   type Segmenter,
   type Usage,
-} from './analyser.js';
-import { joinUsage, wordOf } from './context.js';
-import { englishForms, type IrregularForms } from './english-forms.js';
-import { PlainAnalyser, plainSegmenter } from './plain.js';
+} from '../analyser.js';
+import { joinUsage, wordOf } from '../context.js';
+import { PlainAnalyser, plainSegmenter } from '../plain.js';
+import { englishForms, type IrregularForms } from './forms.js';
 
 const ABBREVIATIONS = `mr mrs ms dr prof st mt jr sr gen col lt sgt capt rev hon gov sen rep vs cf
   approx ca fig vol pp jan feb aug sept oct nov dec`;

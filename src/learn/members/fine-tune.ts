@@ -1,9 +1,9 @@
-import type { NetworkSpec } from '../models/addon.js';
-import type { Batch } from '../models/batch.js';
-import { type Encoder, layerOf } from '../models/checkpoint.js';
+import type { NetworkSpec } from '../../models/addon.js';
+import type { Batch } from '../../models/batch.js';
+import { type Encoder, layerOf } from '../../models/checkpoint.js';
+import type { FineTuning } from '../recipe.js';
+import type { Workshop } from '../workshop.js';
 import { HEAD_TENSORS, type Head } from './heads.js';
-import type { FineTuning } from './recipe.js';
-import type { Workshop } from './workshop.js';
 
 /** Trains an encoder's top layers together with a head, and returns the whole network. */
 export async function fineTune(

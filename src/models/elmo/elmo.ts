@@ -3,17 +3,22 @@ import { existsSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { Worker } from 'node:worker_threads';
-import { messageOf, onFile, PolysemeError } from '../base/errors.js';
-import { readText } from '../base/files.js';
-import type { Watch } from '../base/watch.js';
-import type { Segmenter, Token, Usage } from '../text/analyser.js';
-import type { ElmoConfig } from './addon.js';
-import { type Batch, BatchBuilder, type Target } from './batch.js';
-import { type ElmoOptions, parseElmoOptions } from './elmo-options.js';
-import type { PublishedElmo } from './elmo-published.js';
-import { spell } from './elmo-words.js';
-import type { Answer } from './elmo-worker.js';
-import { damaged, readSafetensors, type Tensors, writeSafetensors } from './safetensors.js';
+import { messageOf, onFile, PolysemeError } from '../../base/errors.js';
+import { readText } from '../../base/files.js';
+import type { Watch } from '../../base/watch.js';
+import type { Segmenter, Token, Usage } from '../../text/analyser.js';
+import type { ElmoConfig } from '../addon.js';
+import { type Batch, BatchBuilder, type Target } from '../batch.js';
+import {
+  damaged,
+  readSafetensors,
+  type Tensors,
+  writeSafetensors,
+} from '../formats/safetensors.js';
+import { type ElmoOptions, parseElmoOptions } from './options.js';
+import type { PublishedElmo } from './published.js';
+import { spell } from './words.js';
+import type { Answer } from './worker.js';
 
 export interface Elmo {
   config: ElmoConfig;
@@ -88,7 +93,7 @@ async function readInWorker(path: string, { signal, onProgress }: Watch): Promis
   const report = (done: number): void =>
     onProgress?.({ stage: 'Reading ELMo', done, total: 100, unit: '%' });
   report(0);
-  const worker = new Worker(new URL('./elmo-worker.js', import.meta.url), {
+  const worker = new Worker(new URL('./worker.js', import.meta.url), {
     workerData: path,
     execArgv: [], // a flag such as --input-type would stop it from starting
     stdout: true, // keeps what HDF5 may print off the terminal

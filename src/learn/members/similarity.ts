@@ -1,14 +1,14 @@
-import { groupBy } from '../base/collections.js';
-import { pace, turnIsSpent } from '../base/pacing.js';
-import { addScaled, dot, type Features, normaliseParts } from '../models/features.js';
-import type { Source } from '../relatives/example.js';
+import { groupBy } from '../../base/collections.js';
+import { pace, turnIsSpent } from '../../base/pacing.js';
+import { addScaled, dot, type Features, normaliseParts } from '../../models/features.js';
+import type { Source } from '../../relatives/example.js';
+import { classOf, type Example, inStage, type Lesson } from '../lesson.js';
 import { type Head, rowOf, zeroHead } from './heads.js';
-import { classOf, type Example, inStage, type Lesson } from './lesson.js';
 
 // A source counts for weight * n / (n + doubt), so a few noisy examples cannot outvote a gloss.
 const TRUST: Record<Exclude<Source, 'definition'>, { weight: number; doubt: number }> = {
   neighbour: { weight: 0.7, doubt: 0 },
-  example: { weight: 1, doubt: 1 },
+  example: { weight: 2.5, doubt: 1 },
   relative: { weight: 1, doubt: 5 },
   topical: { weight: 1.5, doubt: 5 },
   name: { weight: 2, doubt: 2 },
@@ -22,7 +22,13 @@ const COSINE_SCALE = 30;
  * source by source. Cosines are measured from the centre of all the examples, as an encoder's
  * vectors share a large part that says nothing of any sense.
  */
-export async function similarityHead(examples: readonly Example[], features: Features, sentenceShare: number, { table, recipe, watch }: Lesson, stage: string): Promise<Head> {
+export async function similarityHead(
+  examples: readonly Example[],
+  features: Features,
+  sentenceShare: number,
+  { table, recipe, watch }: Lesson,
+  stage: string,
+): Promise<Head> {
   const { width, parts } = features.encoder;
   const vectors = await features.of(examples, inStage(watch, stage));
   const centre = await meanOf(vectors);
@@ -34,12 +40,21 @@ export async function similarityHead(examples: readonly Example[], features: Fea
     for (const [source, same] of groupBy(indices, (i) => examples[i]!.source)) {
       const direction = await meanOf(same.map((i) => vectors[i]!));
       addScaled(direction, centre, -1);
-      const { weight, doubt } = source === 'definition' ? { weight: recipe.glossWeight, doubt: 0 } : TRUST[source];
-      addScaled(prototype, normaliseParts(direction, parts), (weight * same.length) / (same.length + doubt));
+      const { weight, doubt } =
+        source === 'definition' ? { weight: recipe.glossWeight, doubt: 0 } : TRUST[source];
+      addScaled(
+        prototype,
+        normaliseParts(direction, parts),
+        (weight * same.length) / (same.length + doubt),
+      );
     }
     normaliseParts(prototype, parts);
     const row = rowOf(head, senseClass);
-    addScaled(row, parts === 2 ? mixed(prototype, sentenceShare) : prototype, COSINE_SCALE / spread);
+    addScaled(
+      row,
+      parts === 2 ? mixed(prototype, sentenceShare) : prototype,
+      COSINE_SCALE / spread,
+    );
     head['head.bias'].values[senseClass] = -dot(row, centre);
   }
   return head;

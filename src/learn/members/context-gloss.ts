@@ -1,15 +1,15 @@
-import { chunks, sum } from '../base/collections.js';
-import { pace } from '../base/pacing.js';
-import { normalised, oneHot } from '../base/probabilities.js';
-import { type Batch, BatchBuilder } from '../models/batch.js';
-import type { Encoder } from '../models/checkpoint.js';
-import { type Classifier, type Occurrence, runInChunks } from '../models/classifier.js';
-import { describe } from '../relatives/definitions.js';
-import { wordOf } from '../text/context.js';
+import { chunks, sum } from '../../base/collections.js';
+import { pace } from '../../base/pacing.js';
+import { normalised, oneHot } from '../../base/probabilities.js';
+import { type Batch, BatchBuilder } from '../../models/batch.js';
+import type { Encoder } from '../../models/checkpoint.js';
+import { type Classifier, type Occurrence, runInChunks } from '../../models/classifier.js';
+import { describe } from '../../relatives/definitions.js';
+import { wordOf } from '../../text/context.js';
+import type { Example, Lesson } from '../lesson.js';
+import type { FineTuning } from '../recipe.js';
 import { fineTune } from './fine-tune.js';
 import { zeroHead } from './heads.js';
-import type { Example, Lesson } from './lesson.js';
-import type { FineTuning } from './recipe.js';
 
 const MAX_GLOSS_TOKENS = 48;
 const [NO, YES] = [0, 1];

@@ -1,6 +1,6 @@
 import type { Parse, Tag } from 'az';
-import { getOrCreate } from '../base/collections.js';
-import { paradigmOf } from './russian-dictionary.js';
+import { getOrCreate } from '../../base/collections.js';
+import { paradigmOf } from './dictionary.js';
 
 const MAIN_CASE: Record<string, string> = {
   gen1: 'gent',

@@ -2,10 +2,10 @@ import { readdir, readFile, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { unzipSync } from 'fflate';
 import * as hdf5 from 'h5wasm';
-import { messageOf, onFile, PolysemeError } from '../base/errors.js';
-import type { ElmoConfig } from './addon.js';
-import { parseElmoOptions, tensorShapes } from './elmo-options.js';
-import { damaged, type MemoryTensor, refuseLfsPointer } from './safetensors.js';
+import { messageOf, onFile, PolysemeError } from '../../base/errors.js';
+import type { ElmoConfig } from '../addon.js';
+import { damaged, type MemoryTensor, refuseLfsPointer } from '../formats/safetensors.js';
+import { parseElmoOptions, tensorShapes } from './options.js';
 
 export interface PublishedElmo {
   config: ElmoConfig;

@@ -1,5 +1,6 @@
 import type { Parse, Tag } from 'az';
-import type { Form, Pos } from './analyser.js';
+import type { Form, Pos } from '../analyser.js';
+import { isCapitalised } from '../tokens.js';
 import {
   type Dictionary,
   foldRussian,
@@ -7,7 +8,7 @@ import {
   lemmaOf,
   paradigmOf,
   spelledLike,
-} from './russian-dictionary.js';
+} from './dictionary.js';
 import {
   agrees,
   declensionOf,
@@ -15,8 +16,7 @@ import {
   inflectionOf,
   isAttribute,
   nounInflection,
-} from './russian-grammar.js';
-import { isCapitalised } from './tokens.js';
+} from './grammar.js';
 
 /** A form of a word or phrase, with the grammar of its head. */
 export interface TaggedForm extends Form {

@@ -1,12 +1,12 @@
-import { chunks, sum } from '../base/collections.js';
-import { PolysemeError } from '../base/errors.js';
-import { pace, turnIsSpent } from '../base/pacing.js';
-import type { Random } from '../base/random.js';
-import type { Watch } from '../base/watch.js';
-import type { CorpusIndex } from '../corpus/index-corpus.js';
-import { type Batch, BatchBuilder } from '../models/batch.js';
-import { spell } from '../models/elmo-words.js';
-import type { Segmenter } from '../text/analyser.js';
+import { chunks, sum } from '../../base/collections.js';
+import { PolysemeError } from '../../base/errors.js';
+import { pace, turnIsSpent } from '../../base/pacing.js';
+import type { Random } from '../../base/random.js';
+import type { Watch } from '../../base/watch.js';
+import type { CorpusIndex } from '../../corpus/index-corpus.js';
+import { type Batch, BatchBuilder } from '../../models/batch.js';
+import { spell } from '../../models/elmo/words.js';
+import type { Segmenter } from '../../text/analyser.js';
 
 // An LSTM takes as many steps as a batch's longest sequence, so long sentences are cut.
 const SEQUENCE_WORDS = 40;

@@ -1,6 +1,6 @@
 import type { Morph, Parse, Tag } from 'az';
-import { fileError } from '../base/errors.js';
-import { fold } from './tokens.js';
+import { fileError } from '../../base/errors.js';
+import { fold } from '../tokens.js';
 
 const PLAIN_WORD = /^[а-яА-Я]+$/;
 // Normalising fuses a grave accent with е and и, and leaves other stress marks on their own.

@@ -1,23 +1,23 @@
 import { open } from 'node:fs/promises';
 import { join } from 'node:path';
 import { z } from 'zod';
-import { chunks } from '../base/collections.js';
-import { PolysemeError } from '../base/errors.js';
+import { chunks } from '../../base/collections.js';
+import { PolysemeError } from '../../base/errors.js';
 import {
   checkOutputFile,
   checkOutputFolder,
   withScratchFolder,
   writeWhole,
   writeWholeFolder,
-} from '../base/output.js';
-import { validate } from '../base/validate.js';
-import { ELMO_FILES } from '../models/elmo.js';
-import { placeTraining } from '../models/placement.js';
-import { WordVectors } from '../models/word-vectors.js';
-import { learningOptions, openSetting, requiredCorpus } from './options.js';
-import { pretrainElmo } from './pretrain-elmo.js';
-import { loadRecipe, recipeChoice } from './recipe.js';
-import { surveyCorpus } from './survey.js';
+} from '../../base/output.js';
+import { validate } from '../../base/validate.js';
+import { ELMO_FILES } from '../../models/elmo/elmo.js';
+import { placeTraining } from '../../models/placement.js';
+import { WordVectors } from '../../models/word-vectors.js';
+import { learningOptions, openSetting, requiredCorpus } from '../options.js';
+import { loadRecipe, recipeChoice } from '../recipe.js';
+import { surveyCorpus } from '../survey.js';
+import { pretrainElmo } from './elmo.js';
 
 export const pretrainOptions = z.strictObject({
   ...learningOptions.shape,

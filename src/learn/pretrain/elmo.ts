@@ -1,14 +1,14 @@
 import { z } from 'zod';
-import { pace } from '../base/pacing.js';
-import { Random } from '../base/random.js';
-import type { Watch } from '../base/watch.js';
-import type { CorpusIndex } from '../corpus/index-corpus.js';
-import type { NetworkSpec, Placement } from '../models/addon.js';
-import { saveElmo } from '../models/elmo.js';
-import { configOf, type ElmoOptions, tensorShapes } from '../models/elmo-options.js';
-import { train } from '../models/network.js';
-import type { MemoryTensor } from '../models/safetensors.js';
-import type { Segmenter } from '../text/analyser.js';
+import { pace } from '../../base/pacing.js';
+import { Random } from '../../base/random.js';
+import type { Watch } from '../../base/watch.js';
+import type { CorpusIndex } from '../../corpus/index-corpus.js';
+import type { NetworkSpec, Placement } from '../../models/addon.js';
+import { saveElmo } from '../../models/elmo/elmo.js';
+import { configOf, type ElmoOptions, tensorShapes } from '../../models/elmo/options.js';
+import type { MemoryTensor } from '../../models/formats/safetensors.js';
+import { train } from '../../models/network.js';
+import type { Segmenter } from '../../text/analyser.js';
 import { languageModelExamples } from './elmo-examples.js';
 
 export const elmoSettings = z.strictObject({

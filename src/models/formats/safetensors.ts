@@ -3,8 +3,8 @@ import { open } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { z } from 'zod';
-import { onFile, PolysemeError } from '../base/errors.js';
-import { parseJson, validate } from '../base/validate.js';
+import { onFile, PolysemeError } from '../../base/errors.js';
+import { parseJson, validate } from '../../base/validate.js';
 
 export interface MemoryTensor {
   shape: number[];

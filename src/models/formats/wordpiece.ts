@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { z } from 'zod';
-import { PolysemeError } from '../base/errors.js';
-import { readText } from '../base/files.js';
-import { parseJson, validate } from '../base/validate.js';
+import { PolysemeError } from '../../base/errors.js';
+import { readText } from '../../base/files.js';
+import { parseJson, validate } from '../../base/validate.js';
 import { refuseLfsPointer } from './safetensors.js';
 
 export const TOKENIZER_SETTINGS = 'tokenizer_config.json';

@@ -1,7 +1,7 @@
 import { open } from 'node:fs/promises';
 import { resolve } from 'node:path';
-import { fileError, messageOf, onFile, PolysemeError } from '../base/errors.js';
-import { pace } from '../base/pacing.js';
+import { fileError, messageOf, onFile, PolysemeError } from '../../base/errors.js';
+import { pace } from '../../base/pacing.js';
 import { BinaryFile, type ByteRange, readSize } from './binary-file.js';
 import { ForeignPickleError, Unpickler } from './pickle.js';
 import { damaged, refuseLfsPointer, type Tensor, type Tensors } from './safetensors.js';

@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { sum } from '../base/collections.js';
-import { parseJson, validate } from '../base/validate.js';
-import type { ElmoConfig } from './addon.js';
+import { sum } from '../../base/collections.js';
+import { parseJson, validate } from '../../base/validate.js';
+import type { ElmoConfig } from '../addon.js';
 
 const CHARACTER_COUNT = 261;
 

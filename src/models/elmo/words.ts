@@ -1,4 +1,4 @@
-import type { Range } from '../text/analyser.js';
+import type { Range } from '../../text/analyser.js';
 
 // native/encoders/spellings.h reads these ids. Those below 256 are UTF-8 bytes.
 const SENTENCE_START = 256;

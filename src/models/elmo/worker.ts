@@ -1,6 +1,6 @@
 import { parentPort, workerData } from 'node:worker_threads';
-import { type ErrorCode, PolysemeError } from '../base/errors.js';
-import { type PublishedElmo, readPublished } from './elmo-published.js';
+import { type ErrorCode, PolysemeError } from '../../base/errors.js';
+import { type PublishedElmo, readPublished } from './published.js';
 
 /** An error loses its class between threads, so its fields are sent. */
 export type Answer = PublishedElmo | { code: ErrorCode; message: string };

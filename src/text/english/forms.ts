@@ -1,5 +1,5 @@
-import { unique } from '../base/collections.js';
-import type { Form, Pos } from './analyser.js';
+import { unique } from '../../base/collections.js';
+import type { Form, Pos } from '../analyser.js';
 
 /** WordNet's exception lists: by part of speech, each lemma's irregular forms. */
 export type IrregularForms = Record<Pos, Map<string, string[]>>;

@@ -1,23 +1,23 @@
 import { mkdir } from 'node:fs/promises';
 import { basename } from 'node:path';
-import { getOrCreate } from '../base/collections.js';
-import { pace, turnIsSpent } from '../base/pacing.js';
-import { oneHot } from '../base/probabilities.js';
-import type { CorpusIndex } from '../corpus/index-corpus.js';
-import type { Member } from '../ensemble/ensemble.js';
-import { errorBand, marginQuantile } from '../ensemble/uncertainty.js';
-import { lemmaTest } from '../inventory/inventory.js';
-import { batchOf, type Target } from '../models/batch.js';
-import { type Classifier, networkClassifier, type Occurrence } from '../models/classifier.js';
-import type { Features } from '../models/features.js';
-import { Augmenter } from '../relatives/augment.js';
-import { joinUsage, wordOf } from '../text/context.js';
+import { getOrCreate } from '../../base/collections.js';
+import { pace, turnIsSpent } from '../../base/pacing.js';
+import { oneHot } from '../../base/probabilities.js';
+import type { CorpusIndex } from '../../corpus/index-corpus.js';
+import type { Member } from '../../ensemble/ensemble.js';
+import { errorBand, marginQuantile } from '../../ensemble/uncertainty.js';
+import { lemmaTest } from '../../inventory/inventory.js';
+import { batchOf, type Target } from '../../models/batch.js';
+import { type Classifier, networkClassifier, type Occurrence } from '../../models/classifier.js';
+import type { Features } from '../../models/features.js';
+import { Augmenter } from '../../relatives/augment.js';
+import { joinUsage, wordOf } from '../../text/context.js';
+import { type Example, inStage, type Lesson } from '../lesson.js';
+import { pretrainElmo } from '../pretrain/elmo.js';
+import type { MemberRecipe } from '../recipe.js';
 import { fitContextGloss } from './context-gloss.js';
 import { fineTune } from './fine-tune.js';
 import { balanced, headClassifier, trainHead, zeroHead } from './heads.js';
-import { type Example, inStage, type Lesson } from './lesson.js';
-import { pretrainElmo } from './pretrain-elmo.js';
-import type { MemberRecipe } from './recipe.js';
 import { similarityHead } from './similarity.js';
 
 interface Kind {
