@@ -86,7 +86,7 @@ async function checkpointWith(files) {
   return loadEncoder(folder);
 }
 
-async function split(t, text, words, settings) {
+async function split(text, words, settings) {
   const vocabulary = [...MARKS, ...words];
   const { subwords } = await checkpointWith({
     'vocab.txt': `${vocabulary.join('\r\n')}\r\n`,
@@ -104,15 +104,15 @@ test('opens a checkpoint of pytorch_model.bin and vocab.txt', async (t) => {
 
 test('follows the casing and accents of tokenizer_config.json', async (t) => {
   const words = ['Чай', 'чай', 'чаи', '##ник'];
-  t.is(await split(t, 'Чайник', words, { do_lower_case: false }), 'Чай ##ник');
-  t.is(await split(t, 'Чайник', words, { do_lower_case: true }), 'чаи ##ник');
-  t.is(await split(t, 'Чайник', words, { do_lower_case: true, strip_accents: false }), 'чай ##ник');
+  t.is(await split('Чайник', words, { do_lower_case: false }), 'Чай ##ник');
+  t.is(await split('Чайник', words, { do_lower_case: true }), 'чаи ##ник');
+  t.is(await split('Чайник', words, { do_lower_case: true, strip_accents: false }), 'чай ##ник');
 });
 
 test('infers casing and accents from the vocabulary', async (t) => {
-  t.is(await split(t, 'Чай', ['Чай', 'чай']), 'Чай');
-  t.is(await split(t, 'Чай', ['чай', 'чаи']), 'чай');
-  t.is(await split(t, 'Café', ['cafe']), 'cafe');
+  t.is(await split('Чай', ['Чай', 'чай']), 'Чай');
+  t.is(await split('Чай', ['чай', 'чаи']), 'чай');
+  t.is(await split('Café', ['cafe']), 'cafe');
 });
 
 test('says which files a checkpoint lacks', async (t) => {

@@ -1,5 +1,7 @@
 // node bench/accuracy/ablation.js: what each part of the default recipe adds on CoarseWSD's dev set.
+import { groupBy } from '../../dist/base/collections.js';
 import { withScratchFolder } from '../../dist/base/output.js';
+import { Random } from '../../dist/base/random.js';
 import { distil } from '../../dist/learn/distil.js';
 import { gather } from '../../dist/learn/gather.js';
 import { headClassifier } from '../../dist/learn/members/heads.js';
@@ -14,7 +16,11 @@ const options = { targets: dataPath('en/coarse/targets.json'), corpus: dataPath(
 const { lesson, corpus } = await plan(planOptions.parse(options));
 const { recipe, workshop, table, analyser } = lesson;
 const gathered = await withScratchFolder((folder) => gather(lesson, corpus, folder));
-const dev = await readGold(dataPath('en/coarse/dev.jsonl.gz'), lesson);
+// Two words make up most of the set, and scores are averaged over words, so each is capped.
+const allDev = new Random(1).shuffled(await readGold(dataPath('en/coarse/dev.jsonl.gz'), lesson));
+const dev = [...groupBy(allDev, ({ candidates }) => candidates[0]).values()].flatMap((ofWord) =>
+  ofWord.slice(0, 1200),
+);
 
 const frozen = { ...recipe.student, layers: 0 };
 const plain = { rounds: 0, priorStrength: 0, student: frozen };

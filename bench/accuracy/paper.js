@@ -25,10 +25,11 @@ const smallBert = {
   learningRate: 2e-4,
 };
 const CUT_DOWN = {
-  examplesPerSense: 300,
-  occurrencesPerWord: 150,
+  examplesPerSense: 250,
+  occurrencesPerWord: 120,
   window: 0,
   eda: 3,
+  elmo: { maxWords: 1_000_000 },
   members: [
     { kind: 'elmo' },
     { kind: 'bert', ...smallBert },

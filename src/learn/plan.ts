@@ -70,8 +70,7 @@ export async function plan(options: PlanOptions): Promise<Plan> {
   } finally {
     await workshop.close(); // it opens again on demand
   }
-  if (labels.length + devLabels.length > 0)
-    addOtherUses(words, [...labels, ...devLabels], await tableOf(words, setting, recipe));
+  if (labels.length > 0) addOtherUses(words, labels, await tableOf(words, setting, recipe));
   const table = await tableOf(words, setting, recipe);
 
   const lesson = {
@@ -88,7 +87,11 @@ export async function plan(options: PlanOptions): Promise<Plan> {
     ...setting,
     lesson,
     labelled: toExamples(labels, table, watch),
-    dev: toExamples(devLabels, table, watch),
+    dev: toExamples(
+      devLabels.filter((label) => !isOtherUse(label, table)),
+      table,
+      watch,
+    ),
   };
 }
 
@@ -131,12 +134,16 @@ async function tableOf(
   return new SenseTable(entries, analyser);
 }
 
+function isOtherUse(label: Label, table: SenseTable): boolean {
+  const word = wordOfLabel(label, table);
+  return word !== undefined && senseOfLabel(label, table.words[word]!) < 0;
+}
+
 /** Gives a last background sense to each word that has uses labelled as none of its senses. */
 function addOtherUses(words: TargetWord[], labels: readonly Label[], table: SenseTable): void {
-  const needing = labels.flatMap((label) => {
-    const word = wordOfLabel(label, table);
-    return word !== undefined && senseOfLabel(label, table.words[word]!) < 0 ? [word] : [];
-  });
+  const needing = labels
+    .filter((label) => isOtherUse(label, table))
+    .map((label) => wordOfLabel(label, table)!);
   for (const { senses } of [...new Set(needing)].map((word) => words[word]!)) {
     senses.push({
       id: null,

@@ -111,7 +111,7 @@ const MULTILINGUAL: Defaults = {
     { encoder: 'sentence-transformers/paraphrase-multilingual-mpnet-base-v2', sentenceShare: 0.25 },
     { encoder: 'sentence-transformers/LaBSE', sentenceShare: 0.25 },
   ],
-  glossWeight: 4,
+  glossWeight: 8,
 };
 
 function defaultsFor(language: string, encoder?: string): Defaults {
