@@ -8,13 +8,13 @@ const TEXT = `The crane lifted a steel beam onto the roof.
 
 Two cranes waded through the marsh.
 
-She plays bass in a jazz trio.
+The guitarist plugged her bass into the amplifier.
 
-He caught a largemouth bass in the lake.
+We grilled the sea bass with lemon.
 
-A seal swam past the boat, hunting for fish.
+The pitcher struck out nine batters.
 
-The letter was closed with a wax seal.`;
+He poured water from a glass pitcher.`;
 
 function polyseme(args, cwd) {
   const { status } = spawnSync(process.execPath, [join(root, 'dist/cli/main.js'), ...args], {
@@ -28,11 +28,20 @@ if (process.argv.length > 2) {
   polyseme(process.argv.slice(2), process.env.INIT_CWD); // npm has moved us out of the user's folder
 } else {
   console.error(
-    "Learning crane, bass and seal from WordNet's definitions, with no corpus and no labels.",
+    "Learning crane, bass and pitcher from WordNet's definitions, with no corpus and no labels.",
   );
   const encoder = 'sentence-transformers/all-MiniLM-L6-v2';
   polyseme(
-    ['bootstrap', '--words', 'crane,bass,seal', '--encoder', encoder, '--output', MODEL, '--force'],
+    [
+      'bootstrap',
+      '--words',
+      'crane,bass,pitcher',
+      '--encoder',
+      encoder,
+      '--output',
+      MODEL,
+      '--force',
+    ],
     root,
   );
   polyseme(['tag', '--model', MODEL, '--format', 'table', '--text', TEXT], root);

@@ -330,3 +330,34 @@ test('pretrains an ELMo that a recipe can name', async (t) => {
   });
   t.is(manifestOf(output).training.recipe.members[0].encoder, 'elmo');
 });
+
+test('refuses an export that would be lost, or would replace an input', async (t) => {
+  const output = freshPath('model');
+  await t.throwsAsync(quickModel({ output, export: join(output, 'all.jsonl') }), {
+    message: /outside the model's folder/,
+  });
+  await t.throwsAsync(quickModel({ labelled: gold, export: gold, force: true }), {
+    message: /is also an input/,
+  });
+});
+
+test('a tiny corpus lends no unrelated word to a sense', async (t) => {
+  const exported = freshPath('all.jsonl');
+  await quickModel({
+    targets,
+    corpus: fileWith('a.txt', 'Toast with marmalade, please. '.repeat(9)),
+    export: exported,
+  });
+  t.false(readFileSync(exported, 'utf8').includes('"topical"'));
+});
+
+test("a user's own gloss borrows from the inventory, and never competes with its twin there", async (t) => {
+  const ours = [
+    { id: 'bird', gloss: 'a tall wading bird' },
+    { id: 'machine', gloss: 'a machine that lifts heavy objects' },
+  ];
+  const { model } = await quickModel({ targets: { words: [{ lemma: 'crane', senses: ours }] } });
+  t.like((await model.tag('A crane waded through the marsh.')).spans, [
+    { sense: 'bird', synset: undefined },
+  ]);
+});

@@ -1,5 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { dirname } from 'node:path';
+import { gunzipSync } from 'node:zlib';
 import test from 'ava';
 import { fileWith, freshPath, jsonl, parseJsonl, polyseme, quickModel } from './support/index.js';
 
@@ -134,3 +135,43 @@ for (const [args, status, message] of [
     t.true(result.stderr.trim().split('\n').length <= 2);
   });
 }
+
+test('an output never replaces an input, even with --force', async (t) => {
+  const input = fileWith('a.txt', MONEY);
+  t.regex(
+    (await polyseme(['tag', dirname(input), ...model, '--output', input, '--force'])).stderr,
+    /is also an input/,
+  );
+  t.is(readFileSync(input, 'utf8'), MONEY);
+});
+
+test('an output named .gz is compressed', async (t) => {
+  const output = freshPath('out.jsonl.gz');
+  await polyseme(['tag', ...model, '--text', MONEY, '--output', output]);
+  t.is(JSON.parse(gunzipSync(readFileSync(output))).spans[0].sense, 'money');
+});
+
+test('eval takes gold in any letter case or as a synset, and warns of one that it cannot give', async (t) => {
+  const documents = ['Money', '08420278-n', 'monye'].map((gold) => ({
+    text: MONEY,
+    spans: [{ start: 4, end: 8, gold }],
+  }));
+  const { stdout, stderr } = await polyseme([
+    'eval',
+    fileWith('gold.jsonl', jsonl(documents)),
+    ...model,
+    '--json',
+  ]);
+  t.is(JSON.parse(stdout).pooled.recall, 2 / 3);
+  t.regex(stderr, /^1 span.*"monye" for bank/m);
+});
+
+test('review offers the uses that were given no sense too', async (t) => {
+  const output = freshPath('review.csv');
+  const corpus = fileWith(
+    'a.txt',
+    'The pilot had to bank the aircraft sharply, tipping its wings.',
+  );
+  await polyseme(['review', ...model, '--corpus', corpus, '--output', output]);
+  t.regex(readFileSync(output, 'utf8'), /^bank,,none,.*to \[\[bank\]\] the/m);
+});

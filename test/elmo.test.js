@@ -71,7 +71,7 @@ async function run({ config, tensors }, batch) {
 }
 
 function embed(elmo, usages, splitter = segmenter) {
-  return run(elmo, elmoBatch(elmo, usages, splitter));
+  return run(elmo, elmoBatch(usages, splitter));
 }
 
 function usage(text, word) {

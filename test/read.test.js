@@ -117,3 +117,13 @@ for (const [name, contents, message] of [
   test(`names the fault in the targets file ${name}`, (t) =>
     t.throwsAsync(readTargets(fileWith(name, contents)), { message }));
 }
+
+test('a targets table may give examples and aliases too', async (t) => {
+  const { words } = await readTargets(
+    fileWith(
+      't.csv',
+      'word,sense,gloss,examples,forms\nseal,animal,,A seal swam. | Seals bark.,phoca',
+    ),
+  );
+  t.like(words, [{ forms: ['phoca'], senses: [{ examples: ['A seal swam.', 'Seals bark.'] }] }]);
+});

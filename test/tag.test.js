@@ -297,3 +297,11 @@ test('a moved model gives the same answers', async (t) => {
   t.deepEqual(await moved.tag(RIVER), await model.tag(RIVER));
   await moved.close();
 });
+
+test('full-width letters, curly quotes and kinds of space change no confidence', async (t) => {
+  const confidenceOf = async (text) => (await model.tag(text)).spans[0].confidence;
+  t.is(
+    await confidenceOf('The “ＯＬＤ”\u00a0cafe\u0301’s\r\nbank'),
+    await confidenceOf('The "OLD" café\'s bank'),
+  );
+});

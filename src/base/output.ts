@@ -1,9 +1,10 @@
 import { randomUUID } from 'node:crypto';
-import { createWriteStream, existsSync } from 'node:fs';
+import { createWriteStream, existsSync, type Stats } from 'node:fs';
 import { mkdir, mkdtemp, readdir, rename, rm, stat } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
+import { createGzip } from 'node:zlib';
 import { fileError, onFile, PolysemeError } from './errors.js';
 
 export function outputExists(path: string): PolysemeError {
@@ -14,8 +15,24 @@ export function outputExists(path: string): PolysemeError {
 }
 
 /** Called before any long work, so that a bad output path costs nothing. */
-export async function checkOutputFile(path: string, force: boolean): Promise<void> {
-  const found = await stat(path).catch(() => undefined);
+export async function checkOutputFile(
+  path: string,
+  force: boolean,
+  inputs: readonly string[],
+): Promise<void> {
+  if (/\.zst$/i.test(path))
+    throw new PolysemeError('INVALID_ARGUMENT', `${path}: cannot write .zst. Use .gz.`);
+  const statOf = (name: string): Promise<Stats | undefined> => stat(name).catch(() => undefined);
+  const found = await statOf(path);
+  for (const input of found?.isFile() ? inputs : []) {
+    const other = await statOf(input);
+    if (other?.ino === found?.ino && other?.dev === found?.dev) {
+      throw new PolysemeError(
+        'OUTPUT_EXISTS',
+        `${path} is also an input, and would be lost. Choose another name.`,
+      );
+    }
+  }
   if (found?.isDirectory())
     throw new PolysemeError('OUTPUT_EXISTS', `${path} is a folder; expected a file's name.`);
   if (found?.isFile() && !force) throw outputExists(path);
@@ -28,13 +45,14 @@ function temporaryName(path: string): string {
 
 type Pieces = Iterable<string | Uint8Array> | AsyncIterable<string | Uint8Array>;
 
-/** The file gets its name only when it is whole. */
+/** The file gets its name only when it is whole. It is compressed if the name ends in .gz. */
 export async function writeWhole(path: string, pieces: Pieces): Promise<void> {
   const found = await stat(path).catch(() => undefined);
   const isDevice = found !== undefined && !found.isFile(); // such as /dev/null: never replace it
   const partial = isDevice ? path : temporaryName(path);
   try {
-    await pipeline(pieces, createWriteStream(partial, { flush: !isDevice }));
+    const file = createWriteStream(partial, { flush: !isDevice });
+    await (/\.gz$/i.test(path) ? pipeline(pieces, createGzip(), file) : pipeline(pieces, file));
     if (!isDevice) await rename(partial, path);
   } catch (error) {
     if (!isDevice) await rm(partial, { force: true });

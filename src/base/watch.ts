@@ -21,3 +21,8 @@ export const watchOptions = z.object({
 });
 
 export type Watch = z.output<typeof watchOptions>;
+
+/** Gives a watch's progress reports the name of the stage that they belong to. */
+export function inStage({ onProgress, ...watch }: Watch, stage: string): Watch {
+  return { ...watch, onProgress: onProgress && ((progress) => onProgress({ ...progress, stage })) };
+}

@@ -2,9 +2,10 @@ import { once } from 'node:events';
 import { join } from 'node:path';
 import { PolysemeError } from '../base/errors.js';
 import { extensionOf, STANDARD_INPUT } from '../base/files.js';
-import { checkOutputFile, writeWhole } from '../base/output.js';
-import type { Watch } from '../base/watch.js';
+import { writeWhole } from '../base/output.js';
+import { inStage, type Watch } from '../base/watch.js';
 import { toJsonLine } from '../corpus/jsonl.js';
+import { checkOutputBeside } from '../corpus/read.js';
 import { SCORE_COLUMNS, scoreRows } from '../evaluate/report.js';
 import * as api from '../index.js';
 import { aligned, type Format, formatted } from './formats.js';
@@ -45,52 +46,64 @@ type TagFlags = ModelFlags &
   api.TagOptions &
   api.ReadOptions & { text?: string; output?: string; format?: Format; force?: boolean };
 
-export async function tag(files: string[], flags: TagFlags, watch: Watch): Promise<void> {
-  if (flags.text !== undefined && files.length > 0)
-    throw new PolysemeError('INVALID_ARGUMENT', 'Give either files or --text.');
-  if (flags.output) await checkOutputFile(flags.output, flags.force ?? false);
-  await withModel(
-    flags,
-    async (model, { text, output, format: chosen, force, encoding, inputFormat, ...options }) => {
-      const usual = output
-        ? extensionOf(output) === 'tsv'
-          ? 'tsv'
-          : 'jsonl'
-        : process.stdout.isTTY
-          ? 'table'
-          : 'jsonl';
-      const format = chosen ?? usual;
-      // A bar would be drawn through the results.
-      const isQuiet = !output && process.stdout.isTTY;
-      const onProgress = isQuiet
-        ? undefined
-        : (progress: api.Progress): void => watch.onProgress?.({ ...progress, stage: 'Tagging' });
-      const inputs =
-        text === undefined
-          ? api.readDocuments(files.length > 0 ? files : STANDARD_INPUT, {
-              encoding,
-              inputFormat,
-              ...watch,
-              onProgress,
-            })
-          : [text];
-      const documents = model.tagAll(inputs, {
-        ...options,
-        details: options.details || format === 'table',
-        signal: watch.signal,
-      });
-      const lines = formatted(documents, format, options);
+function formatFor({ format, output }: TagFlags): Format {
+  if (format) return format;
+  if (!output) return process.stdout.isTTY ? 'table' : 'jsonl';
+  if (extensionOf(output) === 'csv')
+    throw new PolysemeError(
+      'INVALID_ARGUMENT',
+      `${output}: for a spreadsheet, name the output .tsv.`,
+    );
+  return extensionOf(output) === 'tsv' ? 'tsv' : 'jsonl';
+}
 
-      if (output) return writeWhole(output, lines);
-      let isEmpty = true;
-      for await (const line of lines) {
-        isEmpty &&= line === '';
-        if (!process.stdout.write(line)) await once(process.stdout, 'drain');
-      }
-      if (isEmpty && format === 'table')
-        watch.onWarning?.("None of the model's words occurs in the text.");
-    },
-  );
+function inputsFor(
+  files: string[],
+  { text, output, encoding, inputFormat }: TagFlags,
+  watch: Watch,
+): string[] | AsyncIterable<api.Document> {
+  if (text !== undefined && files.length > 0)
+    throw new PolysemeError('INVALID_ARGUMENT', 'Give either files or --text.');
+  if (text !== undefined) return [text];
+  // A bar would be drawn through the results.
+  const shown =
+    !output && process.stdout.isTTY
+      ? { ...watch, onProgress: undefined }
+      : inStage(watch, 'Tagging');
+  return api.readDocuments(files.length > 0 ? files : STANDARD_INPUT, {
+    encoding,
+    inputFormat,
+    ...shown,
+  });
+}
+
+export async function tag(files: string[], flags: TagFlags, watch: Watch): Promise<void> {
+  const { output, force, top, only, minConfidence, discourse } = flags;
+  const format = formatFor(flags);
+  const inputs = inputsFor(files, flags, watch);
+  if (output) await checkOutputBeside(files, output, force);
+
+  await withModel(flags, async (model) => {
+    const details = flags.details || format === 'table';
+    const documents = model.tagAll(inputs, {
+      top,
+      details,
+      only,
+      minConfidence,
+      discourse,
+      signal: watch.signal,
+    });
+    const lines = formatted(documents, format, flags);
+    if (output) return writeWhole(output, lines);
+
+    let isEmpty = true;
+    for await (const line of lines) {
+      isEmpty &&= line === '';
+      if (!process.stdout.write(line)) await once(process.stdout, 'drain');
+    }
+    if (isEmpty && format === 'table')
+      watch.onWarning?.("None of the model's words occurs in the text.");
+  });
 }
 
 export function evaluate(

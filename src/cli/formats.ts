@@ -26,18 +26,26 @@ export function aligned(rows: readonly (readonly (string | number)[])[]): string
     .join('');
 }
 
-const SIDE_CHARS = 32;
+const SIDE_CHARS = 40;
+const GLOSS_CHARS = 44;
+const BLANK_LINE = /\n\s*\n/;
 
+/** The word in brackets, with whole words of its own paragraph around it. */
 function inContext(text: string, { start, end }: TaggedSpan): string {
-  const before =
-    start > SIDE_CHARS
-      ? `…${text.slice(start - SIDE_CHARS, start).replace(/^\S*\s/, '')}`
-      : text.slice(0, start);
-  const after =
-    text.length > end + SIDE_CHARS
-      ? `${text.slice(end, end + SIDE_CHARS).replace(/\s\S*$/, '')}…`
-      : text.slice(end);
+  let before = text
+    .slice(Math.max(0, start - SIDE_CHARS), start)
+    .split(BLANK_LINE)
+    .at(-1)!;
+  let after = text.slice(end, end + SIDE_CHARS).split(BLANK_LINE)[0]!;
+  if (before.length === SIDE_CHARS) before = `…${before.replace(/^\S*\s/, '')}`;
+  if (after.length === SIDE_CHARS) after = `${after.replace(/\s\S*$/, '')}…`;
   return `${before}[${text.slice(start, end)}]${after}`.trim();
+}
+
+function shortened(gloss: string): string {
+  return gloss.length > GLOSS_CHARS
+    ? `${gloss.slice(0, GLOSS_CHARS).replace(/[,;]?\s\S*$/, '')}…`
+    : gloss;
 }
 
 function asTable({ text, spans }: TaggedDocument): string {
@@ -45,9 +53,9 @@ function asTable({ text, spans }: TaggedDocument): string {
     spans.flatMap((span) => [
       [
         inContext(text, span),
-        span.sense ?? '(no listed sense)',
+        span.sense ?? (span.confidence ? '(no listed sense)' : '(no answer)'),
         span.confidence?.toFixed(2) ?? '',
-        span.gloss ?? '',
+        shortened(span.gloss ?? ''),
       ],
       ...(span.candidates ?? [])
         .filter(({ sense }) => sense !== span.sense)

@@ -5,6 +5,9 @@ import { oneOrMany, validate } from '../base/validate.js';
 export const MAX_DOCUMENT_CHARS = 16 * 2 ** 20;
 const MAX_NESTING = 64;
 
+/** As a label: the use fits none of the listed senses. */
+export const NO_SENSE = 'none';
+
 const spanSchema = z.looseObject({
   start: z.int().nonnegative(),
   end: z.int(),

@@ -4,6 +4,7 @@ import { z } from 'zod';
 import { sum } from '../base/collections.js';
 import { onFile, PolysemeError } from '../base/errors.js';
 import { encodingSchema, extensionOf, nameOf, STANDARD_INPUT, streamText } from '../base/files.js';
+import { checkOutputFile } from '../base/output.js';
 import { pace, turnIsSpent } from '../base/pacing.js';
 import { oneOrMany, validate } from '../base/validate.js';
 import { type Watch, watchOptions } from '../base/watch.js';
@@ -129,4 +130,17 @@ async function listFolder(folder: string, watch: Watch): Promise<InputFile[]> {
     );
   }
   return files;
+}
+
+/** As `checkOutputFile`, for a command that reads these files and folders. */
+export async function checkOutputBeside(
+  paths: readonly string[],
+  output: string,
+  force = false,
+): Promise<void> {
+  await checkOutputFile(
+    output,
+    force,
+    (await listFiles(paths)).map(({ path }) => path),
+  );
 }

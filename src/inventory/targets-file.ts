@@ -52,12 +52,27 @@ export async function readTargets(path: string, encoding?: string): Promise<Chec
   return validate(targetsSchema, targets, path, 'BAD_INPUT');
 }
 
-const rowSchema = z.object({
-  word: z.string('is empty'),
-  sense: z.string('is empty'),
-  gloss: z.string('is empty'),
-  pos: posSchema.optional(),
-});
+const cellList = z
+  .string()
+  .default('')
+  .transform((cell) => cell.split(/[|\n]/).filter((item) => item.trim()));
+
+const rowSchema = z
+  .object({
+    word: z.string('is empty'),
+    sense: z.string('is empty'),
+    gloss: z.string().optional(),
+    pos: posSchema.optional(),
+    examples: cellList,
+    relatives: cellList,
+    synsets: cellList,
+    forms: cellList,
+  })
+  .refine(
+    ({ gloss, examples, relatives, synsets }) =>
+      gloss || [examples, relatives, synsets].flat().length > 0,
+    { path: ['gloss'], error: 'is empty' },
+  );
 
 function fromTable(text: string, path: string): Targets {
   const rows = parseTable(text, ['word', 'sense', 'gloss'], path).map(({ line, cells }) =>
@@ -68,7 +83,14 @@ function fromTable(text: string, path: string): Targets {
     words: [...words.values()].map((senses) => ({
       lemma: senses[0]!.word,
       pos: senses[0]!.pos,
-      senses: senses.map(({ sense, gloss }) => ({ id: sense, gloss })),
+      forms: senses.flatMap(({ forms }) => forms),
+      senses: senses.map(({ sense: id, gloss, examples, relatives, synsets }) => ({
+        id,
+        gloss,
+        examples,
+        relatives,
+        synsets,
+      })),
     })),
   };
 }

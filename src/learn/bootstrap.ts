@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { basename, join, resolve } from 'node:path';
+import { basename, join, resolve, sep } from 'node:path';
 import { z } from 'zod';
 import { PolysemeError } from '../base/errors.js';
 import {
@@ -10,7 +10,7 @@ import {
 } from '../base/output.js';
 import { Random } from '../base/random.js';
 import { validate } from '../base/validate.js';
-import { listFiles } from '../corpus/read.js';
+import { type InputFile, listFiles } from '../corpus/read.js';
 import type { Targets } from '../inventory/targets-file.js';
 import { MODEL_FILES, writeModel } from '../models/folder.js';
 import { load, type Model } from '../tag/model.js';
@@ -49,7 +49,7 @@ export async function bootstrap(options: BootstrapOptions): Promise<Model> {
   const { lesson, corpus, labelled, dev, language, inventory, watch } = planned;
   const { recipe, table } = lesson;
   const files = await listFiles(corpus.paths);
-  if (settings.export) await checkOutputFile(settings.export, force);
+  if (settings.export) await checkExport(settings.export, settings, files);
 
   const inputs = { words: lesson.words, recipe, files, corpus, labelled, dev, seed };
   try {
@@ -91,6 +91,27 @@ export async function bootstrap(options: BootstrapOptions): Promise<Model> {
     await lesson.workshop.close();
   }
   return load(output, { device, threads });
+}
+
+async function checkExport(
+  path: string,
+  settings: z.output<typeof bootstrapOptions>,
+  corpus: readonly InputFile[],
+): Promise<void> {
+  const { output, force, labelled, dev, targets, recipe } = settings;
+  if (`${resolve(path)}${sep}`.startsWith(`${resolve(output)}${sep}`)) {
+    throw new PolysemeError(
+      'INVALID_ARGUMENT',
+      `${path}: the export must lie outside the model's folder, which is written whole.`,
+    );
+  }
+  const named = [targets, recipe].filter((input) => typeof input === 'string');
+  await checkOutputFile(path, force, [
+    ...corpus.map((file) => file.path),
+    ...labelled,
+    ...dev,
+    ...named,
+  ]);
 }
 
 /** Downloads first: a wrong name should not come to light after the corpus has been read. */

@@ -1,4 +1,5 @@
 import { pace } from '../base/pacing.js';
+import { inStage } from '../base/watch.js';
 import type { CorpusIndex } from '../corpus/index-corpus.js';
 import type { TargetSense, TargetWord } from '../inventory/targets.js';
 import { dictionaryExamples } from '../relatives/definitions.js';
@@ -7,7 +8,7 @@ import { harvest, type Order } from '../relatives/harvest.js';
 import { MonosemousRelatives } from '../relatives/monosemous.js';
 import type { Relative } from '../relatives/ranking.js';
 import { topicalRelatives } from '../relatives/topical.js';
-import { type Example, inStage, type Lesson, type Material, type RealUse } from './lesson.js';
+import type { Example, Lesson, Material, RealUse } from './lesson.js';
 import { UseSampler } from './real-uses.js';
 import { type Corpus, rankRelatives, surveyCorpus } from './survey.js';
 

@@ -2,10 +2,10 @@ import { PolysemeError } from '../base/errors.js';
 import { extensionOf, readText } from '../base/files.js';
 import { parseTable } from '../base/table.js';
 import type { Watch } from '../base/watch.js';
-import type { Span } from '../corpus/document.js';
+import { NO_SENSE, type Span } from '../corpus/document.js';
 import { readDocuments } from '../corpus/read.js';
 import type { WordEntry } from '../models/manifest.js';
-import type { SenseTable } from '../models/sense-table.js';
+import { type SenseTable, senseNamed } from '../models/sense-table.js';
 import type { Segmenter, Usage } from '../text/analyser.js';
 import {
   joinUsage,
@@ -19,12 +19,9 @@ import {
 import { fold } from '../text/tokens.js';
 import type { Example } from './lesson.js';
 
-/** In a review table, the sense of a use that fits none of the listed ones. */
-export const NO_SENSE = 'none';
-
-/** A label as a file gives it. A null sense is a use that fits no listed one. */
+/** A label as a file gives it. */
 export interface Label extends Usage, Surroundings, Pick<Span, 'lemma'> {
-  sense: string | null;
+  sense: string;
   place: string;
 }
 
@@ -46,7 +43,10 @@ export async function readLabels(
       ? fromTable(path, options.encoding)
       : fromDocuments(path, segmenter, options));
     if (found.length === 0)
-      throw new PolysemeError('BAD_INPUT', `${path}: holds no labelled word.`);
+      throw new PolysemeError(
+        'BAD_INPUT',
+        `${path}: holds no label. ${isTable ? 'Fill in its sense column.' : 'Expected JSONL whose spans have "gold", or a table named .csv or .tsv.'}`,
+      );
     labels = labels.concat(found);
   }
   return labels;
@@ -80,7 +80,7 @@ async function fromDocuments(
     count++;
     for (const [span, passage] of withPassages(text, spans ?? [], segmenter)) {
       const sense = span.gold?.[0] ?? span.sense;
-      if (typeof sense !== 'string' && sense !== null) continue;
+      if (typeof sense !== 'string') continue; // a null may only mean that a model was unsure
       labels.push({
         ...usageIn(text, passage, span),
         ...nearby(passage),
@@ -99,12 +99,9 @@ export function wordOfLabel(label: Label, table: SenseTable): number | undefined
   return first === undefined ? undefined : table.classes[first]!.word;
 }
 
-/** The place of a label's sense among its word's listed ones, in any letter case; or -1 for none. */
+/** The place of a label's sense among its word's listed ones; or -1 for none. */
 export function senseOfLabel({ sense, place }: Label, { lemma, senses }: WordEntry): number {
-  if (sense === null) return -1;
-  const exact = senses.findIndex(({ id }) => id === sense);
-  const found =
-    exact >= 0 ? exact : senses.findIndex(({ id }) => id !== null && fold(id) === fold(sense));
+  const found = senseNamed(sense, senses);
   if (found >= 0 || fold(sense) === NO_SENSE) return found;
   const known = [...senses.flatMap(({ id }) => id ?? []), NO_SENSE].join(', ');
   throw new PolysemeError(

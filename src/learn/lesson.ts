@@ -47,8 +47,3 @@ export interface Material {
   /** How many uses the corpus has; `uses` is a sample of them. */
   useCount: number;
 }
-
-/** Gives a watch's progress reports the name of the stage that they belong to. */
-export function inStage({ onProgress, ...watch }: Watch, stage: string): Watch {
-  return { ...watch, onProgress: onProgress && ((progress) => onProgress({ ...progress, stage })) };
-}

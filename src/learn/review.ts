@@ -1,16 +1,16 @@
 import { z } from 'zod';
-import { detached, getOrCreate, groupBy } from '../base/collections.js';
+import { detached, getOrCreate, sum } from '../base/collections.js';
 import { PolysemeError } from '../base/errors.js';
-import { checkOutputFile, writeWhole } from '../base/output.js';
+import { writeWhole } from '../base/output.js';
 import { tableLine } from '../base/table.js';
 import { validate } from '../base/validate.js';
-import type { TaggedSpan } from '../corpus/document.js';
-import { readDocuments, readOptions } from '../corpus/read.js';
-import type { Model } from '../tag/model.js';
+import { NO_SENSE, type TaggedSpan } from '../corpus/document.js';
+import { checkOutputBeside, readDocuments, readOptions } from '../corpus/read.js';
+import { MAX_SENSES } from '../inventory/targets-file.js';
+import { checkModel, type Model } from '../tag/model.js';
 import { usageIn, withPassages } from '../text/context.js';
 import { plainSegmenter } from '../text/plain.js';
-import { fold } from '../text/tokens.js';
-import { markWord, NO_SENSE } from './labelled.js';
+import { markWord } from './labelled.js';
 import { requiredCorpus } from './options.js';
 
 export const reviewOptions = z.strictObject({
@@ -23,77 +23,79 @@ export const reviewOptions = z.strictObject({
 });
 
 interface Doubt {
-  span: TaggedSpan;
-  text: string;
-  /** The best sense's lead over the second. */
+  /** The two likeliest answers, best first. One of them may be that no sense fits. */
+  answers: { sense: string; confidence: number }[];
   margin: number;
+  text: string;
 }
+
+const HEADER = ['word', 'sense', 'guess', 'confidence', 'text', 'choices'];
 
 /**
  * Writes the uses on which a person's answer would teach most: those nearest to a tie, spread over
- * the pairs of senses that get confused. Returns the number of rows.
+ * the pairs of answers that get confused. Returns the number of rows.
  */
 export async function review(
   model: Model,
   options: z.input<typeof reviewOptions>,
 ): Promise<number> {
+  checkModel(model, 'review');
   const { corpus, output, perWord, force, ...reading } = validate(reviewOptions, options, 'review');
-  await checkOutputFile(output, force);
-  const segmenter = plainSegmenter();
-  const byWordAndPair = new Map<string, Map<string, Doubt[]>>();
+  await checkOutputBeside(corpus, output, force);
+  async function* texts(): AsyncGenerator<string> {
+    for await (const { text } of readDocuments(corpus, reading)) yield text;
+  }
 
-  for await (const { text, spans } of model.tagAll(readDocuments(corpus, reading), {
-    top: 2,
+  const segmenter = plainSegmenter();
+  const byWord = new Map<string, Map<string, Doubt[]>>();
+  for await (const { text, spans } of model.tagAll(texts(), {
+    top: MAX_SENSES,
     signal: reading.signal,
   })) {
-    const contested = spans.filter((span) => span.sense !== null && span.candidates!.length > 1);
-    const closest = [...groupBy(contested, (span) => span.lemma).values()].flatMap((same) =>
-      same.sort((a, b) => marginOf(a) - marginOf(b)).slice(0, perWord),
-    );
-    for (const [span, passage] of withPassages(text, closest, segmenter)) {
-      const pair = span
-        .candidates!.map(({ sense }) => sense)
+    for (const [span, passage] of withPassages(text, spans, segmenter)) {
+      const answers = likeliestAnswers(span);
+      const pair = answers
+        .map(({ sense }) => sense)
         .sort()
         .join('\t');
-      const byPair = getOrCreate(
-        byWordAndPair,
-        fold(span.lemma!),
-        () => new Map<string, Doubt[]>(),
+      const doubts = getOrCreate(
+        getOrCreate(byWord, span.lemma!, () => new Map<string, Doubt[]>()),
+        pair,
+        () => [],
       );
-      const doubts = getOrCreate(byPair, pair, () => []);
-      const doubt = detached({
-        span,
-        text: markWord(usageIn(text, passage, span)),
-        margin: marginOf(span),
-      });
-      if (!doubts.some((other) => other.text === doubt.text)) doubts.push(doubt);
+      const margin = answers[0]!.confidence - answers[1]!.confidence;
+      if (margin >= (doubts[perWord - 1]?.margin ?? Infinity)) continue;
+      const marked = detached(markWord(usageIn(text, passage, span)));
+      if (!doubts.some((other) => other.text === marked))
+        doubts.push({ answers, margin, text: marked });
       doubts.sort((a, b) => a.margin - b.margin).splice(perWord);
     }
   }
 
   const rows = model.words.flatMap(({ lemma, senses }) => {
     const choices = [...senses.map(({ id }) => id), NO_SENSE].join(' | ');
-    return spread([...(byWordAndPair.get(fold(lemma))?.values() ?? [])], perWord).map(
-      ({ span, text }) =>
-        tableLine([lemma, '', span.sense!, span.confidence!.toFixed(2), text, choices], ','),
+    return spread([...(byWord.get(lemma)?.values() ?? [])], perWord).map(
+      ({ answers: [guess], text }) =>
+        tableLine([lemma, '', guess!.sense, guess!.confidence.toFixed(2), text, choices], ','),
     );
   });
-  if (rows.length === 0)
+  if (rows.length === 0) {
     throw new PolysemeError(
       'EMPTY_CORPUS',
       `${corpus.join(', ')}: found no use of the model's words to review.`,
     );
+  }
   // The byte-order mark tells Excel that the file is UTF-8.
-  await writeWhole(output, [
-    '\ufeff',
-    tableLine(['word', 'sense', 'guess', 'confidence', 'text', 'choices'], ','),
-    ...rows,
-  ]);
+  await writeWhole(output, ['\ufeff', tableLine(HEADER, ','), ...rows]);
   return rows.length;
 }
 
-function marginOf({ candidates }: TaggedSpan): number {
-  return candidates![0]!.confidence - candidates![1]!.confidence;
+function likeliestAnswers({ candidates = [] }: TaggedSpan): Doubt['answers'] {
+  const none = {
+    sense: NO_SENSE,
+    confidence: Math.max(0, 1 - sum(candidates.map(({ confidence }) => confidence))),
+  };
+  return [...candidates, none].sort((a, b) => b.confidence - a.confidence).slice(0, 2);
 }
 
 /** Takes the closest calls, but each one taken from a pair of senses counts against the next. */

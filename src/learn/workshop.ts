@@ -63,7 +63,7 @@ export class Workshop {
           spec,
           parts: 1,
           width: elmo.width,
-          toBatch: (usages) => elmoBatch(elmo, usages, segmenter),
+          toBatch: (usages) => elmoBatch(usages, segmenter),
         },
         this.inference,
       );

@@ -2,6 +2,7 @@ import { groupBy, range, sum, unique } from '../base/collections.js';
 import { normalised } from '../base/probabilities.js';
 import { keyOf, normalisePos, type Pos, type Segmenter, type Token } from '../text/analyser.js';
 import { type Match, Matcher } from '../text/matcher.js';
+import { fold } from '../text/tokens.js';
 import type { SenseEntry, WordEntry } from './manifest.js';
 
 /** A row of a network's head: one sense of one word. */
@@ -92,4 +93,14 @@ export class SenseTable {
       probabilities.map((probability, i) => probability * this.classes[candidates[i]!]!.prior),
     );
   }
+}
+
+/** The place of the listed sense that a label names: by its id, in any letter case, or its synset. */
+export function senseNamed(label: string, senses: readonly SenseEntry[]): number {
+  const exact = senses.findIndex(({ id }) => id === label);
+  if (exact >= 0) return exact;
+  const key = fold(label.trim());
+  return senses.findIndex(
+    ({ id, synset = '' }) => id !== null && [fold(id), fold(synset)].includes(key),
+  );
 }

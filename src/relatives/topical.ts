@@ -18,6 +18,8 @@ const RIVALRY = 0.5;
 
 // A rare word's vector mostly reflects its spelling, and it has few sentences to give.
 const RARITY = 0.3;
+// In a small corpus, even the nearest words may have nothing to do with a sense.
+const MIN_SCORE = 0.14;
 
 interface Term {
   term: string;
@@ -81,7 +83,7 @@ export async function topicalRelatives(
 }
 
 function keepIfAmongBest(best: Relative[], relative: Relative): void {
-  if (relative.score <= (best[RELATIVES_PER_SENSE - 1]?.score ?? 0)) return;
+  if (relative.score <= (best[RELATIVES_PER_SENSE - 1]?.score ?? MIN_SCORE)) return;
   best.push(relative);
   best.sort((a, b) => b.score - a.score).splice(RELATIVES_PER_SENSE);
 }

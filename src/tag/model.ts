@@ -192,3 +192,11 @@ function outside(taken: readonly Span[], questions: Question[]): Question[] {
     return next === taken.length || taken[next]!.start >= span.end;
   });
 }
+
+export function checkModel(model: unknown, place: string): void {
+  if (model instanceof Model) return;
+  throw new PolysemeError(
+    'INVALID_ARGUMENT',
+    `${place}: expected a model, as "await load(folder)" gives.`,
+  );
+}

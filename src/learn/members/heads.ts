@@ -1,12 +1,13 @@
 import { mean, sum } from '../../base/collections.js';
 import { pace, turnIsSpent } from '../../base/pacing.js';
 import { softmax } from '../../base/probabilities.js';
+import { inStage } from '../../base/watch.js';
 import { BatchBuilder, type Target } from '../../models/batch.js';
 import type { Classifier } from '../../models/classifier.js';
 import { dot, type Features } from '../../models/features.js';
 import type { MemoryTensor } from '../../models/formats/safetensors.js';
 import type { Usage } from '../../text/analyser.js';
-import { inStage, type Lesson } from '../lesson.js';
+import type { Lesson } from '../lesson.js';
 
 /** The tensors of a softmax head. */
 export type Head = Record<'head.weight' | 'head.bias', MemoryTensor>;

@@ -3,6 +3,7 @@ import { basename } from 'node:path';
 import { getOrCreate } from '../../base/collections.js';
 import { pace, turnIsSpent } from '../../base/pacing.js';
 import { oneHot } from '../../base/probabilities.js';
+import { inStage } from '../../base/watch.js';
 import type { CorpusIndex } from '../../corpus/index-corpus.js';
 import type { Member } from '../../ensemble/ensemble.js';
 import { errorBand, marginQuantile } from '../../ensemble/uncertainty.js';
@@ -12,7 +13,7 @@ import { type Classifier, networkClassifier, type Occurrence } from '../../model
 import type { Features } from '../../models/features.js';
 import { Augmenter } from '../../relatives/augment.js';
 import { joinUsage, wordOf } from '../../text/context.js';
-import { type Example, inStage, type Lesson } from '../lesson.js';
+import type { Example, Lesson } from '../lesson.js';
 import { pretrainElmo } from '../pretrain/elmo.js';
 import type { MemberRecipe } from '../recipe.js';
 import { fitContextGloss } from './context-gloss.js';

@@ -1,8 +1,9 @@
 import { groupBy } from '../../base/collections.js';
 import { pace, turnIsSpent } from '../../base/pacing.js';
+import { inStage } from '../../base/watch.js';
 import { addScaled, dot, type Features, normaliseParts } from '../../models/features.js';
 import type { Source } from '../../relatives/example.js';
-import { classOf, type Example, inStage, type Lesson } from '../lesson.js';
+import { classOf, type Example, type Lesson } from '../lesson.js';
 import { type Head, rowOf, zeroHead } from './heads.js';
 
 // A source counts for weight * n / (n + doubt), so a few noisy examples cannot outvote a gloss.

@@ -4,13 +4,13 @@ import { z } from 'zod';
 import { chunks } from '../../base/collections.js';
 import { PolysemeError } from '../../base/errors.js';
 import {
-  checkOutputFile,
   checkOutputFolder,
   withScratchFolder,
   writeWhole,
   writeWholeFolder,
 } from '../../base/output.js';
 import { validate } from '../../base/validate.js';
+import { checkOutputBeside } from '../../corpus/read.js';
 import { ELMO_FILES } from '../../models/elmo/elmo.js';
 import { placeTraining } from '../../models/placement.js';
 import { WordVectors } from '../../models/word-vectors.js';
@@ -39,7 +39,7 @@ export async function pretrain(options: z.input<typeof pretrainOptions>): Promis
   const placement = placeTraining(settings);
   await (kind === 'elmo'
     ? checkOutputFolder(output, ELMO_FILES, force)
-    : checkOutputFile(output, force));
+    : checkOutputBeside(corpus.paths, output, force));
 
   await withScratchFolder(async (scratch) => {
     const index = await surveyCorpus(corpus, setting, {

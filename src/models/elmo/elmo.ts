@@ -52,11 +52,7 @@ export async function saveElmo(
 }
 
 /** The usages in order. Neighbours with the same text share one pass through the encoder. */
-export function elmoBatch(
-  _elmo: Elmo,
-  usages: readonly (Usage & Target)[],
-  segmenter: Segmenter,
-): Batch {
+export function elmoBatch(usages: readonly (Usage & Target)[], segmenter: Segmenter): Batch {
   const builder = new BatchBuilder();
   let words: Token[] = [];
   let offsets: number[] = [];
