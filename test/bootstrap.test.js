@@ -55,6 +55,7 @@ test.serial('learns from a corpus with no labels, and exports what it labelled',
     targets,
     corpus,
     export: exported,
+    recipe: { rounds: 2 },
     onProgress: ({ stage }) => stages.add(stage),
   });
   t.true((await accuracy(model)) >= 0.95);

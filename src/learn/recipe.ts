@@ -92,7 +92,7 @@ interface Defaults {
   masked: string;
   /** Their ensemble is distilled into the last. */
   teachers: z.input<typeof recipeSchema>['student'][];
-  glossWeight: number;
+  settings: { glossWeight: number; rounds: number };
 }
 
 const ENGLISH: Defaults = {
@@ -102,7 +102,7 @@ const ENGLISH: Defaults = {
     { encoder: 'sentence-transformers/all-mpnet-base-v2', sentenceShare: 0.15 },
     { encoder: 'google-bert/bert-base-uncased', sentenceShare: 0.15, dropLayers: 1 },
   ],
-  glossWeight: 1,
+  settings: { glossWeight: 1, rounds: 0 },
 };
 const MULTILINGUAL: Defaults = {
   small: 'sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2',
@@ -111,7 +111,7 @@ const MULTILINGUAL: Defaults = {
     { encoder: 'sentence-transformers/paraphrase-multilingual-mpnet-base-v2', sentenceShare: 0.25 },
     { encoder: 'sentence-transformers/LaBSE', sentenceShare: 0.25 },
   ],
-  glossWeight: 8,
+  settings: { glossWeight: 8, rounds: 1 },
 };
 
 function defaultsFor(language: string, encoder?: string): Defaults {
@@ -122,13 +122,13 @@ function defaultsFor(language: string, encoder?: string): Defaults {
 }
 
 const RECIPES: Record<string, (defaults: Defaults) => RecipeInput> = {
-  default: ({ teachers, glossWeight }) => ({
-    glossWeight,
+  default: ({ teachers, settings }) => ({
+    ...settings,
     members: teachers.map((teacher) => ({ kind: 'similarity', ...teacher })),
     student: teachers.at(-1),
   }),
-  fast: ({ teachers, glossWeight, small }) => ({
-    glossWeight,
+  fast: ({ teachers, settings, small }) => ({
+    ...settings,
     members: [{ kind: 'similarity', ...teachers[0] }],
     student: { encoder: small },
   }),
