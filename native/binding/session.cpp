@@ -2,6 +2,10 @@
 
 #include <map>
 
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
+
 #include "binding/arguments.h"
 #include "binding/mailbox.h"
 #include "binding/results.h"
@@ -14,6 +18,13 @@ SchedulerOptions scaleBudgets(SchedulerOptions options, int64_t factor) {
   options.maxBatchTokens *= factor;
   options.maxQueuedTokens *= factor;
   return options;
+}
+
+// glibc keeps what each thread freed in an arena of its own, where closed models would pile up.
+void returnFreedMemory() {
+#ifdef __GLIBC__
+  malloc_trim(0);
+#endif
 }
 
 // Used on the JavaScript thread only.
@@ -30,7 +41,10 @@ class Session : public std::enable_shared_from_this<Session> {
                 .valuesPerTarget = network->valuesPerTarget()})) {}
 
   void start(Napi::Env env) {
-    mailbox_ = Mailbox::open(env, [self = shared_from_this()] { self->scheduler_.reset(); });
+    mailbox_ = Mailbox::open(env, [self = shared_from_this()] {
+      self->scheduler_.reset();
+      returnFreedMemory();
+    });
     mailbox_->keepProcessAlive(false);
   }
 
