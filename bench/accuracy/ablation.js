@@ -7,7 +7,6 @@ import { gather } from '../../dist/learn/gather.js';
 import { headClassifier } from '../../dist/learn/members/heads.js';
 import { plan, planOptions } from '../../dist/learn/plan.js';
 import { seedExamples, teach } from '../../dist/learn/rounds.js';
-import { batchOf } from '../../dist/models/batch.js';
 import { networkClassifier } from '../../dist/models/classifier.js';
 import { SenseTable } from '../../dist/models/sense-table.js';
 import { dataPath, printHeader, printRow, readGold, scoreCell } from './common.js';
@@ -58,7 +57,7 @@ for (const [name, changes] of Object.entries(ROWS)) {
       ? headClassifier(encoder.tensors, await workshop.features(frozen.encoder, frozen.dropLayers))
       : networkClassifier(
           await workshop.open({ encoder: encoder.config, head, tensors: encoder.tensors }),
-          (chunk) => batchOf(encoder, chunk),
+          encoder,
         );
   const withPriors = new SenseTable(words, analyser);
   const probabilities = (await classifier.classify(dev)).map((raw, i) =>

@@ -9,7 +9,7 @@ import { batchOf, type Target } from '../models/batch.js';
 import type { Encoder } from '../models/checkpoint.js';
 import { networkClassifier, type Occurrence } from '../models/classifier.js';
 import type { WordEntry } from '../models/manifest.js';
-import type { SenseTable } from '../models/sense-table.js';
+import { NULL_ABOVE, type SenseTable } from '../models/sense-table.js';
 import type { Example, Lesson, Material } from './lesson.js';
 import { fineTune } from './members/fine-tune.js';
 import { balanced, trainHead } from './members/heads.js';
@@ -79,9 +79,7 @@ export async function distil(
 
   let temperature = 1;
   if (dev.length > 0) {
-    const classifier = networkClassifier(await workshop.open(network), (chunk) =>
-      batchOf(encoder, chunk),
-    );
+    const classifier = networkClassifier(await workshop.open(network), encoder);
     temperature = fitTemperature(trialsOf(dev, await classifier.classify(dev, watch), table));
   }
   const words = table.words.map((entry, word) =>
@@ -148,7 +146,8 @@ export function sharesOf(
       ({ candidates }, i): Vote => ({ candidates, probabilities: teaching.uses[i]!.probabilities }),
     )
     .filter(
-      ({ candidates, probabilities }) => table.backgroundShare(candidates, probabilities) < 0.5,
+      ({ candidates, probabilities }) =>
+        table.backgroundShare(candidates, probabilities) < NULL_ABOVE,
     );
   return estimateShares(
     table.classesOf(word).filter((senseClass) => table.isListed(senseClass)),

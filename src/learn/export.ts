@@ -1,7 +1,7 @@
 import { argmax } from '../base/collections.js';
 import { toJsonLine } from '../corpus/jsonl.js';
 import type { SenseTable } from '../models/sense-table.js';
-import type { Material } from './lesson.js';
+import { classOf, type Material } from './lesson.js';
 import type { Teaching } from './rounds.js';
 
 /** The collection that was learned from, as documents. Real uses carry the ensemble's labels. */
@@ -19,8 +19,8 @@ export function* exported(
         : [{ ...use, answer, source: 'corpus', confidence: probabilities[answer] }];
     });
     for (const [i, example] of [...real, ...examples].entries()) {
-      const { text, start, end, source, candidates, answer } = example;
-      const { lemma, pos, id: sense } = table.classes[candidates[answer]!]!;
+      const { text, start, end, source } = example;
+      const { lemma, pos, id: sense } = table.classes[classOf(example)]!;
       const confidence = 'confidence' in example ? example.confidence : undefined;
       yield toJsonLine({
         id: `${lemma}.${i + 1}`,

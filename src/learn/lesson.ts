@@ -27,7 +27,7 @@ export interface Example extends Answered {
   source: Source;
 }
 
-export function classOf({ candidates, answer }: Example): number {
+export function classOf({ candidates, answer }: Answered): number {
   return candidates[answer]!;
 }
 

@@ -2,6 +2,7 @@ import { argmax, groupBy, mean } from '../base/collections.js';
 import { isRight } from '../ensemble/calibration.js';
 import { trialsOf } from '../ensemble/ensemble.js';
 import { lead } from '../ensemble/uncertainty.js';
+import { NULL_ABOVE } from '../models/sense-table.js';
 import type { Relative } from '../relatives/ranking.js';
 import type { Usage } from '../text/analyser.js';
 import { sharesOf } from './distil.js';
@@ -61,7 +62,7 @@ export function summarise(
   const { lemma, senses } = table.words[word]!;
   const samples = material.uses.flatMap(({ text, start, end, candidates }, i): Sample[] => {
     const { probabilities } = teaching.uses[i]!;
-    if (table.backgroundShare(candidates, probabilities) > 0.5) return [];
+    if (table.backgroundShare(candidates, probabilities) > NULL_ABOVE) return [];
     const listed = table.amongListed(candidates, probabilities);
     const best = argmax(listed);
     return [

@@ -5,7 +5,8 @@ import { mapInOrder } from '../base/streams.js';
 import type { Watch } from '../base/watch.js';
 import type { Usage } from '../text/analyser.js';
 import type { Surroundings } from '../text/context.js';
-import type { Batch } from './batch.js';
+import { type Batch, batchOf } from './batch.js';
+import type { Encoder } from './checkpoint.js';
 import type { Network } from './network.js';
 
 /** A word in context, and the classes (see SenseTable) that it may belong to. */
@@ -49,11 +50,9 @@ export async function runInChunks<T, R>(
   return results;
 }
 
-/** A network with a softmax head, as a Classifier. */
-export function networkClassifier(
-  network: Network,
-  toBatch: (chunk: Occurrence[]) => Promise<Batch>,
-): Classifier {
+/** A transformer with a softmax head, as a Classifier. */
+export function networkClassifier(network: Network, encoder: Encoder): Classifier {
+  const toBatch = (chunk: Occurrence[]): Promise<Batch> => batchOf(encoder, chunk);
   const read = (values: Float32Array, chunk: Occurrence[]): number[][] => {
     let end = 0;
     return chunk.map(({ candidates }) => {

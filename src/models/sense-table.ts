@@ -5,6 +5,9 @@ import { type Match, Matcher } from '../text/matcher.js';
 import { fold } from '../text/tokens.js';
 import type { SenseEntry, WordEntry } from './manifest.js';
 
+/** A use whose background share is above this fits no listed sense. */
+export const NULL_ABOVE = 0.5;
+
 /** A row of a network's head: one sense of one word. */
 export interface SenseClass extends SenseEntry {
   word: number;

@@ -4,7 +4,7 @@ import { pace, turnIsSpent } from '../base/pacing.js';
 import { oneOrMany } from '../base/validate.js';
 import type { Span, TaggedSpan } from '../corpus/document.js';
 import { discourseWinner, meanProbability, type Vote } from '../ensemble/discourse.js';
-import type { SenseTable } from '../models/sense-table.js';
+import { NULL_ABOVE, type SenseTable } from '../models/sense-table.js';
 import type { Question } from './tagger.js';
 
 export const tagOptions = z.strictObject({
@@ -29,8 +29,6 @@ interface Decision extends Vote {
   choice: number;
   background: number;
 }
-
-const NULL_ABOVE = 0.5;
 
 /** Turns probabilities into labels. A span that was given, not found, always gets a listed sense. */
 export async function decide(

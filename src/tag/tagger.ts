@@ -2,7 +2,6 @@ import { pace, turnIsSpent } from '../base/pacing.js';
 import { tempered } from '../base/probabilities.js';
 import type { Span } from '../corpus/document.js';
 import type { Placement } from '../models/addon.js';
-import { batchOf } from '../models/batch.js';
 import { type Classifier, networkClassifier, type Occurrence } from '../models/classifier.js';
 import { readModel } from '../models/folder.js';
 import type { Manifest } from '../models/manifest.js';
@@ -34,12 +33,7 @@ export class Tagger {
       { encoder: encoder.config, head, tensors: encoder.tensors },
       placement,
     );
-    return new Tagger(
-      manifest,
-      table,
-      network,
-      networkClassifier(network, (chunk) => batchOf(encoder, chunk)),
-    );
+    return new Tagger(manifest, table, network, networkClassifier(network, encoder));
   }
 
   /** Every use of the model's words, in order. */

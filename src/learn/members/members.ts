@@ -149,7 +149,7 @@ async function fitBert(
     workshop,
     stage,
   );
-  return networkClassifier(await workshop.open(spec), (chunk) => batchOf(encoder, chunk));
+  return networkClassifier(await workshop.open(spec), encoder);
 }
 
 function withLabels(examples: readonly Example[]): (Example & Target)[] {
