@@ -1,31 +1,15 @@
 import { isInteger, parse as parseExactly, stringify as stringifyExactly } from 'lossless-json';
 import { parseJson } from '../base/validate.js';
-import { checkDocument, type Document, documentTooLarge, MAX_DOCUMENT_CHARS } from './document.js';
+import { checkDocument, type Document } from './document.js';
+import { linesOf, type Source } from './source.js';
 
-// An escape takes six characters to write one, and spans need room too.
-const MAX_LINE_CHARS = 8 * MAX_DOCUMENT_CHARS;
 const LONG_INTEGER = /[:,[]\s*-?\d{16}/;
 
-export async function* readJsonl(
-  pieces: AsyncIterable<string>,
-  name: string,
-): AsyncGenerator<Document> {
-  let lineNumber = 1;
-  let unfinished = '';
-  let endsInReturn = false;
-  for await (const piece of pieces) {
-    // A \r at the end of a piece may be half of a \r\n, so it waits for the next piece.
-    const lines = (endsInReturn ? `\r${piece}` : piece).replace(/\r$/, '').split(/\r\n?|\n/);
-    endsInReturn = piece ? piece.endsWith('\r') : endsInReturn;
-    lines[0] = unfinished + lines[0];
-    unfinished = lines.pop()!;
-    for (const line of lines) {
-      if (/\S/.test(line)) yield parseLine(line, `${name}:${lineNumber}`);
-      lineNumber++;
-    }
-    if (unfinished.length > MAX_LINE_CHARS) throw documentTooLarge(`${name}:${lineNumber}`);
+export async function* readJsonl({ pieces, name }: Source): AsyncGenerator<Document> {
+  for await (const lines of linesOf(pieces, name)) {
+    for (const { text, number } of lines)
+      if (/\S/.test(text)) yield parseLine(text, `${name}:${number}`);
   }
-  if (/\S/.test(unfinished)) yield parseLine(unfinished, `${name}:${lineNumber}`);
 }
 
 function parseLine(line: string, place: string): Document {

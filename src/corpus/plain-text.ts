@@ -1,10 +1,8 @@
 import { type Document, MAX_DOCUMENT_CHARS } from './document.js';
+import type { Source } from './source.js';
 
 /** A file is one document. A larger one comes in parts, `name#1` and on, cut between paragraphs. */
-export async function* readPlainText(
-  pieces: AsyncIterable<string>,
-  name: string,
-): AsyncGenerator<Document> {
+export async function* readPlainText({ pieces, name }: Source): AsyncGenerator<Document> {
   let text = '';
   let part = 0;
   for await (const piece of pieces) {

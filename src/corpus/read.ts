@@ -11,9 +11,11 @@ import { type Watch, watchOptions } from '../base/watch.js';
 import type { Document } from './document.js';
 import { readJsonl } from './jsonl.js';
 import { readPlainText } from './plain-text.js';
+import { isDataFile, isKeyFile, readUnified } from './unified.js';
 
-const READERS = { jsonl: readJsonl, text: readPlainText };
+const READERS = { jsonl: readJsonl, text: readPlainText, unified: readUnified };
 type InputFormat = keyof typeof READERS;
+export const INPUT_FORMATS = Object.keys(READERS) as InputFormat[];
 
 const FORMAT_OF_EXTENSION = new Map<string, InputFormat>([
   ['jsonl', 'jsonl'],
@@ -32,7 +34,7 @@ export const readOptions = z.strictObject({
   ...watchOptions.shape,
   encoding: encodingSchema.optional(),
   /** By default the extension tells, or else the first characters. */
-  inputFormat: z.enum(['jsonl', 'text']).optional(),
+  inputFormat: z.enum(INPUT_FORMATS).optional(),
 });
 export type ReadOptions = z.input<typeof readOptions>;
 
@@ -57,14 +59,19 @@ export async function* readDocuments(
   };
 
   for (const { path } of files) {
-    const known = inputFormat ?? FORMAT_OF_EXTENSION.get(extensionOf(path));
+    const known = inputFormat ?? formatOfName(path);
     const stream = streamText(path, { encoding, onBytes });
     const [format, pieces] = known ? [known, stream] : await sniff(stream);
-    for await (const document of READERS[format](pieces, nameOf(path))) {
+    const source = { path, name: nameOf(path), pieces, watch };
+    for await (const document of READERS[format](source)) {
       if (turnIsSpent() || watch.signal?.aborted) await pace(watch.signal);
       yield document;
     }
   }
+}
+
+function formatOfName(path: string): InputFormat | undefined {
+  return isDataFile(path) ? 'unified' : FORMAT_OF_EXTENSION.get(extensionOf(path));
 }
 
 /** JSONL opens with `{"`. Returns the format, and the stream with what was read put back. */
@@ -116,12 +123,13 @@ async function listFolder(folder: string, watch: Watch): Promise<InputFile[]> {
     if (name.split(sep).some((part) => NOT_INPUT.test(part))) continue;
     const path = join(folder, name);
     const stats = await onFile(path, stat(path));
-    if (!stats.isFile()) continue;
-    if (FORMAT_OF_EXTENSION.has(extensionOf(name)))
-      files.push({ path, bytes: stats.size, modifiedMs: stats.mtimeMs });
+    if (!stats.isFile() || isKeyFile(name)) continue;
+    if (formatOfName(name)) files.push({ path, bytes: stats.size, modifiedMs: stats.mtimeMs });
     else skipped.push(name);
   }
-  const readable = [...FORMAT_OF_EXTENSION.keys()].map((extension) => `.${extension}`).join(', ');
+  const readable = [...FORMAT_OF_EXTENSION.keys(), 'data.xml']
+    .map((extension) => `.${extension}`)
+    .join(', ');
   if (files.length === 0)
     throw new PolysemeError('EMPTY_CORPUS', `${folder}: the folder holds no ${readable} file.`);
   if (skipped.length > 0) {

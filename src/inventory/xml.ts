@@ -18,6 +18,11 @@ export class XmlElement {
     private readonly parser: SaxesParser,
   ) {}
 
+  /** The line that the parser has reached. */
+  get line(): number {
+    return this.parser.line;
+  }
+
   optional(attribute: string): string {
     return detached(this.attributes[attribute] ?? '');
   }
@@ -39,9 +44,25 @@ export interface XmlVisitor {
   isDone?(): boolean;
 }
 
-/** Streams a file's elements. A DTD is never fetched, and its entities are never expanded. */
+/** Streams a file's elements. */
 export async function readXml(path: string, visitor: XmlVisitor, watch: Watch): Promise<void> {
-  const parser = new SaxesParser({ fileName: path, xmlns: false });
+  const parser = xmlParser(path, visitor);
+  for await (const text of streamText(path)) {
+    parser.write(text);
+    if (visitor.isDone?.()) return;
+    await pace(watch.signal);
+  }
+  parser.close();
+}
+
+export interface XmlParser {
+  write(text: string): void;
+  close(): void;
+}
+
+/** Visits the elements of what is written to it. It fetches no DTD, and expands no entities of one. */
+export function xmlParser(fileName: string, visitor: XmlVisitor): XmlParser {
+  const parser = new SaxesParser({ fileName, xmlns: false });
   const ancestors: XmlElement[] = [];
   let charsSinceTag = 0;
   const addText = (text: string): void => {
@@ -66,14 +87,14 @@ export async function readXml(path: string, visitor: XmlVisitor, watch: Watch): 
     visitor.close?.(element);
   });
 
-  for await (const text of streamText(path)) {
-    charsSinceTag += text.length;
-    parser.write(text);
-    if (visitor.isDone?.()) return;
-    if (charsSinceTag > MAX_CHARS_BETWEEN_TAGS) parser.fail('16 MiB of text without a tag.');
-    await pace(watch.signal);
-  }
-  parser.close();
+  return {
+    write(text) {
+      charsSinceTag += text.length;
+      parser.write(text);
+      if (charsSinceTag > MAX_CHARS_BETWEEN_TAGS) parser.fail('16 MiB of text without a tag.');
+    },
+    close: () => void parser.close(),
+  };
 }
 
 /** The name of a file's outermost element; undefined if it does not open as XML does. */

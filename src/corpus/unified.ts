@@ -1,0 +1,155 @@
+// The unified format of Raganato, Camacho-Collados and Navigli (2017): NAME.data.xml holds texts of
+// sentences of tokens, and NAME.gold.key.txt holds the senses of the tokens that are instances.
+import { readdir } from 'node:fs/promises';
+import { basename, dirname, join } from 'node:path';
+import { onFile, PolysemeError } from '../base/errors.js';
+import { streamText } from '../base/files.js';
+import { pace } from '../base/pacing.js';
+import type { Watch } from '../base/watch.js';
+import { type XmlElement, type XmlVisitor, xmlParser } from '../inventory/xml.js';
+import { type Document, documentTooLarge, MAX_DOCUMENT_CHARS, type Span } from './document.js';
+import { linesOf, type Source } from './source.js';
+
+const DATA_SUFFIX = /\.data\.xml(?:\.gz|\.zst)?$/i;
+const KEY_SUFFIX = /\.gold\.key\.txt(?:\.gz|\.zst)?$/i;
+const ELEMENTS_AT_DEPTH = [['corpus'], ['text'], ['sentence'], ['wf', 'instance']];
+
+export interface UnifiedToken {
+  text: string;
+  /** A phrase's lemma has spaces, where the file has underscores. */
+  lemma?: string;
+  pos?: string;
+  /** Only an instance has an id. */
+  id?: string;
+  gold?: string[];
+}
+
+export interface UnifiedText {
+  id: string;
+  sentences: UnifiedToken[][];
+}
+
+export function isDataFile(path: string): boolean {
+  return DATA_SUFFIX.test(path);
+}
+
+export function isKeyFile(path: string): boolean {
+  return KEY_SUFFIX.test(path);
+}
+
+export async function* readUnified(source: Source): AsyncGenerator<Document> {
+  for await (const text of textsOf(source)) yield documentOfText(text);
+}
+
+/** Streams a data file's texts with all their tokens, instances or not. */
+export function readUnifiedTexts(path: string, watch: Watch = {}): AsyncGenerator<UnifiedText> {
+  return textsOf({ path, name: path, pieces: streamText(path), watch });
+}
+
+/** Joins tokens by spaces and sentences by blank lines. Each token that has an id becomes a span. */
+export function documentOfText({ id, sentences }: UnifiedText): Document & { spans: Span[] } {
+  const spans: Span[] = [];
+  let text = '';
+  for (const tokens of sentences) {
+    for (const [index, { text: word, ...fields }] of tokens.entries()) {
+      if (text) text += index === 0 ? '\n\n' : ' ';
+      if (fields.id) spans.push({ start: text.length, end: text.length + word.length, ...fields });
+      text += word;
+    }
+  }
+  return { id, text, spans };
+}
+
+async function* textsOf({ path, name, pieces, watch }: Source): AsyncGenerator<UnifiedText> {
+  const keyFile = await keyFileBeside(path);
+  const keys = keyFile ? await readKeys(keyFile, watch) : new Map<string, string>();
+  const collector = new TextCollector(name, keys);
+  const parser = xmlParser(name, collector);
+  for await (const piece of pieces) {
+    parser.write(piece);
+    yield* collector.finished.splice(0);
+    await pace(watch.signal);
+  }
+  parser.close();
+  if (keys.size > 0) {
+    const [example] = keys.keys();
+    watch.onWarning?.(
+      `${keyFile}: ${keys.size} line(s) name no instance of ${name}, such as ${example}.`,
+    );
+  }
+}
+
+class TextCollector implements XmlVisitor {
+  readonly finished: UnifiedText[] = [];
+  private depth = 0;
+  private sentences: UnifiedToken[][] = [];
+  private chars = 0;
+
+  /** Takes each key out of `keys` as it meets the instance. */
+  constructor(
+    private readonly name: string,
+    private readonly keys: Map<string, string>,
+  ) {}
+
+  open(element: XmlElement): void {
+    const expected = ELEMENTS_AT_DEPTH[this.depth++] ?? [];
+    if (!expected.includes(element.name)) {
+      throw new PolysemeError(
+        'BAD_INPUT',
+        `${this.name}:${element.line}: <${element.name}> is out of place. The unified format nests <corpus>, <text>, <sentence>, and <wf> or <instance>.`,
+      );
+    }
+    if (element.name === 'sentence') this.sentences.push([]);
+  }
+
+  close(element: XmlElement): void {
+    this.depth--;
+    if (element.name === 'wf' || element.name === 'instance') this.addToken(element);
+    if (element.name !== 'text') return;
+    this.finished.push({ id: element.required('id'), sentences: this.sentences });
+    [this.sentences, this.chars] = [[], 0];
+  }
+
+  private addToken(element: XmlElement): void {
+    const token: UnifiedToken = { text: element.text() };
+    if (element.name === 'instance') token.id = element.required('id');
+    token.lemma = element.optional('lemma').replace(/(?<=.)_(?=.)/g, ' ') || undefined;
+    token.pos = element.optional('pos') || undefined;
+    if (token.id) {
+      const place = `${this.name}:${element.line}`;
+      if (!token.text) throw new PolysemeError('BAD_INPUT', `${place}: ${token.id} has no word.`);
+      const gold = this.keys.get(token.id);
+      if (gold) token.gold = gold.split(/\s+/);
+      this.keys.delete(token.id);
+    }
+    this.chars += token.text.length + 2;
+    if (this.chars > MAX_DOCUMENT_CHARS) throw documentTooLarge(`${this.name}:${element.line}`);
+    if (token.text) this.sentences.at(-1)!.push(token);
+  }
+}
+
+async function keyFileBeside(path: string): Promise<string | undefined> {
+  if (!isDataFile(path)) return undefined;
+  const [folder, set] = [dirname(path), basename(path).replace(DATA_SUFFIX, '')];
+  const names = (await onFile(folder, readdir(folder))).sort();
+  const name = names.find((other) => isKeyFile(other) && other.replace(KEY_SUFFIX, '') === set);
+  return name && join(folder, name);
+}
+
+/** Each instance's senses, with spaces between them. Two lines for one instance add up. */
+async function readKeys(path: string, watch: Watch): Promise<Map<string, string>> {
+  const keys = new Map<string, string>();
+  for await (const lines of linesOf(streamText(path), path)) {
+    for (const { text, number } of lines) {
+      const [, id, senses] = /^(\S*)\s*(.*)$/s.exec(text.trim())!;
+      if (!id) continue;
+      if (!senses) {
+        const message = `${path}:${number}: expected an instance's id and then its senses.`;
+        throw new PolysemeError('BAD_INPUT', message);
+      }
+      keys.set(id, keys.has(id) ? `${keys.get(id)} ${senses}` : senses);
+    }
+    await pace(watch.signal);
+  }
+  return keys;
+}
