@@ -9,6 +9,7 @@ export interface Language {
 
 const LANGUAGES: Record<string, () => Promise<Language>> = {
   en: () => import('./english/analyser.js'),
+  ja: async () => (await import('./japanese/analyser.js')).loadJapanese(),
   ru: () => import('./russian/analyser.js'),
 };
 
