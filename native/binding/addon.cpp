@@ -3,31 +3,11 @@
 #include "binding/job.h"
 #include "binding/mailbox.h"
 #include "binding/session.h"
+#include "binding/training.h"
 #include "word2vec/neighbours.h"
 
 namespace polyseme {
 namespace {
-
-// { name: { shape, values } }
-MakeValue tensorsResult(const NamedTensors& tensors) {
-  TensorSources copies;
-  for (const auto& [name, tensor] : tensors) {
-    copies[name].shape = tensor.sizes().vec();
-    copies[name].values = download(tensor);
-  }
-  return [copies = std::move(copies)](Napi::Env env) {
-    auto result = Napi::Object::New(env);
-    for (const auto& [name, copy] : copies) {
-      auto shape = Napi::Array::New(env);
-      for (const auto size : copy.shape) shape[shape.Length()] = size;
-      auto tensor = Napi::Object::New(env);
-      tensor["shape"] = shape;
-      tensor["values"] = toTypedArray(env, copy.values);
-      result[name] = tensor;
-    }
-    return result;
-  };
-}
 
 Napi::Value describeMachine(const Napi::CallbackInfo& call) {
   const auto found = capabilities();
@@ -51,32 +31,6 @@ Napi::Value openNetwork(const Napi::CallbackInfo& call) {
         return [network = std::make_shared<const Network>(spec, weights, backend),
                 options](Napi::Env env) { return openSession(env, network, options); };
       });
-}
-
-// Both training calls take (spec, examples, options).
-Napi::Value startTrainer(const Napi::CallbackInfo& call,
-                         NamedTensors (*run)(Trainer&, const Batch&, const Progress&)) {
-  const Fields options(call[2], "options");
-  return startJob(
-      call.Env(), readThreads(options),
-      [run, spec = readNetworkSpec({call[0], "spec"}), examples = readBatch({call[1], "examples"}),
-       training = readTrainingOptions(options)](const Progress& progress) {
-        Trainer trainer(spec, training);
-        return tensorsResult(run(trainer, examples, progress));
-      });
-}
-
-Napi::Value train(const Napi::CallbackInfo& call) {
-  return startTrainer(call, [](Trainer& trainer, const Batch& examples, const Progress& progress) {
-    trainer.train(examples, progress);
-    return trainer.parameters();
-  });
-}
-
-Napi::Value gradients(const Napi::CallbackInfo& call) {
-  return startTrainer(call, [](Trainer& trainer, const Batch& examples, const Progress&) {
-    return trainer.gradients(examples);
-  });
 }
 
 Napi::Value word2vec(const Napi::CallbackInfo& call) {
@@ -113,6 +67,7 @@ Napi::Object exportAll(Napi::Env env, Napi::Object exports) {
   exports["capabilities"] = toFunction(env, describeMachine);
   exports["openNetwork"] = toFunction(env, openNetwork);
   exports["train"] = toFunction(env, train);
+  exports["openTrainer"] = toFunction(env, openTrainer);
   exports["gradients"] = toFunction(env, gradients);
   exports["word2vec"] = toFunction(env, word2vec);
   exports["neighbours"] = toFunction(env, neighbours);

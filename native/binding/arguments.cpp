@@ -29,19 +29,21 @@ decltype(NetworkSpec::encoder) readEncoder(const Fields& encoder) {
                                .width = encoder.count("width")};
   }
   require(kind == "transformer", "an encoder's kind must be transformer, elmo or static");
-  return TransformerConfig{.vocabularySize = encoder.count("vocabularySize"),
-                           .hidden = encoder.count("hidden"),
-                           .layers = encoder.count("layers"),
-                           .heads = encoder.count("heads"),
-                           .intermediate = encoder.count("intermediate"),
-                           .positions = encoder.count("positions"),
-                           .firstPosition = encoder.count("firstPosition"),
-                           .tokenTypes = encoder.count("tokenTypes"),
-                           .distanceBuckets = encoder.count("distanceBuckets"),
-                           .epsilon = encoder.number("epsilon"),
-                           .separatorId = static_cast<int32_t>(encoder.count("separatorId")),
-                           .outputLayers = encoder.count("outputLayers"),
-                           .appendSentence = encoder.boolean("appendSentence")};
+  return TransformerConfig{
+      .vocabularySize = encoder.count("vocabularySize"),
+      .hidden = encoder.count("hidden"),
+      .layers = encoder.count("layers"),
+      .heads = encoder.count("heads"),
+      .intermediate = encoder.count("intermediate"),
+      .positions = encoder.count("positions"),
+      .firstPosition = encoder.count("firstPosition"),
+      .tokenTypes = encoder.count("tokenTypes"),
+      .distanceBuckets = encoder.count("distanceBuckets"),
+      .epsilon = encoder.number("epsilon"),
+      .separatorId = static_cast<int32_t>(encoder.count("separatorId")),
+      .outputLayers = encoder.count("outputLayers"),
+      .appendSentence = encoder.boolean("appendSentence"),
+      .marksCapitals = encoder.has("marksCapitals") && encoder.boolean("marksCapitals")};
 }
 
 HeadConfig readHead(const Fields& head) {
@@ -85,6 +87,7 @@ TensorSource readTensorSource(const Fields& tensor) {
 
 NetworkSpec readNetworkSpec(const Fields& spec) {
   NetworkSpec result{.encoder = readEncoder(spec.object("encoder")),
+                     .rank = spec.has("rank") ? spec.count("rank") : 0,
                      .head = {},
                      .tensors = {},
                      .device = spec.string("device"),
@@ -106,7 +109,6 @@ SchedulerOptions readSchedulerOptions(const Fields& options) {
 TrainingOptions readTrainingOptions(const Fields& options) {
   const auto trainable = options.strings("trainable");
   return {.trainable = {trainable.begin(), trainable.end()},
-          .epochs = options.count("epochs"),
           .batchSequences = options.count("batchSequences"),
           .encoderLearningRate = options.number("encoderLearningRate"),
           .headLearningRate = options.number("headLearningRate"),
@@ -114,7 +116,16 @@ TrainingOptions readTrainingOptions(const Fields& options) {
           .warmupShare = options.number("warmupShare"),
           .maxGradientNorm = options.number("maxGradientNorm"),
           .dropout = options.number("dropout"),
-          .seed = readSeed(options)};
+          .definitions = options.has("definitions")
+                             ? std::optional(readBatch(options.object("definitions")))
+                             : std::nullopt};
+}
+
+Stint readStint(const Fields& stint) {
+  return {.epochs = stint.count("epochs"),
+          .from = stint.has("from") ? stint.number("from") : 0,
+          .to = stint.has("to") ? stint.number("to") : 1,
+          .seed = readSeed(stint)};
 }
 
 Word2vecOptions readWord2vecOptions(const Fields& options) {

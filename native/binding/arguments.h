@@ -14,6 +14,7 @@ TensorSource readTensorSource(const Fields& tensor);
 NetworkSpec readNetworkSpec(const Fields& spec);
 SchedulerOptions readSchedulerOptions(const Fields& options);
 TrainingOptions readTrainingOptions(const Fields& options);
+Stint readStint(const Fields& stint);
 Word2vecOptions readWord2vecOptions(const Fields& options);
 int readThreads(const Fields& options);
 

@@ -81,6 +81,9 @@ Transformer::Transformer(const TransformerConfig& config, Weights& weights, cons
     tokenTypes_ =
         weights.take("embeddings.token_type_embeddings.weight", {config.tokenTypes, config.hidden});
   }
+  if (config.marksCapitals) {
+    capitals_ = weights.take("embeddings.capitals.weight", {config.hidden});
+  }
   if (config.distanceBuckets > 0) {
     require(config.distanceBuckets >= 4 && config.distanceBuckets < 512,
             "distanceBuckets must be from 4 to 511");
@@ -111,7 +114,9 @@ at::Tensor Transformer::forward(const Batch& batch) const {
 }
 
 at::Tensor Transformer::embed(const Batch& batch, const at::Tensor& positions) const {
-  auto x = words_.index_select(0, backend_.upload(batch.tokens));
+  const auto ids = backend_.upload(batch.tokens);
+  auto x = words_.index_select(0, ids.remainder(config_.vocabularySize));
+  if (config_.marksCapitals) x.addcmul_(ids.ge(config_.vocabularySize).unsqueeze(1), capitals_);
   x.add_(positions_.slice(0, config_.firstPosition).index_select(0, positions));
   if (config_.tokenTypes == 1) x.add_(tokenTypes_[0]);
   if (config_.tokenTypes > 1) {
@@ -165,7 +170,7 @@ int64_t Transformer::width() const {
 }
 
 BatchLimits Transformer::limits() const {
-  return {.vocabularySize = config_.vocabularySize,
+  return {.vocabularySize = config_.vocabularySize * (config_.marksCapitals ? 2 : 1),
           .maxSequenceTokens = config_.positions - config_.firstPosition};
 }
 

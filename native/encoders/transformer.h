@@ -24,6 +24,9 @@ struct TransformerConfig {
   int64_t outputLayers = 1;  // a target's vectors from this many top layers, side by side
   // Append the mean of the whole sequence, which is what sentence encoders are trained to give.
   bool appendSentence = false;
+  // Ids from vocabularySize up are the same subwords written with a capital, which adds a learned
+  // vector. An uncased encoder can then tell a name from a word.
+  bool marksCapitals = false;
 };
 
 // A BERT-family encoder over packed sequences. Tensors have the names of Hugging Face's BertModel.
@@ -63,7 +66,7 @@ class Transformer final : public Encoder {
 
   TransformerConfig config_;
   Backend backend_;
-  at::Tensor words_, positions_, tokenTypes_, bucketBiases_;
+  at::Tensor words_, positions_, tokenTypes_, bucketBiases_, capitals_;
   LayerNorm embeddingNorm_;
   std::vector<Layer> layers_;
 };

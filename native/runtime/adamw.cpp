@@ -3,18 +3,22 @@
 #include <ATen/ops/_foreach_add.h>
 #include <ATen/ops/_fused_adamw.h>
 #include <ATen/ops/zeros.h>
-#include <ATen/ops/zeros_like.h>
 
 namespace polyseme {
 
 AdamW::AdamW(double learningRate, double weightDecay)
     : learningRate_(learningRate), weightDecay_(weightDecay) {}
 
-void AdamW::add(const at::Tensor& parameter) {
+void AdamW::add(const std::string& name, const at::Tensor& parameter, Weights& saved) {
+  const auto restore = [&](const std::string& part, at::IntArrayRef shape) {
+    const auto key = "optimiser." + part + "." + name;
+    return state_[key] =
+               saved.has(key) ? saved.take(key, shape) : at::zeros(shape, parameter.options());
+  };
   parameters_.push_back(parameter);
-  means_.push_back(at::zeros_like(parameter));
-  squares_.push_back(at::zeros_like(parameter));
-  stepCounts_.push_back(at::zeros({}, parameter.options()));
+  means_.push_back(restore("mean", parameter.sizes()));
+  squares_.push_back(restore("square", parameter.sizes()));
+  stepCounts_.push_back(restore("steps", {}));
 }
 
 void AdamW::step(double rateFactor, const at::Tensor& divisor) {

@@ -40,12 +40,16 @@ std::unique_ptr<Head> makeHead(const HeadConfig& config, int64_t width, Weights&
 }  // namespace
 
 Network::Network(const NetworkSpec& spec, Weights& weights, const Backend& backend)
-    : encoder_(std::visit(MakeEncoder{.weights = weights, .backend = backend}, spec.encoder)) {
-  if (spec.head) head_ = makeHead(*spec.head, encoder_->width(), weights, backend);
+    : encoder_(std::visit(MakeEncoder{.weights = weights, .backend = backend}, spec.encoder)),
+      width_(spec.rank > 0 ? spec.rank : encoder_->width()) {
+  if (spec.rank > 0)
+    projection_.emplace(weights, "head.projection", encoder_->width(), width_, backend);
+  if (spec.head) head_ = makeHead(*spec.head, width_, weights, backend);
 }
 
 at::Tensor Network::forward(const Batch& batch) const {
-  const auto vectors = encoder_->forward(batch);
+  auto vectors = encoder_->forward(batch);
+  if (projection_) vectors = (*projection_)(vectors.to(at::kFloat)).to(at::kFloat);
   return head_ ? head_->forward(vectors, batch) : vectors;
 }
 

@@ -8,11 +8,13 @@
 #include "encoders/static_vectors.h"
 #include "encoders/transformer.h"
 #include "heads/head.h"
+#include "ops/linear.h"
 
 namespace polyseme {
 
 struct NetworkSpec {
   std::variant<TransformerConfig, StaticVectorsConfig, ElmoConfig> encoder;
+  int64_t rank = 0;  // the encoder's vectors are projected to this width; 0 leaves them as they are
   std::optional<HeadConfig> head;
   TensorSources tensors;
   std::string device;
@@ -30,10 +32,12 @@ class Network {
 
   [[nodiscard]] BatchLimits limits() const;
   // The numbers that a target yields; 0 with a head, where each candidate yields one.
-  [[nodiscard]] int64_t valuesPerTarget() const { return head_ ? 0 : encoder_->width(); }
+  [[nodiscard]] int64_t valuesPerTarget() const { return head_ ? 0 : width_; }
 
  private:
   std::unique_ptr<Encoder> encoder_;
+  int64_t width_;
+  std::optional<Linear> projection_;
   std::unique_ptr<Head> head_;
 };
 

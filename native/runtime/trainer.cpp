@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <random>
 #include <utility>
 
 #include "runtime/require.h"
@@ -15,56 +16,56 @@
 namespace polyseme {
 namespace {
 
-double rateFactor(int64_t step, int64_t steps, double warmupShare) {
-  const auto warmup = std::floor(static_cast<double>(steps) * warmupShare);
-  const auto now = static_cast<double>(step);
-  if (now < warmup) return (now + 1) / warmup;
-  return (static_cast<double>(steps) - now) / (static_cast<double>(steps) - warmup);
+double rateFactor(int64_t step, int64_t stepsInStint, const Stint& stint, double warmupShare) {
+  const auto steps = static_cast<double>(stepsInStint) / (stint.to - stint.from);
+  const auto now = (stint.from * steps) + static_cast<double>(step);
+  const auto warmup = std::floor(steps * warmupShare);
+  return now < warmup ? std::min(1.0, (now + 1) / warmup) : (steps - now) / (steps - warmup);
 }
 
 }  // namespace
 
 Trainer::Trainer(const NetworkSpec& spec, const TrainingOptions& options)
     : options_(options),
-      backend_(Backend(spec.device, spec.precision).forTraining(options.dropout, options.seed)),
+      backend_(Backend(spec.device, spec.precision).forTraining(options.dropout, /*seed=*/0)),
       weights_(spec.tensors, backend_.device(), options.trainable),
       network_(spec, weights_, backend_),
       encoderMatrices_(options.encoderLearningRate, options.weightDecay),
       encoderVectors_(options.encoderLearningRate, 0),  // biases and gains do not decay
       head_(options.headLearningRate, 0),
-      random_(options.seed) {
-  require(spec.head.has_value(), "training needs a head");
+      sequencesAtOnce_(options.batchSequences) {
+  require(spec.head || options.definitions, "training needs a head");
   require(!parameters().empty(), "trainable names no tensor of the network");
   require(options.batchSequences > 0, "batchSequences must be 1 or more");
   require(options.maxGradientNorm > 0, "maxGradientNorm must be above 0");
+  if (options_.definitions) definitions_.emplace(std::move(*options_.definitions), network_);
   for (const auto& [name, parameter] : parameters()) {
     auto& encoder = parameter.dim() > 1 ? encoderMatrices_ : encoderVectors_;
-    (name.starts_with("head.") ? head_ : encoder).add(parameter);
+    (name.starts_with("head.") ? head_ : encoder).add(name, parameter, weights_);
   }
 }
 
-void Trainer::train(const Batch& examples, const Progress& progress) {
+void Trainer::train(const Batch& examples, const Stint& stint, const Progress& progress) {
   validate(examples);
+  require(stint.from < stint.to && stint.to <= 1, "from and to must be rising shares of the run");
+  backend_.reseed(stint.seed);
+  std::mt19937_64 random(stint.seed);
   std::vector<size_t> order(examples.sequenceCount());
   std::iota(order.begin(), order.end(), 0);
-  const auto size = options_.batchSequences;
-  const auto stepsPerEpoch = (std::ssize(order) + size - 1) / size;
-  const auto steps = stepsPerEpoch * options_.epochs;
+  const auto size = static_cast<size_t>(options_.batchSequences);
+  const auto steps = static_cast<int64_t>((order.size() + size - 1) / size) * stint.epochs;
 
   for (int64_t step = 0; step < steps;) {
-    std::ranges::shuffle(order, random_);
-    auto total =
-        at::zeros({}, backend_.device());  // stays on the device: reading it would stall a GPU
-    for (int64_t first = 0; first < std::ssize(order); first += size) {
-      Batch batch;
-      for (auto i = first; i < std::min(first + size, std::ssize(order)); ++i) {
-        batch.append(examples, order[i]);
-      }
-      total.add_(backpropagate(batch));
-      update(rateFactor(step++, steps, options_.warmupShare));
+    std::ranges::shuffle(order, random);
+    // It stays on the device: reading it would stall a GPU.
+    auto loss = at::zeros({}, backend_.device());
+    for (size_t first = 0; first < order.size(); first += size) {
+      loss.add_(accumulate(examples,
+                           std::span(order).subspan(first, std::min(size, order.size() - first))));
+      update(rateFactor(step++, steps, stint, options_.warmupShare));
       progress(static_cast<double>(step) / static_cast<double>(steps));
     }
-    if (!std::isfinite(total.item<float>())) {
+    if (!std::isfinite(loss.item<float>())) {
       throw std::runtime_error(
           "Training diverged: the loss is not finite. Lower the learning rate.");
     }
@@ -73,7 +74,7 @@ void Trainer::train(const Batch& examples, const Progress& progress) {
 
 NamedTensors Trainer::gradients(const Batch& examples) {
   validate(examples);
-  backpropagate(examples);
+  backpropagate(examples, examples.targetCount());
   NamedTensors result;
   for (const auto& [name, parameter] : parameters()) {
     result[name] = std::exchange(parameter.mutable_grad(), {});
@@ -81,18 +82,54 @@ NamedTensors Trainer::gradients(const Batch& examples) {
   return result;
 }
 
+NamedTensors Trainer::state() const {
+  auto tensors = parameters();
+  for (const auto* optimiser : {&encoderMatrices_, &encoderVectors_, &head_}) {
+    tensors.insert(optimiser->state().begin(), optimiser->state().end());
+  }
+  return tensors;
+}
+
 void Trainer::validate(const Batch& examples) const {
-  examples.validate(network_.limits());
+  auto limits = network_.limits();
+  if (definitions_) limits.classCount = definitions_->classCount();
+  examples.validate(limits);
   examples.validateLabels();
 }
 
-at::Tensor Trainer::backpropagate(const Batch& batch) {
+// One step's gradient. Where a GPU's memory runs out, it is summed over ever smaller parts.
+at::Tensor Trainer::accumulate(const Batch& examples, std::span<const size_t> sequences) {
+  size_t targets = 0;
+  for (const auto i : sequences)
+    targets += examples.targetOffsets[i + 1] - examples.targetOffsets[i];
+  try {
+    at::Tensor loss;
+    for (auto rest = sequences; !rest.empty();) {
+      Batch part;
+      for (const auto i : rest.first(std::min(sequencesAtOnce_, rest.size())))
+        part.append(examples, i);
+      rest = rest.subspan(part.sequenceCount());
+      const auto partLoss = backpropagate(part, targets);
+      loss = loss.defined() ? loss.add(partLoss) : partLoss;
+    }
+    return loss;
+  } catch (const c10::OutOfMemoryError&) {
+    if (sequencesAtOnce_ == 1) throw;
+  }
+  sequencesAtOnce_ = (sequencesAtOnce_ + 1) / 2;
+  for (const auto& [name, parameter] : parameters()) parameter.mutable_grad().reset();
+  return accumulate(examples, sequences);
+}
+
+at::Tensor Trainer::backpropagate(const Batch& batch, size_t targetsInStep) {
   auto coefficients = batch.labels;
   const auto targets = owners(batch.candidateOffsets);
   for (size_t i = 0; i < coefficients.size(); ++i) {
-    coefficients[i] *= -batch.weights[targets[i]] / static_cast<float>(batch.targetCount());
+    coefficients[i] *= -batch.weights[targets[i]] / static_cast<float>(targetsInStep);
   }
-  const auto loss = network_.forward(batch).dot(backend_.upload(coefficients));
+  const auto logProbabilities =
+      definitions_ ? definitions_->score(network_, batch, backend_) : network_.forward(batch);
+  const auto loss = logProbabilities.dot(backend_.upload(coefficients));
   loss.backward();
   return loss.detach();
 }

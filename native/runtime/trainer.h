@@ -1,9 +1,10 @@
 #pragma once
 
-#include <random>
 #include <set>
+#include <span>
 
 #include "runtime/adamw.h"
+#include "runtime/definitions.h"
 #include "runtime/network.h"
 #include "runtime/progress.h"
 
@@ -11,14 +12,21 @@ namespace polyseme {
 
 struct TrainingOptions {
   std::set<std::string> trainable;  // every other tensor is frozen
-  int64_t epochs = 0;
   int64_t batchSequences = 0;
   double encoderLearningRate = 0;
   double headLearningRate = 0;
   double weightDecay = 0;
-  double warmupShare = 0;  // of the steps; the rate then falls linearly to zero
+  double warmupShare = 0;  // of the run; the rate then falls linearly to zero
   double maxGradientNorm = 0;
   double dropout = 0;
+  std::optional<Batch> definitions;  // for a network without a head: see Definitions
+};
+
+// A part of a run. Given the same weights and optimiser, the same stint has the same result.
+struct Stint {
+  int64_t epochs = 0;
+  double from = 0;  // the shares of the run that are done when it starts, and when it ends
+  double to = 1;
   uint64_t seed = 0;
 };
 
@@ -29,23 +37,27 @@ class Trainer {
  public:
   Trainer(const NetworkSpec& spec, const TrainingOptions& options);
 
-  void train(const Batch& examples, const Progress& progress);
+  void train(const Batch& examples, const Stint& stint, const Progress& progress);
   // The gradient of the loss on all the examples at once. Changes no weight.
   NamedTensors gradients(const Batch& examples);
 
   [[nodiscard]] const NamedTensors& parameters() const { return weights_.parameters(); }
+  // The parameters and the optimiser's tensors. A spec that holds them carries the run on.
+  [[nodiscard]] NamedTensors state() const;
 
  private:
   void validate(const Batch& examples) const;
-  at::Tensor backpropagate(const Batch& batch);
+  at::Tensor accumulate(const Batch& examples, std::span<const size_t> sequences);
+  at::Tensor backpropagate(const Batch& batch, size_t targetsInStep);
   void update(double rateFactor);
 
   TrainingOptions options_;
   Backend backend_;
   Weights weights_;
   Network network_;
+  std::optional<Definitions> definitions_;
   AdamW encoderMatrices_, encoderVectors_, head_;
-  std::mt19937_64 random_;
+  size_t sequencesAtOnce_;  // fewer than a step's, once memory has run out
 };
 
 }  // namespace polyseme

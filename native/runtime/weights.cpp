@@ -7,6 +7,7 @@
 #include <cmath>
 #include <filesystem>
 #include <fstream>
+#include <system_error>
 
 namespace polyseme {
 namespace {
@@ -20,11 +21,11 @@ double elementCount(const std::vector<int64_t>& shape) {
 
 at::Tensor readFromFile(const TensorSource& source, const std::string& name) {
   static const std::map<std::string, at::ScalarType> dtypes{
-      {"F32", at::kFloat}, {"F16", at::kHalf}, {"BF16", at::kBFloat16}};
+      {"F32", at::kFloat}, {"F16", at::kHalf}, {"BF16", at::kBFloat16}, {"I8", at::kChar}};
   const auto dtype = dtypes.find(source.dtype);
   if (dtype == dtypes.end()) {
     throw DamagedWeights(c10::str(source.path, ": tensor ", name, " is of type ", source.dtype,
-                                  "; expected F32, F16 or BF16."));
+                                  "; expected F32, F16, BF16 or I8."));
   }
   const double end = static_cast<double>(source.byteOffset) +
                      (elementCount(source.shape) * static_cast<double>(elementSize(dtype->second)));
@@ -58,6 +59,24 @@ at::Tensor TensorSource::load(const std::string& name) const {
   return tensor;
 }
 
+TensorSources writeTensors(const NamedTensors& tensors, const std::string& path) {
+  TensorSources places;
+  std::ofstream file(path, std::ios::binary);
+  for (const auto& [name, tensor] : tensors) {
+    const auto local = tensor.detach().to(at::kCPU, at::kFloat).contiguous();
+    places[name] = {.shape = local.sizes().vec(),
+                    .values = {},
+                    .path = path,
+                    .dtype = "F32",
+                    .byteOffset = file.tellp()};
+    file.write(static_cast<const char*>(local.const_data_ptr()),
+               static_cast<std::streamsize>(local.nbytes()));
+  }
+  file.close();
+  if (!file) throw std::system_error(errno, std::generic_category(), path);
+  return places;
+}
+
 Weights::Weights(const TensorSources& sources, at::Device device, std::set<std::string> trainable)
     : sources_(sources), device_(device), trainable_(std::move(trainable)) {}
 
@@ -73,6 +92,9 @@ at::Tensor Weights::take(const std::string& name, at::IntArrayRef shape) {
                                   at::IntArrayRef(source.shape), "; expected ", shape, "."));
   }
   auto tensor = source.load(name).to(device_);
+  if (source.dtype == "I8" && shape.size() == 2) {
+    tensor.mul_(take(name + ".scales", {shape[0]}).unsqueeze(1));
+  }
   if (trainable_.contains(name)) parameters_[name] = tensor.requires_grad_();
   return tensor;
 }

@@ -20,7 +20,8 @@ struct TensorSource {
   std::vector<int64_t> shape;
   std::vector<float> values;  // used when there is no path
   std::string path;
-  std::string dtype;  // F32, F16 or BF16
+  std::string
+      dtype;  // F32, F16, BF16, or I8 with a tensor <name>.scales that holds each row's scale
   int64_t byteOffset = 0;
 
   // Reads the tensor as fp32 on the CPU. `name` is for messages.
@@ -30,12 +31,16 @@ struct TensorSource {
 using TensorSources = std::map<std::string, TensorSource>;
 using NamedTensors = std::map<std::string, at::Tensor>;
 
+// Writes tensors end to end as F32, and says where each lies.
+TensorSources writeTensors(const NamedTensors& tensors, const std::string& path);
+
 // Hands each layer its tensors, and remembers those that training may change.
 class Weights {
  public:
   Weights(const TensorSources& sources, at::Device device, std::set<std::string> trainable = {});
 
   at::Tensor take(const std::string& name, at::IntArrayRef shape);
+  [[nodiscard]] bool has(const std::string& name) const { return sources_.contains(name); }
   [[nodiscard]] const NamedTensors& parameters() const { return parameters_; }
 
  private:

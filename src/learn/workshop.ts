@@ -1,13 +1,14 @@
 import { getOrCreate } from '../base/collections.js';
 import type { Watch } from '../base/watch.js';
-import type { NetworkSpec, Placement, TrainingOptions } from '../models/addon.js';
+import type { NetworkSpec, Placement, Stint, TrainingOptions } from '../models/addon.js';
 import type { Batch } from '../models/batch.js';
 import { type Encoder, layerOf, loadEncoder } from '../models/checkpoint.js';
 import { elmoBatch, loadElmo } from '../models/elmo/elmo.js';
 import { Features, targetAndSentence } from '../models/features.js';
 import type { MemoryTensor } from '../models/formats/safetensors.js';
-import { Network, train } from '../models/network.js';
+import { Network } from '../models/network.js';
 import { placeInference, placeTraining } from '../models/placement.js';
+import { train } from '../models/trainer.js';
 import type { Segmenter } from '../text/analyser.js';
 
 const USUAL_TRAINING = {
@@ -74,7 +75,7 @@ export class Workshop {
     spec: NetworkSpec,
     examples: Batch,
     options: Partial<TrainingOptions> &
-      Pick<TrainingOptions, 'trainable' | 'epochs' | 'headLearningRate'>,
+      Pick<TrainingOptions & Stint, 'trainable' | 'epochs' | 'headLearningRate'>,
     stage: string,
   ): Promise<Record<string, MemoryTensor>> {
     // A head alone takes steps too small to share among threads.

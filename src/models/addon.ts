@@ -22,6 +22,7 @@ export interface TransformerConfig {
   separatorId: number;
   outputLayers: number;
   appendSentence: boolean;
+  marksCapitals?: boolean;
 }
 
 export interface StaticVectorsConfig {
@@ -49,6 +50,7 @@ export interface ElmoConfig {
 
 export interface NetworkSpec {
   encoder: TransformerConfig | StaticVectorsConfig | ElmoConfig;
+  rank?: number;
   head?: { kind?: 'softmax' | 'language-model'; classes: number; parts: number };
   tensors: Tensors;
 }
@@ -61,7 +63,6 @@ export interface Placement {
 
 export interface TrainingOptions {
   trainable: string[];
-  epochs: number;
   batchSequences: number;
   encoderLearningRate: number;
   headLearningRate: number;
@@ -69,6 +70,13 @@ export interface TrainingOptions {
   warmupShare: number;
   maxGradientNorm: number;
   dropout: number;
+  definitions?: Batch;
+}
+
+export interface Stint {
+  epochs: number;
+  from?: number;
+  to?: number;
   seed: number;
 }
 
@@ -105,10 +113,20 @@ interface Job<T> {
   cancel(): void;
 }
 
+export interface TrainerHandle {
+  train(examples: Batch, stint: Stint): Job<void>;
+  /** Writes what has learned, and says at which byte each tensor starts. */
+  save(options: {
+    path: string;
+    withOptimiser: boolean;
+  }): Job<Record<string, { shape: number[]; byteOffset: number }>>;
+  close(): void;
+}
+
 type Train = (
   spec: NetworkSpec & Placement,
   examples: Batch,
-  options: TrainingOptions & { threads: number },
+  options: TrainingOptions & Stint & { threads: number },
 ) => Job<Record<string, MemoryTensor>>;
 
 interface Addon {
@@ -117,6 +135,10 @@ interface Addon {
     spec: NetworkSpec & Placement,
     options: { threads: number; maxBatchTokens: number; maxQueuedTokens: number },
   ): Job<Session>;
+  openTrainer(
+    spec: NetworkSpec & Placement,
+    options: TrainingOptions & { threads: number },
+  ): Job<TrainerHandle>;
   train: Train;
   /** For checking against a reference implementation. */
   gradients: Train;

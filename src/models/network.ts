@@ -1,15 +1,6 @@
 import { PolysemeError } from '../base/errors.js';
-import type { Watch } from '../base/watch.js';
-import {
-  fromNative,
-  type NetworkSpec,
-  type Placement,
-  runJob,
-  type Session,
-  type TrainingOptions,
-} from './addon.js';
+import { fromNative, type NetworkSpec, type Placement, runJob, type Session } from './addon.js';
 import type { Batch } from './batch.js';
-import type { MemoryTensor } from './formats/safetensors.js';
 
 // On a CPU, a batch's activations should stay in the cache; a GPU needs far more to be busy.
 const CPU_BATCH_TOKENS = 288;
@@ -74,21 +65,4 @@ export class Network {
   private admit(): void {
     while (this.waiting[0]?.()) this.waiting.shift();
   }
-}
-
-/** Trains a network on labelled examples, and returns the tensors that it changed. */
-export function train(
-  spec: NetworkSpec,
-  examples: Batch,
-  options: TrainingOptions,
-  placement: Placement,
-  stage?: string,
-  watch?: Watch,
-): Promise<Record<string, MemoryTensor>> {
-  const { threads } = placement;
-  return runJob(
-    (core) => core.train({ ...spec, ...placement }, examples, { ...options, threads }),
-    stage,
-    watch,
-  );
 }

@@ -7,7 +7,7 @@ import type { NetworkSpec, Placement } from '../../models/addon.js';
 import { saveElmo } from '../../models/elmo/elmo.js';
 import { configOf, type ElmoOptions, tensorShapes } from '../../models/elmo/options.js';
 import type { MemoryTensor } from '../../models/formats/safetensors.js';
-import { train } from '../../models/network.js';
+import { train } from '../../models/trainer.js';
 import type { Segmenter } from '../../text/analyser.js';
 import { languageModelExamples } from './elmo-examples.js';
 

@@ -1,0 +1,123 @@
+#include "binding/training.h"
+
+#include <mutex>
+
+#include "binding/arguments.h"
+#include "binding/job.h"
+#include "runtime/require.h"
+
+namespace polyseme {
+namespace {
+
+// { name: { shape, values } }, or with byteOffset in place of values for tensors in a file.
+MakeValue tensorsResult(TensorSources tensors) {
+  return [tensors = std::move(tensors)](Napi::Env env) {
+    auto result = Napi::Object::New(env);
+    for (const auto& [name, source] : tensors) {
+      auto shape = Napi::Array::New(env);
+      for (const auto size : source.shape) shape[shape.Length()] = size;
+      auto tensor = Napi::Object::New(env);
+      tensor["shape"] = shape;
+      if (source.path.empty()) {
+        tensor["values"] = toTypedArray(env, source.values);
+      } else {
+        tensor["byteOffset"] = source.byteOffset;
+      }
+      result[name] = tensor;
+    }
+    return result;
+  };
+}
+
+using Run = NamedTensors (*)(Trainer&, const Batch&, const Stint&, const Progress&);
+
+Napi::Value runOnce(const Napi::CallbackInfo& call, Run run) {
+  const Fields options(call[2], "options");
+  return startJob(
+      call.Env(), readThreads(options),
+      [run, spec = readNetworkSpec({call[0], "spec"}), examples = readBatch({call[1], "examples"}),
+       training = readTrainingOptions(options),
+       stint = readStint(options)](const Progress& progress) {
+        Trainer trainer(spec, training);
+        TensorSources copies;
+        for (const auto& [name, tensor] : run(trainer, examples, stint, progress)) {
+          copies[name].shape = tensor.sizes().vec();
+          copies[name].values = download(tensor);
+        }
+        return tensorsResult(std::move(copies));
+      });
+}
+
+// Jobs take turns, and each keeps the trainer alive while it runs.
+struct SharedTrainer {
+  SharedTrainer(const NetworkSpec& spec, const TrainingOptions& options) : trainer(spec, options) {}
+
+  Trainer trainer;
+  std::mutex turn;
+};
+
+Napi::Value toHandle(Napi::Env env, std::shared_ptr<SharedTrainer> opened, int threads) {
+  const auto slot = std::make_shared<std::shared_ptr<SharedTrainer>>(std::move(opened));
+  const auto start = [slot, threads](Napi::Env callEnv, auto work) {
+    require(*slot != nullptr, "the trainer is closed");
+    return startJob(callEnv, threads,
+                    [shared = *slot, work = std::move(work)](const Progress& progress) {
+                      const std::scoped_lock lock(shared->turn);
+                      return work(shared->trainer, progress);
+                    });
+  };
+
+  auto handle = Napi::Object::New(env);
+  handle["train"] = toFunction(env, [start](const Napi::CallbackInfo& call) {
+    return start(
+        call.Env(),
+        [examples = readBatch({call[0], "examples"}), stint = readStint({call[1], "stint"})](
+            Trainer& trainer, const Progress& progress) -> MakeValue {
+          trainer.train(examples, stint, progress);
+          return [](Napi::Env resultEnv) { return resultEnv.Undefined(); };
+        });
+  });
+  handle["save"] = toFunction(env, [start](const Napi::CallbackInfo& call) {
+    const Fields options(call[0], "options");
+    return start(call.Env(),
+                 [path = options.string("path"), withOptimiser = options.boolean("withOptimiser")](
+                     Trainer& trainer, const Progress&) {
+                   return tensorsResult(
+                       writeTensors(withOptimiser ? trainer.state() : trainer.parameters(), path));
+                 });
+  });
+  handle["close"] = toFunction(env, [slot](const Napi::CallbackInfo& call) {
+    slot->reset();
+    return call.Env().Undefined();
+  });
+  return handle;
+}
+
+}  // namespace
+
+Napi::Value train(const Napi::CallbackInfo& call) {
+  return runOnce(call, [](Trainer& trainer, const Batch& examples, const Stint& stint,
+                          const Progress& progress) {
+    trainer.train(examples, stint, progress);
+    return trainer.parameters();
+  });
+}
+
+Napi::Value gradients(const Napi::CallbackInfo& call) {
+  return runOnce(call, [](Trainer& trainer, const Batch& examples, const Stint&, const Progress&) {
+    return trainer.gradients(examples);
+  });
+}
+
+Napi::Value openTrainer(const Napi::CallbackInfo& call) {
+  const Fields options(call[1], "options");
+  const auto threads = readThreads(options);
+  return startJob(call.Env(), threads,
+                  [spec = readNetworkSpec({call[0], "spec"}),
+                   training = readTrainingOptions(options), threads](const Progress&) -> MakeValue {
+                    return [shared = std::make_shared<SharedTrainer>(spec, training),
+                            threads](Napi::Env env) { return toHandle(env, shared, threads); };
+                  });
+}
+
+}  // namespace polyseme

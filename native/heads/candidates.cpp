@@ -1,0 +1,38 @@
+#include "heads/candidates.h"
+
+#include <ATen/ops/full.h>
+#include <ATen/ops/linalg_vector_norm.h>
+
+#include <algorithm>
+#include <limits>
+
+#include "ops/pooling.h"
+
+namespace polyseme {
+
+at::Tensor unitParts(const at::Tensor& vectors, int64_t parts) {
+  const auto split = vectors.to(at::kFloat).unflatten(1, {parts, -1});
+  const auto lengths = at::linalg_vector_norm(split, 2, {2}, /*keepdim=*/true);
+  return split.div(lengths.clamp_min(1e-12)).flatten(1);
+}
+
+at::Tensor scoreCandidates(const at::Tensor& targetVectors, const at::Tensor& classVectors,
+                           const at::Tensor& classBiases, const Batch& batch,
+                           const Backend& backend) {
+  const auto classes = backend.upload(batch.candidates);
+  const auto targets = backend.upload(owners(batch.candidateOffsets));
+  auto scores =
+      targetVectors.index_select(0, targets).mul(classVectors.index_select(0, classes)).sum(1);
+  if (classBiases.defined()) scores = scores.add(classBiases.index_select(0, classes));
+
+  // Words differ in their number of candidates, so the softmax runs on a table with empty cells.
+  const auto columns = places(batch.candidateOffsets);
+  const int64_t columnCount = std::ranges::max(columns) + 1;
+  const auto cells = targets.to(at::kLong).mul(columnCount).add(backend.upload(columns));
+  const auto empty = at::full({targetVectors.size(0) * columnCount},
+                              -std::numeric_limits<float>::infinity(), scores.options());
+  const auto table = empty.index_copy(0, cells, scores).view({-1, columnCount});
+  return table.log_softmax(1).flatten().index_select(0, cells);
+}
+
+}  // namespace polyseme

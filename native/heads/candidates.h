@@ -1,0 +1,18 @@
+#pragma once
+
+#include "ops/backend.h"
+#include "runtime/batch.h"
+
+namespace polyseme {
+
+// Scales each of the `parts` vectors that lie side by side in a row to length 1.
+at::Tensor unitParts(const at::Tensor& vectors, int64_t parts = 1);
+
+// Each candidate's log-probability among its target's, from the product of the target's vector and
+// the class's, plus the class's bias if there is one. [targets, width] and [classes, width] to
+// [candidates].
+at::Tensor scoreCandidates(const at::Tensor& targetVectors, const at::Tensor& classVectors,
+                           const at::Tensor& classBiases, const Batch& batch,
+                           const Backend& backend);
+
+}  // namespace polyseme
