@@ -2,11 +2,13 @@
 import { availableParallelism, cpus } from 'node:os';
 import { parseArgs } from 'node:util';
 import { fail } from '../scripts/shell.mjs';
+import { bilstmVsPytorch } from './speed/bilstm.js';
 import { encodeVsTransformersJs, encodeVsTunedOrt } from './speed/encode.js';
 
 const ROWS = {
   'encode-vs-tuned-ort': encodeVsTunedOrt,
   'encode-vs-transformers-js': encodeVsTransformersJs,
+  'bilstm-vs-pytorch': bilstmVsPytorch,
 };
 
 const { values } = parseArgs({

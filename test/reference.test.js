@@ -8,7 +8,7 @@ import { loadEncoder } from '../dist/models/checkpoint.js';
 import { readSafetensors } from '../dist/models/formats/safetensors.js';
 import { Network } from '../dist/models/network.js';
 import { environment } from '../scripts/python.mjs';
-import { deepTest, ENCODER, freshPath, testIf } from './support/index.js';
+import { deepTest, ENCODER, freshPath, largestGap, testIf } from './support/index.js';
 
 const python = join(environment('reference', ['torch', 'transformers']), 'python');
 const FP32 = { device: 'cpu', precision: 'fp32', threads: 1 };
@@ -47,12 +47,6 @@ function reference(request) {
       }),
     ),
   };
-}
-
-function largestGap(ours, theirs) {
-  return ours.length === theirs.length
-    ? theirs.reduce((gap, value, i) => Math.max(gap, Math.abs(value - ours[i])), 0)
-    : Number.NaN;
 }
 
 async function checkVectors(t, name, { vectors }, placement = FP32, tolerance = 1e-4) {

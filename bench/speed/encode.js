@@ -1,35 +1,20 @@
 // The `encode` rows: MiniLM-L6's vector for every fourth word of a stretch of Wikipedia.
 import { fork } from 'node:child_process';
-import { join } from 'node:path';
-import { chunks, range, sum } from '../../dist/base/collections.js';
-import { Random } from '../../dist/base/random.js';
-import { readDocuments } from '../../dist/index.js';
+import { range, sum } from '../../dist/base/collections.js';
 import { batchOf } from '../../dist/models/batch.js';
 import { loadEncoder } from '../../dist/models/checkpoint.js';
 import { dot, normaliseParts } from '../../dist/models/features.js';
 import { segmenter } from '../../dist/text/english/analyser.js';
+import { median, readTexts } from './common.js';
 import { installPeer, prepareOnnxModel } from './peers.js';
 
 const ENCODER = 'sentence-transformers/all-MiniLM-L6-v2';
-const REPEATS = 5;
 const SENTENCES_PER_RUN = 1000;
 
-/** A warm-up slice, then one for each repeat. No sentence occurs twice. */
 async function readSlices(seed) {
-  const texts = new Set();
-  let skipped = new Random(seed).below(3000);
-  for await (const { text } of readDocuments(join(process.env.POLYSEME_DATA, 'en/corpus'))) {
-    if (skipped-- > 0) continue;
-    for (const { start, end } of segmenter.sentences(text)) {
-      if (end - start <= 600 && /\w/.test(text.slice(start, end)))
-        texts.add(text.slice(start, end));
-    }
-    if (texts.size >= (REPEATS + 1) * SENTENCES_PER_RUN) break;
-  }
-
   const encoder = await loadEncoder(ENCODER);
   const slices = [];
-  for (const slice of [...chunks(texts, SENTENCES_PER_RUN)].slice(0, REPEATS + 1)) {
+  for (const slice of await readTexts(seed, SENTENCES_PER_RUN)) {
     const sentences = [];
     let targetCount = 0;
     for (const text of slice) {
@@ -107,7 +92,6 @@ async function race(peer, batchSize, [warmUp, ...slices], threads) {
     rates.peer.push(theirs.rate);
   }
   ours.stop();
-  const median = (values) => values.sort((a, b) => a - b)[values.length >> 1];
   return { ours: median(rates.ours), peer: median(rates.peer), unit: 'tokens/s' };
 }
 

@@ -28,7 +28,13 @@ decltype(NetworkSpec::encoder) readEncoder(const Fields& encoder) {
     return StaticVectorsConfig{.vocabularySize = encoder.count("vocabularySize"),
                                .width = encoder.count("width")};
   }
-  require(kind == "transformer", "an encoder's kind must be transformer, elmo or static");
+  if (kind == "bilstm") {
+    return BilstmConfig{.vocabularySize = encoder.count("vocabularySize"),
+                        .width = encoder.count("width"),
+                        .cells = encoder.count("cells"),
+                        .layers = encoder.count("layers")};
+  }
+  require(kind == "transformer", "an encoder's kind must be transformer, bilstm, elmo or static");
   return TransformerConfig{
       .vocabularySize = encoder.count("vocabularySize"),
       .hidden = encoder.count("hidden"),

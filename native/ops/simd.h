@@ -26,10 +26,9 @@ INLINED float expOfNegative(float x) {
   x = greater(x, -87.0F);
   const auto power = static_cast<int32_t>((x * 1.44269504F) - 0.5F);  // x / ln 2, rounded
   const float r = x - (static_cast<float>(power) * 0.693147181F);
-  float series = 1.0F / 720;
-  for (const float term : {1.0F / 120, 1.0F / 24, 1.0F / 6, 0.5F, 1.0F, 1.0F}) {
-    series = (series * r) + term;
-  }
+  // Written out: a loop here would keep a caller's longer loop from being vectorised.
+  const float tail = (((((r * (1.0F / 720)) + (1.0F / 120)) * r) + (1.0F / 24)) * r) + (1.0F / 6);
+  const float series = (((((tail * r) + 0.5F) * r) + 1) * r) + 1;
   return series * std::bit_cast<float>((power + 127) << 23);
 }
 

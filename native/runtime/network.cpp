@@ -25,6 +25,9 @@ struct MakeEncoder {
   std::unique_ptr<Encoder> operator()(const ElmoConfig& config) const {
     return std::make_unique<Elmo>(config, weights, backend);
   }
+  std::unique_ptr<Encoder> operator()(const BilstmConfig& config) const {
+    return std::make_unique<Bilstm>(config, weights, backend);
+  }
 };
 
 std::unique_ptr<Head> makeHead(const HeadConfig& config, int64_t width, Weights& weights,

@@ -4,6 +4,7 @@
 #include <optional>
 #include <variant>
 
+#include "encoders/bilstm.h"
 #include "encoders/elmo.h"
 #include "encoders/static_vectors.h"
 #include "encoders/transformer.h"
@@ -13,7 +14,7 @@
 namespace polyseme {
 
 struct NetworkSpec {
-  std::variant<TransformerConfig, StaticVectorsConfig, ElmoConfig> encoder;
+  std::variant<TransformerConfig, StaticVectorsConfig, ElmoConfig, BilstmConfig> encoder;
   int64_t rank = 0;  // the encoder's vectors are projected to this width; 0 leaves them as they are
   std::optional<HeadConfig> head;
   TensorSources tensors;

@@ -65,7 +65,8 @@ function notText(path: string, encoding: string): PolysemeError {
   );
 }
 
-async function* unpacked(
+/** Streams a file's bytes, unpacking .gz and .zst. */
+export async function* unpacked(
   path: string,
   onBytes?: (count: number) => void,
 ): AsyncGenerator<Uint8Array> {

@@ -31,6 +31,14 @@ export interface StaticVectorsConfig {
   width: number;
 }
 
+export interface BilstmConfig {
+  kind: 'bilstm';
+  vocabularySize: number;
+  width: number;
+  cells: number;
+  layers: number;
+}
+
 export interface ElmoConfig {
   kind: 'elmo';
   characterWidth: number;
@@ -49,7 +57,7 @@ export interface ElmoConfig {
 }
 
 export interface NetworkSpec {
-  encoder: TransformerConfig | StaticVectorsConfig | ElmoConfig;
+  encoder: TransformerConfig | StaticVectorsConfig | ElmoConfig | BilstmConfig;
   rank?: number;
   head?: { kind?: 'softmax' | 'language-model'; classes: number; parts: number };
   tensors: Tensors;

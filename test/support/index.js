@@ -37,6 +37,13 @@ export async function collect(stream) {
   return items;
 }
 
+/** NaN where the lengths differ. */
+export function largestGap(ours, theirs) {
+  return ours.length === theirs.length
+    ? theirs.reduce((gap, value, i) => Math.max(gap, Math.abs(value - ours[i])), 0)
+    : Number.NaN;
+}
+
 /** A test that shows as skipped, with the reason, unless its condition holds. */
 export const testIf = (condition, reason, declare = test) =>
   condition ? declare : (title, body) => test.skip(`${title} (skipped: ${reason})`, body);

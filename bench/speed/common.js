@@ -1,0 +1,24 @@
+import { join } from 'node:path';
+import { chunks } from '../../dist/base/collections.js';
+import { Random } from '../../dist/base/random.js';
+import { readDocuments } from '../../dist/index.js';
+import { segmenter } from '../../dist/text/english/analyser.js';
+
+const REPEATS = 5;
+
+/** Sentences of Wikipedia: a warm-up slice, then one for each repeat. No sentence occurs twice. */
+export async function readTexts(seed, sentencesPerSlice) {
+  const texts = new Set();
+  let skipped = new Random(seed).below(3000);
+  for await (const { text } of readDocuments(join(process.env.POLYSEME_DATA, 'en/corpus'))) {
+    if (skipped-- > 0) continue;
+    for (const { start, end } of segmenter.sentences(text)) {
+      if (end - start <= 600 && /\w/.test(text.slice(start, end)))
+        texts.add(text.slice(start, end));
+    }
+    if (texts.size >= (REPEATS + 1) * sentencesPerSlice) break;
+  }
+  return [...chunks(texts, sentencesPerSlice)].slice(0, REPEATS + 1);
+}
+
+export const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];

@@ -1,0 +1,39 @@
+#include "encoders/bilstm.h"
+
+#include "encoders/lstm.h"
+#include "ops/pooling.h"
+#include "runtime/require.h"
+
+namespace polyseme {
+
+Bilstm::Bilstm(const BilstmConfig& config, Weights& weights, const Backend& backend)
+    : config_(config),
+      backend_(backend),
+      vectors_(weights.take("vectors", {config.vocabularySize, config.width})) {
+  require(config.layers > 0, "layers must be 1 or more");
+  for (int64_t layer = 0; layer < config.layers; ++layer) {
+    layers_.emplace_back(weights, "lstm." + std::to_string(layer),
+                         layer == 0 ? config.width : width(), config.cells, backend);
+  }
+}
+
+at::Tensor Bilstm::forward(const Batch& batch) const {
+  const TimeOrder order(batch.tokenOffsets, Direction::Forward);
+  auto words = order.itemOfRow;
+  for (auto& item : words) item = batch.tokens[item];
+  auto x = vectors_.index_select(0, backend_.upload(words));  // [tokens, width]
+  for (const auto& layer : layers_)
+    x = layer(backend_.dropout(x), order.stepRows);  // [tokens, 2 * cells]
+
+  auto targets = targetRows(batch);
+  for (auto& item : targets.rows) item = order.rowOfItem[item];
+  return backend_.dropout(targets.means(x, backend_));
+}
+
+BatchLimits Bilstm::limits() const {
+  // A step is efficient only with many sentences in it.
+  return {
+      .vocabularySize = config_.vocabularySize, .maxSequenceTokens = 1 << 15, .budgetFactor = 2};
+}
+
+}  // namespace polyseme
