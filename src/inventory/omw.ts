@@ -1,0 +1,66 @@
+// The Open Multilingual Wordnet's tab format: another language's words for WordNet 3.0's synsets.
+import { getOrCreate } from '../base/collections.js';
+import { PolysemeError } from '../base/errors.js';
+import type { Watch } from '../base/watch.js';
+import type { Inventory } from './inventory.js';
+import { type Concept, type Entry, forEachPaced, Thesaurus } from './thesaurus.js';
+import { loadWordNet } from './wordnet.js';
+
+const HEADER = /^#\s*([^\t]*)\t([a-z]{2,3})\b/;
+const ROW = /^(\d{8}-[nvasr])\t(?:[\w-]+:)?(lemma|def|exe)(?::\w+)?\t(?:\d+\t)?(.*\S)/;
+
+export function isOmwTab(lines: readonly string[]): boolean {
+  return HEADER.test(lines[0] ?? '');
+}
+
+/** A sense's id is its synset's. Links are WordNet's, and so is a gloss that the file lacks. */
+export async function readOmwTab(
+  path: string,
+  lines: readonly string[],
+  watch: Watch,
+): Promise<Inventory> {
+  const [, name = '', code = ''] = HEADER.exec(lines[0]!)!;
+  const { language } = new Intl.Locale(code); // jpn gives ja
+  const wordnet = await loadWordNet();
+  const concepts = new Map<string, Concept>();
+  const entries: Entry[] = [];
+  const unknown: string[] = [];
+
+  const addRow = ([index, line]: [number, string]): void => {
+    if (/^(?:#|\s*$)/.test(line)) return;
+    const [, offset = '', kind, value = ''] = ROW.exec(line) ?? [];
+    if (!kind) {
+      const message = `${path}:${index + 1}: expected a synset, "lemma", "def" or "exe", and a text, with tabs between them.`;
+      throw new PolysemeError('BAD_INPUT', message);
+    }
+    const synset = wordnet.synset(offset);
+    if (!synset) return void unknown.push(offset);
+    const { id, pos } = synset;
+    const concept = getOrCreate(concepts, id, () => ({ id, pos, gloss: '', examples: [] }));
+    // The Japanese WordNet marks what a stem takes: 呼吸+する, 静か+な.
+    const lemma = value.replace(/\+\p{sc=Hiragana}+$/u, '');
+    if (kind === 'lemma') entries.push({ id, lemma, synset: id });
+    else if (kind === 'exe') concept.examples.push(value);
+    else concept.gloss += concept.gloss ? `; ${value}` : value;
+  };
+  await forEachPaced(lines.entries(), addRow, watch);
+  if (unknown.length > 0) {
+    watch.onWarning?.(
+      `${path}: skipped ${unknown.length} line(s) whose synset is not in WordNet 3.0, such as ${unknown[0]}.`,
+    );
+  }
+
+  const title = { name: name.trim(), version: '', language };
+  const contents = { ...title, concepts: [...concepts.values()], entries, links: [] };
+  const words = await Thesaurus.build(contents, watch);
+  return {
+    ...title,
+    senses: (lemma) => words.senses(lemma),
+    synset(id) {
+      const english = wordnet.synset(id);
+      if (!english) return undefined;
+      const { lemmas = [], gloss = '', examples = [] } = words.synset(english.id) ?? {};
+      return { ...english, lemmas, gloss: gloss || english.gloss, examples };
+    },
+  };
+}

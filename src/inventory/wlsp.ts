@@ -1,0 +1,103 @@
+// The Word List by Semantic Principles (分類語彙表), as NINJAL publishes it in bunruidb.txt.
+import { parse } from 'csv-parse/sync';
+import { getOrCreate } from '../base/collections.js';
+import { PolysemeError } from '../base/errors.js';
+import type { Watch } from '../base/watch.js';
+import type { Analyser, Pos } from '../text/analyser.js';
+import { loadLanguage } from '../text/languages.js';
+import { type Contents, forEachPaced } from './thesaurus.js';
+
+const COLUMNS = 15;
+const CATEGORY = /^[1-4]\.\d{4}$/;
+const DIVIDER = '＊';
+// Its variants follow it, each in a record of its own.
+const BUNDLE = 'B';
+const WORDS_IN_GLOSS = 5;
+
+/** A run of near synonyms within a category. */
+interface Paragraph {
+  category: string;
+  section: string;
+  name: string;
+  words: string[];
+}
+
+export function isWlsp(lines: readonly string[]): boolean {
+  return lines.slice(0, 10).some((line) => /^(?:[^,]*,){7}"?[1-4]\.\d+"?,/.test(line));
+}
+
+/**
+ * A sense is a category (1.5110), as in BCCWJ-WLSP's labels. Its synset is the word's paragraph
+ * (1.5110-01), whose hypernyms are the category and then the section (1.51).
+ */
+export async function readWlsp(
+  path: string,
+  lines: readonly string[],
+  watch: Watch,
+): Promise<Contents> {
+  const analyser = await (await loadLanguage('ja')).loadAnalyser();
+  const title = { name: 'WLSP', version: '', language: 'ja' };
+  const contents: Contents = { ...title, concepts: [], entries: [], links: [] };
+  const added = new Set<string>();
+  const addParent = (child: string, id: string, gloss: string): void => {
+    contents.links.push({ from: child, relation: 'hypernym', to: id });
+    if (!added.has(id)) contents.concepts.push({ id, pos: posOf(id), gloss, examples: [] });
+    added.add(id);
+  };
+
+  const addParagraph = ([id, { category, section, name, words }]: [string, Paragraph]): void => {
+    const pos = posOf(id) === 'ADJ' && areAdverbs(words, analyser) ? 'ADV' : posOf(id);
+    const gloss = `${name}（${words.slice(0, WORDS_IN_GLOSS).join('、')}）`;
+    contents.concepts.push({ id, pos, gloss, examples: [] });
+    for (const lemma of words) contents.entries.push({ id: category, lemma, synset: id });
+    addParent(id, category, name);
+    addParent(category, category.slice(0, 4), section);
+  };
+  await forEachPaced(await paragraphsOf(path, lines, watch), addParagraph, watch);
+  return contents;
+}
+
+async function paragraphsOf(
+  path: string,
+  lines: readonly string[],
+  watch: Watch,
+): Promise<Map<string, Paragraph>> {
+  const paragraphs = new Map<string, Paragraph>();
+  const listed = new Set<string>();
+  const addRecord = ([index, line]: [number, string]): void => {
+    const isHeader = index === 0 && !/^"?\d/.test(line);
+    if (isHeader || !/[^\s,]/.test(line)) return;
+    const cells = cellsOf(line);
+    const [, , kind, , , section = '', name = '', category = '', paragraph = '', , , , word] =
+      cells;
+    if (cells.length !== COLUMNS || !CATEGORY.test(category) || !word) {
+      throw new PolysemeError(
+        'BAD_INPUT',
+        `${path}:${index + 1}: expected ${COLUMNS} cells, with a category such as 1.5110 in the 8th and a word in the 13th. Give bunruidb.txt as it was published.`,
+      );
+    }
+    // A word that a category lists twice has one sense there.
+    if (kind === BUNDLE || word === DIVIDER || listed.has(category + word)) return;
+    listed.add(category + word);
+    const create = (): Paragraph => ({ category, section, name, words: [] });
+    getOrCreate(paragraphs, `${category}-${paragraph.padStart(2, '0')}`, create).words.push(word);
+  };
+  await forEachPaced(lines.entries(), addRecord, watch);
+  return paragraphs;
+}
+
+/** None if a quote is left open. Setting up the parser is slow, and few lines need it. */
+function cellsOf(line: string): string[] {
+  if (!line.includes('"')) return line.split(',');
+  return parse(line, { relaxQuotes: true, skipRecordsWithError: true })[0] ?? [];
+}
+
+/** The classes are 1 体 (nouns), 2 用 (verbs), 3 相 (modifiers) and 4 他 (the rest). */
+function posOf(id: string): Pos {
+  return (['NOUN', 'VERB', 'ADJ', 'ADV'] as const)[Number(id[0]) - 1]!;
+}
+
+function areAdverbs(words: readonly string[], analyser: Analyser): boolean {
+  const tags = words.flatMap((word) => analyser.partsOfSpeech!(word));
+  return tags.filter((tag) => tag === 'ADV').length > tags.filter((tag) => tag === 'ADJ').length;
+}
