@@ -1,13 +1,14 @@
 import { once } from 'node:events';
 import { join } from 'node:path';
 import { PolysemeError } from '../base/errors.js';
-import { extensionOf, STANDARD_INPUT } from '../base/files.js';
+import { extensionOf, readText, STANDARD_INPUT } from '../base/files.js';
 import { writeWhole } from '../base/output.js';
 import { inStage, type Watch } from '../base/watch.js';
 import { toJsonLine } from '../corpus/jsonl.js';
 import { checkOutputBeside } from '../corpus/read.js';
 import { SCORE_COLUMNS, scoreRows } from '../evaluate/report.js';
 import * as api from '../index.js';
+import { languageSchema } from '../text/languages.js';
 import { aligned, type Format, formatted } from './formats.js';
 
 type Flags<F extends (...args: never[]) => unknown, N extends number = 0> = NonNullable<
@@ -54,12 +55,13 @@ function formatFor({ format, output }: TagFlags): Format {
       'INVALID_ARGUMENT',
       `${output}: for a spreadsheet, name the output .tsv.`,
     );
-  return extensionOf(output) === 'tsv' ? 'tsv' : 'jsonl';
+  if (/\.key(?:\.txt)?(?:\.gz)?$/i.test(output)) return 'keys';
+  return (['tsv', 'conllu'] as const).find((name) => name === extensionOf(output)) ?? 'jsonl';
 }
 
 function inputsFor(
   files: string[],
-  { text, output, encoding, inputFormat }: TagFlags,
+  { text, output, encoding, inputFormat, format }: TagFlags,
   watch: Watch,
 ): string[] | AsyncIterable<api.Document> {
   if (text !== undefined && files.length > 0)
@@ -73,14 +75,26 @@ function inputsFor(
   return api.readDocuments(files.length > 0 ? files : STANDARD_INPUT, {
     encoding,
     inputFormat,
+    keepConllu: format === 'conllu',
     ...shown,
   });
+}
+
+/** That of the first model, which has been loaded and so is sound. */
+async function languageOf({ model }: ModelFlags): Promise<string> {
+  const folder = model?.[0] ?? 'default';
+  if (folder === 'default') return 'en';
+  return languageSchema.parse(JSON.parse(await readText(join(folder, 'manifest.json'))).language);
 }
 
 export async function tag(files: string[], flags: TagFlags, watch: Watch): Promise<void> {
   const { output, force, top, only, minConfidence, discourse } = flags;
   const format = formatFor(flags);
-  const inputs = inputsFor(files, flags, watch);
+  if ((top || flags.details) && (format === 'conllu' || format === 'keys')) {
+    const message = `The ${format} format has no room for --top or --details. Use jsonl or tsv.`;
+    throw new PolysemeError('INVALID_ARGUMENT', message);
+  }
+  const inputs = inputsFor(files, { ...flags, format }, watch);
   if (output) await checkOutputBeside(files, output, force);
 
   await withModel(flags, async (model) => {
@@ -93,7 +107,8 @@ export async function tag(files: string[], flags: TagFlags, watch: Watch): Promi
       discourse,
       signal: watch.signal,
     });
-    const lines = formatted(documents, format, flags);
+    const language = format === 'conllu' ? await languageOf(flags) : undefined;
+    const lines = formatted(documents, format, { ...flags, language });
     if (output) return writeWhole(output, lines);
 
     let isEmpty = true;

@@ -1,12 +1,21 @@
 import { tableLine } from '../base/table.js';
+import { toConllu } from '../corpus/conllu-output.js';
 import type { TaggedDocument, TaggedSpan } from '../corpus/document.js';
 import { toJsonLine } from '../corpus/jsonl.js';
+import { loadLanguage } from '../text/languages.js';
 
-export type Format = 'jsonl' | 'table' | 'tsv';
+export type Format = 'jsonl' | 'table' | 'tsv' | 'conllu' | 'keys';
 
 /** White space and control characters become single spaces: a text cannot steer the terminal. */
 function printable(text: string): string {
   return text.replace(/[\s\p{Cc}]+/gu, ' ');
+}
+
+const WIDE = /[\u3000-\u9fff\uac00-\ud7af\uf900-\ufaff\uff01-\uff60]/g;
+
+/** The terminal columns that a text fills. */
+function widthOf(text: string): number {
+  return text.length + (text.match(WIDE)?.length ?? 0);
 }
 
 /** Pads each column but the last to its widest cell. */
@@ -14,12 +23,12 @@ export function aligned(rows: readonly (readonly (string | number)[])[]): string
   const cells = rows.map((row) => row.map((cell) => printable(String(cell))));
   const widths: number[] = [];
   for (const row of cells)
-    for (const [i, cell] of row.entries()) widths[i] = Math.max(widths[i] ?? 0, cell.length);
+    for (const [i, cell] of row.entries()) widths[i] = Math.max(widths[i] ?? 0, widthOf(cell));
   return cells
     .map(
       (row) =>
         `${row
-          .map((cell, i) => cell.padEnd(widths[i]!))
+          .map((cell, i) => cell + ' '.repeat(widths[i]! - widthOf(cell)))
           .join('  ')
           .trimEnd()}\n`,
     )
@@ -32,13 +41,14 @@ const BLANK_LINE = /\n\s*\n/;
 
 /** The word in brackets, with whole words of its own paragraph around it. */
 function inContext(text: string, { start, end }: TaggedSpan): string {
+  const side = text.slice(start, end).search(WIDE) < 0 ? SIDE_CHARS : SIDE_CHARS / 2;
   let before = text
-    .slice(Math.max(0, start - SIDE_CHARS), start)
+    .slice(Math.max(0, start - side), start)
     .split(BLANK_LINE)
     .at(-1)!;
-  let after = text.slice(end, end + SIDE_CHARS).split(BLANK_LINE)[0]!;
-  if (before.length === SIDE_CHARS) before = `…${before.replace(/^\S*\s/, '')}`;
-  if (after.length === SIDE_CHARS) after = `${after.replace(/\s\S*$/, '')}…`;
+  let after = text.slice(end, end + side).split(BLANK_LINE)[0]!;
+  if (before.length === side) before = `…${before.replace(/^\S*\s/, '')}`;
+  if (after.length === side) after = `${after.replace(/\s\S*$/, '')}…`;
   return `${before}[${text.slice(start, end)}]${after}`.trim();
 }
 
@@ -97,23 +107,47 @@ const EXTRAS = {
 };
 type Extra = keyof typeof EXTRAS;
 
+/** The formats that other tools read end an id at white space. */
+function withoutSpaces(id: unknown): string {
+  return String(id).replace(/\s+/g, '_');
+}
+
+/** The standard scorer's input. A span with no sense has no line, which lowers only recall. */
+function asKeys({ spans }: TaggedDocument, documentId: string): string {
+  const lines = spans.map(({ id, start, end, sense }) => {
+    if (sense === null) return '';
+    return `${withoutSpaces(id ?? `${documentId}.${start}-${end}`)} ${withoutSpaces(sense)}\n`;
+  });
+  return lines.join('');
+}
+
+export interface FormatOptions {
+  top?: number;
+  details?: boolean;
+  /** CoNLL-U is tokenised as this language. */
+  language?: string;
+}
+
 export async function* formatted(
   documents: AsyncIterable<TaggedDocument>,
   format: Format,
-  { top, details }: { top?: number; details?: boolean },
+  { top, details, language = 'en' }: FormatOptions,
 ): AsyncGenerator<string> {
   const extras: Extra[] = [
     ...(top ? (['candidates'] as const) : []),
     ...(details ? (['gloss', 'synonyms', 'hypernyms'] as const) : []),
   ];
+  const { segmenter } = await loadLanguage(language);
+  const idOf = ({ id }: TaggedDocument, number: number): string =>
+    withoutSpaces(id ?? `d${number}`);
+  const writers: Record<Format, (document: TaggedDocument, number: number) => string> = {
+    jsonl: toJsonLine,
+    table: asTable,
+    tsv: (document, number) => asTsv(document, number, extras),
+    conllu: (document, number) => toConllu(document, idOf(document, number), segmenter),
+    keys: (document, number) => asKeys(document, idOf(document, number)),
+  };
   if (format === 'tsv') yield tableLine([...TSV_COLUMNS, ...extras], '\t');
   let number = 0;
-  for await (const document of documents) {
-    number++;
-    yield format === 'jsonl'
-      ? toJsonLine(document)
-      : format === 'tsv'
-        ? asTsv(document, number, extras)
-        : asTable(document);
-  }
+  for await (const document of documents) yield writers[format](document, ++number);
 }

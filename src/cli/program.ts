@@ -40,15 +40,15 @@ const SHARED = {
   reading: (command) =>
     command
       .option('--encoding <name>', 'of the input, such as windows-1251 (default: utf-8)')
-      .option('--input-format <name>', 'jsonl or text (default: by extension)'),
+      .option('--input-format <name>', 'jsonl, text, conllu or unified (default: by extension)'),
   compute: (command) =>
     command
       .option('--device <name>', 'auto, cpu or cuda[:N] (default: auto)')
       .option('--threads <n>', 'threads to compute on (default: all cores)', number),
   inventory: (command) =>
     command
-      .option('--language <code>', "such as en or ru (default: the inventory's, or en)")
-      .option('--inventory <path>', 'a RuWordNet folder or WN-LMF file (default: WordNet 3.0)'),
+      .option('--language <code>', "such as en, ru or ja (default: the inventory's, or en)")
+      .option('--inventory <path>', 'RuWordNet, WLSP, WN-LMF or OMW .tab (default: WordNet 3.0)'),
   seed: (command) => command.option('--seed <n>', 'for random choices (default: 1)', number),
   recipe: (command) =>
     command.option('--recipe <name|file>', 'default, fast, paper, or a JSON file of settings'),
@@ -110,6 +110,8 @@ export function program(): Command {
           'jsonl',
           'table',
           'tsv',
+          'conllu',
+          'keys',
         ]),
       )
       .option('--top <n>', 'add the N likeliest senses', number)
@@ -127,7 +129,7 @@ export function program(): Command {
     root
       .command('eval')
       .description('score a model on labelled documents')
-      .argument('<files...>', 'JSONL whose spans have "gold"')
+      .argument('<files...>', 'JSONL, CoNLL-U or NAME.data.xml, with gold senses')
       .option('--find-spans', 'hide the spans, so the model must find them')
       .option('--json', 'print JSON')
       .option('--report <file>', 'write an HTML page with confusion matrices and mistakes'),

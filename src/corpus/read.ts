@@ -8,12 +8,13 @@ import { checkOutputFile } from '../base/output.js';
 import { pace, turnIsSpent } from '../base/pacing.js';
 import { oneOrMany, validate } from '../base/validate.js';
 import { type Watch, watchOptions } from '../base/watch.js';
+import { readConllu } from './conllu.js';
 import type { Document } from './document.js';
 import { readJsonl } from './jsonl.js';
 import { readPlainText } from './plain-text.js';
-import { isDataFile, isKeyFile, readUnified } from './unified.js';
+import { isKeyFile, readUnified, unifiedName } from './unified.js';
 
-const READERS = { jsonl: readJsonl, text: readPlainText, unified: readUnified };
+const READERS = { jsonl: readJsonl, text: readPlainText, unified: readUnified, conllu: readConllu };
 type InputFormat = keyof typeof READERS;
 export const INPUT_FORMATS = Object.keys(READERS) as InputFormat[];
 
@@ -23,7 +24,15 @@ const FORMAT_OF_EXTENSION = new Map<string, InputFormat>([
   ['txt', 'text'],
   ['text', 'text'],
   ['md', 'text'],
+  ['conllu', 'conllu'],
 ]);
+
+const OPENINGS: [InputFormat, RegExp][] = [
+  ['jsonl', /^\s*\{\s*"/],
+  ['conllu', /^\s*(?:#.*[\r\n]+)*1(?:-\d+)?(?:\t[^\t\r\n]+){9}(?:[\r\n]|$)/],
+  ['unified', /^\s*(?:<[?!][^>]*>\s*)*<corpus[^>]*>\s*<text[^>]*>\s*<sentence/],
+];
+const UNTELLING = /^\s*(?:\{\s*)?$/;
 
 // Hidden files, and the stages of a bootstrap whose output lies within its corpus's folder.
 const NOT_INPUT = /^\.|\.unfinished$/;
@@ -36,15 +45,21 @@ export const readOptions = z.strictObject({
   /** By default the extension tells, or else the first characters. */
   inputFormat: z.enum(INPUT_FORMATS).optional(),
 });
-export type ReadOptions = z.input<typeof readOptions>;
+
+const documentOptions = z.object({
+  ...readOptions.shape,
+  /** A document read from CoNLL-U keeps its lines as `conllu`, so that they can be written back. */
+  keepConllu: z.boolean().default(false),
+});
+export type ReadOptions = z.input<typeof documentOptions>;
 
 /** Streams the documents of files and folders, in order. The path `-` is standard input. */
 export async function* readDocuments(
   paths: string | string[],
   options: ReadOptions = {},
 ): AsyncGenerator<Document> {
-  const { encoding, inputFormat, ...watch } = validate(
-    readOptions.strip(),
+  const { encoding, inputFormat, keepConllu, ...watch } = validate(
+    documentOptions,
     options,
     'readDocuments',
   );
@@ -62,7 +77,7 @@ export async function* readDocuments(
     const known = inputFormat ?? formatOfName(path);
     const stream = streamText(path, { encoding, onBytes });
     const [format, pieces] = known ? [known, stream] : await sniff(stream);
-    const source = { path, name: nameOf(path), pieces, watch };
+    const source = { path, name: nameOf(path), pieces, watch, keepConllu };
     for await (const document of READERS[format](source)) {
       if (turnIsSpent() || watch.signal?.aborted) await pace(watch.signal);
       yield document;
@@ -71,15 +86,15 @@ export async function* readDocuments(
 }
 
 function formatOfName(path: string): InputFormat | undefined {
-  return isDataFile(path) ? 'unified' : FORMAT_OF_EXTENSION.get(extensionOf(path));
+  return unifiedName(path) ? 'unified' : FORMAT_OF_EXTENSION.get(extensionOf(path));
 }
 
-/** JSONL opens with `{"`. Returns the format, and the stream with what was read put back. */
+/** Tells a format by its opening. Returns the format, and the stream with what was read put back. */
 async function sniff(
   stream: AsyncGenerator<string>,
 ): Promise<[InputFormat, AsyncIterable<string>]> {
   let opening = '';
-  while (opening.length < 2 ** 16 && /^\s*\{?\s*$/.test(opening)) {
+  while (opening.length < 2 ** 16 && UNTELLING.test(opening)) {
     const next = await stream.next();
     if (next.done) break;
     opening += next.value;
@@ -92,7 +107,7 @@ async function sniff(
       await stream.return(undefined);
     }
   }
-  return [/^\s*\{\s*"/.test(opening) ? 'jsonl' : 'text', whole()];
+  return [OPENINGS.find(([, pattern]) => pattern.test(opening))?.[0] ?? 'text', whole()];
 }
 
 export interface InputFile {

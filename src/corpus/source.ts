@@ -11,6 +11,7 @@ export interface Source {
   name: string;
   pieces: AsyncIterable<string>;
   watch: Watch;
+  keepConllu?: boolean;
 }
 
 export interface Line {

@@ -29,8 +29,9 @@ export interface UnifiedText {
   sentences: UnifiedToken[][];
 }
 
-export function isDataFile(path: string): boolean {
-  return DATA_SUFFIX.test(path);
+/** The NAME of NAME.data.xml; undefined for any other file. */
+export function unifiedName(path: string): string | undefined {
+  return DATA_SUFFIX.test(path) ? basename(path).replace(DATA_SUFFIX, '') : undefined;
 }
 
 export function isKeyFile(path: string): boolean {
@@ -129,8 +130,8 @@ class TextCollector implements XmlVisitor {
 }
 
 async function keyFileBeside(path: string): Promise<string | undefined> {
-  if (!isDataFile(path)) return undefined;
-  const [folder, set] = [dirname(path), basename(path).replace(DATA_SUFFIX, '')];
+  const [folder, set] = [dirname(path), unifiedName(path)];
+  if (!set) return undefined;
   const names = (await onFile(folder, readdir(folder))).sort();
   const name = names.find((other) => isKeyFile(other) && other.replace(KEY_SUFFIX, '') === set);
   return name && join(folder, name);

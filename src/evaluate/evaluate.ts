@@ -3,6 +3,7 @@ import { detached } from '../base/collections.js';
 import { PolysemeError } from '../base/errors.js';
 import { nameOf } from '../base/files.js';
 import { writeWhole } from '../base/output.js';
+import { pace, turnIsSpent } from '../base/pacing.js';
 import { validate } from '../base/validate.js';
 import type { Watch } from '../base/watch.js';
 import { type Document, NO_SENSE, type Span, type TaggedSpan } from '../corpus/document.js';
@@ -10,15 +11,17 @@ import {
   checkOutputBeside,
   listFiles,
   pathsSchema,
+  type ReadOptions,
   readDocuments,
   readOptions,
 } from '../corpus/read.js';
-import type { SenseEntry } from '../models/manifest.js';
+import { unifiedName } from '../corpus/unified.js';
 import { senseNamed } from '../models/sense-table.js';
 import { checkModel, type Model } from '../tag/model.js';
 import { normalisePos } from '../text/analyser.js';
 import { usageInSentence } from '../text/context.js';
 import { fold } from '../text/tokens.js';
+import { ListedSenses } from './listed-senses.js';
 import { evaluationReport } from './report.js';
 import { type Evaluation, isCorrect, type Outcome, score } from './scores.js';
 
@@ -32,9 +35,17 @@ export const evaluateOptions = z.strictObject({
 });
 export type EvaluateOptions = z.input<typeof evaluateOptions>;
 
-type Senses = ReadonlyMap<string, SenseEntry[]>;
+// The unified format's ids, when its sets are joined: senseval2.d000.s000.t000.
+const TASK_IN_ID = /^(.+)\.d\d+\.s\d+\.t\d+$/;
 
-/** Scores a model on the spans that have `gold`. */
+/** A gold span, and the model's span in its place. */
+interface Answer {
+  text: string;
+  span: Span;
+  answer: TaggedSpan | undefined;
+}
+
+/** Scores a model on the spans that have `gold`. Each file is a set. */
 export async function evaluate(
   model: Model,
   paths: string | string[],
@@ -42,81 +53,97 @@ export async function evaluate(
 ): Promise<Evaluation> {
   const { findSpans, report, force, ...reading } = validate(evaluateOptions, options, 'evaluate');
   checkModel(model, 'evaluate');
-  const sensesByLemma = new Map(model.words.map(({ lemma, senses }) => [fold(lemma), senses]));
-  const sets = validate(pathsSchema, paths, 'evaluate');
-  await listFiles(sets);
-  if (report) await checkOutputBeside(sets, report, force);
+  const given = validate(pathsSchema, paths, 'evaluate');
+  const files: string[][] = [];
+  for (const path of given) files.push((await listFiles([path], reading)).map((file) => file.path));
+  if (report) await checkOutputBeside(given, report, force);
 
+  const listed = new ListedSenses(model);
   const outcomes: Outcome[] = [];
-  for (const set of sets) {
-    async function* withGold(): AsyncGenerator<Document> {
-      for await (const { text, spans } of readDocuments(set, reading)) {
-        const gold = spans?.filter((span) => span.gold?.length) ?? [];
-        if (gold.length > 0) yield { text, gold, spans: findSpans ? undefined : gold };
-      }
-    }
+  for (const [i, path] of given.entries()) {
     const before = outcomes.length;
-    for await (const { text, gold, spans } of model.tagAll(withGold(), {
-      signal: reading.signal,
-    })) {
-      const found = new Map(spans.map((span) => [`${span.start} ${span.end}`, span]));
-      for (const [i, span] of (gold as Span[]).entries()) {
-        outcomes.push(
-          outcomeOf(
-            nameOf(set),
-            text,
-            span,
-            findSpans ? found.get(`${span.start} ${span.end}`) : spans[i],
-            sensesByLemma,
-          ),
-        );
+    for (const file of files[i]!) {
+      const set = setName(file, files.flat());
+      for await (const answer of answersIn(file, model, findSpans, reading)) {
+        outcomes.push(await outcomeOf(set, answer, listed));
+        if (turnIsSpent()) await pace(reading.signal);
       }
     }
     if (outcomes.length === before) {
       throw new PolysemeError(
         'BAD_INPUT',
-        `${nameOf(set)}: nothing to score. Expected JSONL whose spans have a "gold" list of senses.`,
+        `${nameOf(path)}: nothing to score. Expected JSONL whose spans have a "gold" list of senses, NAME.data.xml with NAME.gold.key.txt beside it, or CoNLL-U with Gold= in its last column.`,
       );
     }
   }
-  warnOfUnreachable(outcomes, sensesByLemma, findSpans, reading);
+  warnOfUnreachable(outcomes, listed, findSpans, reading);
   const evaluation = score(outcomes);
   if (report) await writeWhole(report, [evaluationReport(evaluation, outcomes)]);
   return evaluation;
 }
 
-function outcomeOf(
+/** A unified set goes by its own name, unless another has the same. */
+function setName(file: string, files: readonly string[]): string {
+  const name = unifiedName(file);
+  const isShared = files.some((other) => other !== file && unifiedName(other) === name);
+  return name && !isShared ? name : nameOf(file);
+}
+
+async function* answersIn(
+  file: string,
+  model: Model,
+  findSpans: boolean,
+  reading: ReadOptions,
+): AsyncGenerator<Answer> {
+  async function* withGold(): AsyncGenerator<Document> {
+    for await (const { text, spans } of readDocuments(file, reading)) {
+      const gold = spans?.filter((span) => span.gold?.length) ?? [];
+      if (gold.length > 0) yield { text, gold, spans: findSpans ? undefined : gold };
+    }
+  }
+  for await (const { text, gold, spans } of model.tagAll(withGold(), { signal: reading.signal })) {
+    const found = new Map(spans.map((span) => [`${span.start} ${span.end}`, span]));
+    for (const [i, span] of (gold as Span[]).entries())
+      yield { text, span, answer: findSpans ? found.get(`${span.start} ${span.end}`) : spans[i] };
+  }
+}
+
+async function outcomeOf(
   set: string,
-  text: string,
-  span: Span,
-  answer: TaggedSpan | undefined,
-  sensesByLemma: Senses,
-): Outcome {
-  const lemma = fold(span.lemma ?? answer?.lemma ?? text.slice(span.start, span.end));
-  const senses = sensesByLemma.get(lemma) ?? [];
-  const gold = span.gold!.map((label) => senses[senseNamed(label, senses)]?.id ?? label);
+  { text, span, answer }: Answer,
+  listed: ListedSenses,
+): Promise<Outcome> {
+  const written = span.lemma ?? answer?.lemma ?? text.slice(span.start, span.end);
+  const lemma = detached(fold(written.replaceAll('_', ' ')));
+  const pos = span.pos ? normalisePos(span.pos) : undefined;
+  const senses = listed.of(lemma);
+  const gold = span.gold!.map((label) => senses[senseNamed(label, senses)]?.id ?? detached(label));
   // A null with a confidence is the verdict that no sense fits, which gold can agree with.
   const isNoSense = answer?.confidence !== undefined && gold.includes(NO_SENSE);
   const sense = answer?.sense ?? (isNoSense ? NO_SENSE : null);
   return {
     set,
+    task: typeof span.id === 'string' ? TASK_IN_ID.exec(span.id)?.[1] : undefined,
     lemma,
-    pos: normalisePos(span.pos ?? 'any'),
+    pos: pos ?? 'ANY',
     gold,
     sense,
     confidence: sense === null ? 0 : answer!.confidence!,
+    firstSense: await listed.first(lemma, pos, gold[0]!),
+    isPolysemous: listed.of(lemma, pos).length > 1,
     usage: isCorrect({ gold, sense }) ? undefined : detached(usageInSentence(text, span)),
   };
 }
 
 function warnOfUnreachable(
   outcomes: readonly Outcome[],
-  sensesByLemma: Senses,
+  listed: ListedSenses,
   findSpans: boolean,
   { onWarning }: Watch,
 ): void {
-  const unreachable = outcomes.filter(({ lemma, gold }) => {
-    const isKnown = sensesByLemma.get(lemma)?.some(({ id }) => gold.includes(id!));
+  const unreachable = outcomes.filter((outcome) => {
+    const { lemma, gold } = outcome;
+    const isKnown = isCorrect(outcome) || listed.of(lemma).some(({ id }) => gold.includes(id!));
     return !isKnown && !(findSpans && gold.includes(NO_SENSE));
   });
   if (!unreachable[0]) return;

@@ -4,6 +4,8 @@ import { highlighted, page, percent, table } from './page.js';
 import { type Comparison, type Evaluation, goldSense, type Outcome } from './scores.js';
 
 const MISTAKES_SHOWN = 10;
+const WORDS_SHOWN = 20;
+const WORD_SECTIONS = 200;
 const NO_ANSWER = '(no answer)';
 
 export const SCORE_COLUMNS = [
@@ -13,38 +15,54 @@ export const SCORE_COLUMNS = [
   'recall',
   'F1',
   'macro-F1',
+  'first-sense F1',
   'MFS F1',
   'MFS macro-F1',
 ];
 
+type Named = [name: string, scores: Comparison | undefined];
+
 /** The rows of a table of scores. A part of speech or set has its own row only if there are several. */
-export function scoreRows({
-  words,
-  partsOfSpeech,
-  sets,
-  meanOverWords,
-  pooled,
-}: Evaluation): string[][] {
-  const ifSeveral = (groups: Record<string, Comparison>): [string, Comparison][] =>
+export function scoreRows(evaluation: Evaluation): string[][] {
+  const { words, partsOfSpeech, sets, polysemous, notFirstSense, meanOverWords, pooled } =
+    evaluation;
+  const ifSeveral = (groups: Record<string, Comparison>): Named[] =>
     Object.keys(groups).length > 1 ? Object.entries(groups) : [];
-  const totals = Object.entries({ 'mean over words': meanOverWords, pooled });
-  return [...Object.entries(words), ...ifSeveral(partsOfSpeech), ...ifSeveral(sets), ...totals].map(
-    ([name, scores]) => {
-      const { count, precision, recall, f1, macroF1, mostFrequentSense: baseline } = scores;
-      return [
-        name,
-        String(count),
-        ...[precision, recall, f1, macroF1, baseline.f1, baseline.macroF1].map((x) => x.toFixed(3)),
-      ];
-    },
-  );
+  const byWord = Object.entries(words);
+  const hidden = byWord.length - WORDS_SHOWN;
+  if (hidden > 0) byWord.sort(([, a], [, b]) => b.count - a.count).splice(WORDS_SHOWN);
+  const totals: Named[] = [
+    ...ifSeveral(partsOfSpeech),
+    ...ifSeveral(sets),
+    ['polysemous', polysemous],
+    ['not first sense', notFirstSense],
+    ['mean over words', meanOverWords],
+    ['pooled', pooled],
+  ];
+  return [
+    ...byWord.flatMap(rowOf),
+    ...(hidden > 0 ? [[`(${hidden} rarer words)`]] : []),
+    ...totals.flatMap(rowOf),
+  ];
+}
+
+function rowOf([name, scores]: Named): string[][] {
+  if (!scores) return [];
+  const { count, precision, recall, f1, macroF1, firstSense, mostFrequentSense: mfs } = scores;
+  const shares = [precision, recall, f1, macroF1, firstSense.f1, mfs.f1, mfs.macroF1];
+  return [[name, String(count), ...shares.map((share) => share.toFixed(3))]];
 }
 
 export function evaluationReport(evaluation: Evaluation, outcomes: readonly Outcome[]): string {
+  const words = [...groupBy(outcomes, ({ lemma }) => lemma)];
+  const isCut = words.length > WORD_SECTIONS;
+  const mistakesOf = (group: Outcome[]): number => group.filter(({ usage }) => usage).length;
+  if (isCut) words.sort(([, a], [, b]) => mistakesOf(b) - mistakesOf(a)).splice(WORD_SECTIONS);
   return page('How the model scores', [
     table(SCORE_COLUMNS, scoreRows(evaluation)),
     html`<p class="note">MFS always gives each word's most frequent sense in this data. Expected calibration error: ${evaluation.calibrationError.toFixed(3)}.</p>`,
-    [...groupBy(outcomes, ({ lemma }) => lemma)].map(([lemma, group]) => wordSection(lemma, group)),
+    isCut && html`<p class="note">Below are the ${WORD_SECTIONS} words with the most mistakes.</p>`,
+    words.map(([lemma, group]) => wordSection(lemma, group)),
   ]);
 }
 

@@ -4,14 +4,20 @@ import type { Usage } from '../text/analyser.js';
 /** A gold span, and what the model made of it. */
 export interface Outcome {
   set: string;
+  /** Its part of a set that joins several. */
+  task?: string;
   lemma: string;
   pos: string;
   gold: string[];
   sense: string | null;
   confidence: number;
+  firstSense?: string;
+  isPolysemous?: boolean;
   /** Kept for mistakes only. */
   usage?: Usage;
 }
+
+type Group = readonly Outcome[];
 
 export interface Scores {
   count: number;
@@ -24,18 +30,26 @@ export interface Scores {
   macroF1: number;
 }
 
-/** The model's scores, and those of always giving each word's commonest sense in the scored data. */
+/** The model's scores, and two baselines'. */
 export interface Comparison extends Scores {
+  /** Always gives the first listed sense of the word and part of speech. */
+  firstSense: Scores;
+  /** Always gives the word's commonest sense in the scored data itself. */
   mostFrequentSense: Scores;
 }
 
 export interface Evaluation {
   pooled: Comparison;
   meanOverWords: Comparison;
+  /** Words with several listed senses of their part of speech. Missing if there are none. */
+  polysemous?: Comparison;
+  /** Spans that the first sense gets wrong. Missing if there are none. */
+  notFirstSense?: Comparison;
   /** The mean gap between confidence and accuracy, over ten bins of confidence. */
   calibrationError: number;
   words: Record<string, Comparison>;
   partsOfSpeech: Record<string, Comparison>;
+  /** Each file, and each task within a file that joins several. */
   sets: Record<string, Comparison>;
 }
 
@@ -48,42 +62,55 @@ export function goldSense(outcome: Outcome): string {
   return isCorrect(outcome) ? outcome.sense! : outcome.gold[0]!;
 }
 
-export function score(outcomes: readonly Outcome[]): Evaluation {
+export function score(outcomes: Group): Evaluation {
   const baseline = mostFrequentSenses(outcomes);
-  const compare = (group: readonly Outcome[]): Comparison => ({
+  const scoresWith = (group: Group, senseOf: (outcome: Outcome) => string | undefined): Scores =>
+    scoresOf(group.map((outcome) => ({ ...outcome, sense: senseOf(outcome) ?? null })));
+  const compare = (group: Group): Comparison => ({
     ...scoresOf(group),
-    mostFrequentSense: scoresOf(
-      group.map((outcome) => ({ ...outcome, sense: baseline.get(wordKey(outcome))! })),
-    ),
+    firstSense: scoresWith(group, ({ firstSense }) => firstSense),
+    mostFrequentSense: scoresWith(group, (outcome) => baseline.get(wordKey(outcome))),
   });
-  const by = (field: 'lemma' | 'pos' | 'set'): Record<string, Comparison> =>
-    Object.fromEntries(
-      [...groupBy(outcomes, (outcome) => outcome[field])].map(([key, group]) => [
-        key,
-        compare(group),
-      ]),
-    );
+  const compareEach = (groups: Iterable<[string, Group]>): Record<string, Comparison> =>
+    Object.fromEntries([...groups].map(([key, group]) => [key, compare(group)]));
+  const compareIf = (isMember: (outcome: Outcome) => unknown): Comparison | undefined => {
+    const group = outcomes.filter(isMember);
+    return group.length > 0 ? compare(group) : undefined;
+  };
 
-  const words = by('lemma');
+  const words = compareEach(groupBy(outcomes, ({ lemma }) => lemma));
   const perWord = Object.values(words);
   return {
     pooled: compare(outcomes),
     meanOverWords: {
       ...averaged(perWord),
+      firstSense: averaged(perWord.map((word) => word.firstSense)),
       mostFrequentSense: averaged(perWord.map((word) => word.mostFrequentSense)),
     },
+    polysemous: compareIf(({ isPolysemous }) => isPolysemous),
+    notFirstSense: compareIf(({ gold, firstSense }) => firstSense && !gold.includes(firstSense)),
     calibrationError: calibrationError(outcomes.filter(({ sense }) => sense !== null)),
     words,
-    partsOfSpeech: by('pos'),
-    sets: by('set'),
+    partsOfSpeech: compareEach(groupBy(outcomes, ({ pos }) => pos)),
+    sets: compareEach(setsOf(outcomes)),
   };
+}
+
+function* setsOf(outcomes: Group): Generator<[string, Group]> {
+  const sets = groupBy(outcomes, ({ set }) => set);
+  for (const [set, group] of sets) {
+    const tasks = groupBy(group, ({ task }) => task);
+    for (const [task, part] of tasks.size > 1 ? tasks : [])
+      if (task) yield [sets.size > 1 ? `${set}/${task}` : task, part];
+    yield [set, group];
+  }
 }
 
 function wordKey({ lemma, pos }: Outcome): string {
   return `${lemma}\t${pos}`;
 }
 
-function mostFrequentSenses(outcomes: readonly Outcome[]): Map<string, string> {
+function mostFrequentSenses(outcomes: Group): Map<string, string> {
   const commonest = (group: Outcome[]): string =>
     [
       ...groupBy(
@@ -94,7 +121,7 @@ function mostFrequentSenses(outcomes: readonly Outcome[]): Map<string, string> {
   return new Map([...groupBy(outcomes, wordKey)].map(([key, group]) => [key, commonest(group)]));
 }
 
-function scoresOf(outcomes: readonly Outcome[]): Scores {
+function scoresOf(outcomes: Group): Scores {
   const answered = outcomes.filter(({ sense }) => sense !== null);
   const correct = outcomes.filter(isCorrect).length;
   // Two words may use the same id for their senses.
@@ -125,7 +152,7 @@ function averaged(all: readonly Scores[]): Scores {
   };
 }
 
-function calibrationError(answered: readonly Outcome[]): number {
+function calibrationError(answered: Group): number {
   const bins = groupBy(answered, ({ confidence }) => Math.min(9, Math.floor(10 * confidence)));
   const gaps = [...bins.values()].map((bin) =>
     Math.abs(sum(bin.map((outcome) => outcome.confidence - Number(isCorrect(outcome))))),
