@@ -41,7 +41,8 @@ const BLANK_LINE = /\n\s*\n/;
 
 /** The word in brackets, with whole words of its own paragraph around it. */
 function inContext(text: string, { start, end }: TaggedSpan): string {
-  const side = text.slice(start, end).search(WIDE) < 0 ? SIDE_CHARS : SIDE_CHARS / 2;
+  const isWide = text.slice(Math.max(0, start - 1), end + 1).search(WIDE) >= 0;
+  const side = isWide ? SIDE_CHARS / 2 : SIDE_CHARS;
   let before = text
     .slice(Math.max(0, start - side), start)
     .split(BLANK_LINE)
