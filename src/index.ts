@@ -10,9 +10,10 @@ export type { Targets } from './inventory/targets-file.js';
 export type { BootstrapOptions } from './learn/bootstrap.js';
 export type { SenseDescription, SenseRelatives } from './learn/inspect.js';
 export type { Suggestion } from './learn/suggest.js';
+export type { TrainOptions } from './learn/train/train.js';
 export type { Check } from './models/doctor.js';
 export type { TagOptions } from './tag/decide.js';
-export { type LoadOptions, load, type Model } from './tag/model.js';
+export { type LoadOptions, load, type Model, type ModelSense } from './tag/model.js';
 
 // A program that only tags should not wait for these to load.
 export const bootstrap = lazy(async () => (await import('./learn/bootstrap.js')).bootstrap);
@@ -23,3 +24,4 @@ export const relatives = lazy(async () => (await import('./learn/inspect.js')).r
 export const review = lazy(async () => (await import('./learn/review.js')).review);
 export const senses = lazy(async () => (await import('./learn/inspect.js')).senses);
 export const suggest = lazy(async () => (await import('./learn/suggest.js')).suggest);
+export const train = lazy(async () => (await import('./learn/train/train.js')).train);

@@ -120,7 +120,7 @@ test('doctor explains an addon that does not load', async (t) => {
 });
 
 for (const [args, status, message] of [
-  [['tag', '--text', 'a'], 2, /--model/],
+  [['train', '--output', 'x'], 2, /--data/],
   [['tag', ...model, '--top', 'many'], 2, /Expected a number/],
   [['tag', ...model, '--device', 'gpu'], 2, /device: expected auto, cpu/],
   [['bootstrap', '--output', 'unused'], 2, /--words or --targets/],

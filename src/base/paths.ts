@@ -9,6 +9,8 @@ export function lexiconPath(name: string): string {
   return join(packageRoot, 'lexicon', name);
 }
 
+export const shippedModelPath: string = join(packageRoot, 'models', 'english');
+
 export function cachePath(...parts: string[]): string {
   const { POLYSEME_CACHE, XDG_CACHE_HOME } = process.env;
   const root = POLYSEME_CACHE || join(XDG_CACHE_HOME || join(homedir(), '.cache'), 'polyseme');

@@ -7,9 +7,19 @@ export function normalised(values: readonly number[]): number[] {
 }
 
 export function softmax(scores: readonly number[]): number[] {
-  const highest = Math.max(...scores);
-  // The floor keeps every candidate possible, so that any subset of them can still be ranked.
-  return normalised(scores.map((score) => Math.exp(Math.max(score - highest, -200))));
+  // Tagging calls this for every word, so it is written in plain loops.
+  let highest = -Infinity;
+  for (const score of scores) if (score > highest) highest = score;
+  let total = 0;
+  const shares: number[] = [];
+  for (const score of scores) {
+    // The floor keeps every candidate possible, so that any subset of them can still be ranked.
+    const share = Math.exp(Math.max(score - highest, -200));
+    shares.push(share);
+    total += share;
+  }
+  for (let i = 0; i < shares.length; i++) shares[i]! /= total;
+  return shares;
 }
 
 /** Flattens a distribution for a temperature above 1, and sharpens it for one below. */

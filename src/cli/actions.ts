@@ -14,7 +14,7 @@ import { aligned, type Format, formatted } from './formats.js';
 type Flags<F extends (...args: never[]) => unknown, N extends number = 0> = NonNullable<
   Parameters<F>[N]
 >;
-type ModelFlags = api.LoadOptions & { model: string[] };
+type ModelFlags = api.LoadOptions & { model?: string[] };
 
 const RELATIVES_SHOWN = 12;
 
@@ -41,6 +41,11 @@ export async function bootstrap(flags: api.BootstrapOptions, watch: Watch): Prom
   watch.onWarning?.(
     `Wrote the model to ${flags.output}. See ${join(flags.output, 'report.html')} for what it learned.`,
   );
+}
+
+export async function train(flags: api.TrainOptions, watch: Watch): Promise<void> {
+  await (await api.train({ ...flags, ...watch })).close();
+  watch.onWarning?.(`Wrote the model to ${flags.output}.`);
 }
 
 type TagFlags = ModelFlags &

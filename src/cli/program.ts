@@ -31,9 +31,9 @@ const repeated = (text: string, earlier: string[] = []): string[] => [...earlier
 const SHARED = {
   model: (command) =>
     command
-      .requiredOption(
+      .option(
         '--model <dir>',
-        'a model folder; of several, the first that knows a word labels it',
+        'a model folder, or "default" for the shipped one; of several, the first that knows a word labels it',
         repeated,
       )
       .option('--precision <name>', 'int8, bf16 or fp32 (default: the fastest)'),
@@ -100,6 +100,27 @@ export function program(): Command {
   );
   finish(
     root
+      .command('train')
+      .description('learn from labelled text, and from raw text beside it')
+      .requiredOption(
+        '--data <files...>',
+        'JSONL whose spans have "gold", or NAME.data.xml beside its key file',
+      )
+      .option('--unlabelled <files...>', 'raw text, for self-learning')
+      .option('--dev <files...>', 'labels to stop early by and to calibrate on')
+      .option('--arch <name>', 'gloss, bert or bilstm (default: gloss if the senses have glosses)')
+      .option('--encoder <name|dir>', 'the transformer to start from')
+      .option('--recipe <file>', 'a JSON file of settings')
+      .requiredOption('--output <dir>', 'the model folder to write'),
+    'train',
+    'force',
+    'inventory',
+    'reading',
+    'compute',
+    'seed',
+  );
+  finish(
+    root
       .command('tag')
       .description("label the model's words in text")
       .argument('[files...]', 'files or folders (default: standard input)')
@@ -115,7 +136,7 @@ export function program(): Command {
         ]),
       )
       .option('--top <n>', 'add the N likeliest senses', number)
-      .option('--details', 'add the gloss, synonyms and hypernyms')
+      .option('--details', 'add the gloss, synonyms, hypernyms and supersense')
       .option('--only <words>', 'tag only these comma-separated lemmas', list)
       .option('--min-confidence <p>', 'give no sense under this confidence', number)
       .option('--discourse', "let a word's uses in a document vote on one sense"),

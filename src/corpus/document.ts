@@ -52,6 +52,7 @@ export interface TaggedSpan extends Span {
   gloss?: string;
   synonyms?: string[];
   hypernyms?: string[];
+  supersense?: string;
 }
 
 export interface TaggedDocument extends Document {

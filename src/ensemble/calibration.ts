@@ -1,5 +1,9 @@
 import { argmax, groupBy, mean, range } from '../base/collections.js';
-import { tempered } from '../base/probabilities.js';
+import { pace } from '../base/pacing.js';
+import { softmax, tempered } from '../base/probabilities.js';
+import { calibrated } from '../models/classifier.js';
+import type { Lexicon } from '../models/lexicon.js';
+import type { Calibration } from '../models/manifest.js';
 
 /** A prediction on an example whose answer is known. */
 export interface Trial {
@@ -10,6 +14,8 @@ export interface Trial {
 }
 
 const FEWEST_TRIALS = 50;
+const FEWEST_TRIALS_FOR_PRIORS = 300;
+const MOST_TRIALS = 10_000;
 const TEMPERATURES = range(41).map((i) => 2 ** ((i - 24) / 6));
 
 export function isRight({ probabilities, answer }: Trial): boolean {
@@ -22,20 +28,57 @@ export function balancedMean(trials: readonly Trial[], measure: (trial: Trial) =
   return mean([...bySense.values()].map((group) => mean(group.map(measure))));
 }
 
-/**
- * The temperature that makes confidence best match accuracy. It minimises the Brier score, which
- * wrong labels, common among harvested examples, sway far less than they do the log-loss.
- */
+/** Wrong labels, common among harvested examples, sway this far less than they do the log-loss. */
+function brierScore(trials: readonly Trial[], adjust: (trial: Trial) => number[]): number {
+  return mean(
+    trials.map((trial) =>
+      adjust(trial).reduce((total, p, i) => total + (p - Number(i === trial.answer)) ** 2, 0),
+    ),
+  );
+}
+
+/** The temperature that makes confidence best match accuracy. */
 export function fitTemperature(trials: readonly Trial[]): number {
   if (trials.length < FEWEST_TRIALS) return 1;
-  const loss = (temperature: number): number =>
-    mean(
-      trials.map(({ probabilities, answer }) =>
-        tempered(probabilities, temperature).reduce(
-          (total, p, i) => total + (p - Number(i === answer)) ** 2,
-          0,
+  const losses = TEMPERATURES.map((temperature) =>
+    brierScore(trials, ({ probabilities }) => tempered(probabilities, temperature)),
+  );
+  return TEMPERATURES[argmax(losses.map((loss) => -loss))]!;
+}
+
+/** As `fitTemperature`, and with enough trials also how much a sense's rank and count should say. */
+export async function fitCalibration(
+  trials: readonly Trial[],
+  { classes }: Lexicon,
+  signal?: AbortSignal,
+): Promise<Calibration> {
+  let best: Calibration = { temperature: 1, rankWeight: 0, countWeight: 0 };
+  if (trials.length < FEWEST_TRIALS_FOR_PRIORS)
+    return { ...best, temperature: fitTemperature(trials) };
+  const sample = trials.filter((_, i) => i % Math.ceil(trials.length / MOST_TRIALS) === 0);
+  const loss = (calibration: Calibration): number =>
+    brierScore(sample, ({ candidates, probabilities }) =>
+      softmax(
+        candidates.map((senseClass, i) =>
+          calibrated(Math.log(probabilities[i]!), classes[senseClass]!, calibration),
         ),
       ),
     );
-  return TEMPERATURES[argmax(TEMPERATURES.map((temperature) => -loss(temperature)))]!;
+
+  // One setting at a time, in ever finer steps.
+  let lowest = loss(best);
+  for (const step of [0.4, 0.2, 0.1, 0.05]) {
+    for (let isMoving = true; isMoving; ) {
+      isMoving = false;
+      for (const name of ['temperature', 'rankWeight', 'countWeight'] as const) {
+        for (const change of [step, -step]) {
+          const next = { ...best, [name]: Number((best[name] + change).toFixed(2)) };
+          const found = next.temperature > 0 && Math.abs(next[name]) <= 8 ? loss(next) : Infinity;
+          if (found < lowest - 1e-6) [best, lowest, isMoving] = [next, found, true];
+          await pace(signal);
+        }
+      }
+    }
+  }
+  return best;
 }

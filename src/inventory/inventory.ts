@@ -1,4 +1,6 @@
+import { unique } from '../base/collections.js';
 import type { IsLemma, Pos } from '../text/analyser.js';
+import { fold } from '../text/tokens.js';
 
 /** A concept, and the words that name it. Links hold synset ids. */
 export interface Synset {
@@ -12,6 +14,8 @@ export interface Synset {
   hyponyms: string[];
   /** Every other link but antonymy: parts, wholes, domains, derivations. */
   related: string[];
+  /** A broad class, such as `noun.animal`. */
+  supersense?: string;
 }
 
 /** One meaning of one word. */
@@ -19,6 +23,8 @@ export interface Sense {
   id: string;
   synset: string;
   pos: Pos;
+  /** How often the thesaurus's makers met it in text. */
+  count?: number;
 }
 
 /** A thesaurus. */
@@ -45,4 +51,22 @@ export function synsetsOf(inventory: Inventory, ids: readonly string[]): Synset[
 /** What an analyser asks of a thesaurus when it looks for a word's lemma. */
 export function lemmaTest(inventory: Inventory): IsLemma {
   return (lemma, pos) => inventory.senses(lemma).some((sense) => sense.pos === pos);
+}
+
+/** The words that a search index could expand a lemma's sense with. */
+export function lemmasAround(
+  lemma: string,
+  synsets: readonly Synset[],
+  inventory: Inventory,
+): { synonyms: string[]; hypernyms: string[] } {
+  const parents = synsetsOf(
+    inventory,
+    synsets.flatMap((synset) => synset.hypernyms),
+  );
+  const lemmasOf = (all: readonly Synset[]): string[] =>
+    unique(all.flatMap((synset) => synset.lemmas));
+  return {
+    synonyms: lemmasOf(synsets).filter((other) => fold(other) !== fold(lemma)),
+    hypernyms: lemmasOf(parents),
+  };
 }

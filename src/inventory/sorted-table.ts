@@ -3,38 +3,63 @@ const NEWLINE = 10;
 
 /** Sorted ASCII lines of `key<TAB>value`, searched where they lie: opening one parses nothing. */
 export class SortedTable {
-  constructor(private readonly bytes: Buffer) {}
+  /** Where each line starts, and then where the last one ends. */
+  private readonly starts: Int32Array;
+
+  constructor(private readonly bytes: Buffer) {
+    const starts = [0];
+    for (let at = bytes.indexOf(NEWLINE); at >= 0; at = bytes.indexOf(NEWLINE, at + 1))
+      starts.push(at + 1);
+    this.starts = Int32Array.from(starts);
+  }
+
+  get lineCount(): number {
+    return this.starts.length - 1;
+  }
 
   /** The keys of the lines that hold some text. */
   keysOfLinesWith(text: string): string[] {
     const { bytes } = this;
     const keys: string[] = [];
-    for (let at = bytes.indexOf(text); at >= 0; at = bytes.indexOf(text, at + 1)) {
-      const start = bytes.lastIndexOf(NEWLINE, at) + 1;
-      keys.push(bytes.toString('latin1', start, bytes.indexOf(TAB, start)));
-    }
+    for (let at = bytes.indexOf(text); at >= 0; at = bytes.indexOf(text, at + 1))
+      keys.push(this.keyAt(bytes.lastIndexOf(NEWLINE, at) + 1));
     return keys;
   }
 
+  /** The keys from `first` up to, but not including, `end`. */
+  keysBetween(first: string, end: string): string[] {
+    const starts = this.starts.subarray(this.linesBefore(first), this.linesBefore(end));
+    return Array.from(starts, (start) => this.keyAt(start));
+  }
+
   get(key: string): string | undefined {
-    const { bytes } = this;
+    const line = this.linesBefore(key);
+    const start = this.starts[line]!;
+    if (line === this.lineCount || this.compare(start, key) !== 0 || key.includes('\t'))
+      return undefined;
+    return this.bytes.toString('latin1', start + key.length + 1, this.starts[line + 1]! - 1);
+  }
+
+  /** How many lines have a key that sorts before this one. */
+  linesBefore(key: string): number {
     let low = 0;
-    let high = bytes.length;
+    let high = this.lineCount;
     while (low < high) {
-      let start = (low + high) >>> 1;
-      while (start > low && bytes[start - 1] !== NEWLINE) start--;
-      let i = 0;
-      while (i < key.length && bytes[start + i] === key.charCodeAt(i)) i++;
-      const order = bytes[start + i]! - (i < key.length ? key.charCodeAt(i) : TAB);
-      if (order > 0) {
-        high = start;
-        continue;
-      }
-      const end = bytes.indexOf(NEWLINE, start);
-      if (order === 0)
-        return key.includes('\t') ? undefined : bytes.toString('latin1', start + i + 1, end);
-      low = end + 1;
+      const middle = (low + high) >>> 1;
+      if (this.compare(this.starts[middle]!, key) < 0) low = middle + 1;
+      else high = middle;
     }
-    return undefined;
+    return low;
+  }
+
+  private compare(start: number, key: string): number {
+    const { bytes } = this;
+    let i = 0;
+    while (i < key.length && bytes[start + i] === key.charCodeAt(i)) i++;
+    return bytes[start + i]! - (i < key.length ? key.charCodeAt(i) : TAB);
+  }
+
+  private keyAt(start: number): string {
+    return this.bytes.toString('latin1', start, this.bytes.indexOf(TAB, start));
   }
 }

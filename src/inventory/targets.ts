@@ -121,19 +121,3 @@ export function glossOf(sense: TargetSense): string {
 export function otherNames(word: TargetWord, synset: Synset): string[] {
   return synset.lemmas.filter((lemma) => fold(lemma) !== fold(word.lemma));
 }
-
-/** The words that a search index could expand a sense with. */
-export function namesAround(
-  word: TargetWord,
-  { synsets }: TargetSense,
-  inventory: Inventory,
-): { synonyms: string[]; hypernyms: string[] } {
-  const hypernyms = synsetsOf(
-    inventory,
-    synsets.flatMap((synset) => synset.hypernyms),
-  );
-  return {
-    synonyms: unique(synsets.flatMap((synset) => otherNames(word, synset))),
-    hypernyms: unique(hypernyms.flatMap((synset) => synset.lemmas)),
-  };
-}

@@ -10,7 +10,7 @@ import { SortedTable } from './sorted-table.js';
 const POS_OF_LETTER: Record<string, Pos> = { n: 'NOUN', v: 'VERB', a: 'ADJ', r: 'ADV' };
 
 /** Princeton WordNet 3.0, from the tables that scripts/compile-wordnet.mjs writes. */
-class WordNet implements Inventory {
+export class WordNet implements Inventory {
   readonly name = 'WordNet';
   readonly version = '3.0';
   readonly language = 'en';
@@ -23,9 +23,31 @@ class WordNet implements Inventory {
   senses(lemma: string): Sense[] {
     const key = fold(lemma).trim().replace(/\s+/g, '_');
     return list(this.senseTable.get(key)).map((entry) => {
-      const [position, synset] = entry.split('=') as [string, string];
-      return { id: `${key}%${position}`, synset, pos: posOf(synset) };
+      const [position, synset, count] = entry.split('=') as [string, string, string];
+      return { id: `${key}%${position}`, synset, pos: posOf(synset), count: Number(count) };
     });
+  }
+
+  /** The lemmas that go on after this word with a space or a punctuation mark. */
+  phrasesFrom(word: string): string[] {
+    return [
+      ...this.senseTable.keysBetween(`${word}'`, `${word}0`),
+      ...this.senseTable.keysBetween(`${word}_`, `${word}a`),
+    ].map((key) => key.replaceAll('_', ' '));
+  }
+
+  get synsetCount(): number {
+    return this.synsetTable.lineCount;
+  }
+
+  /** In ASCII order. */
+  synsetIds(): string[] {
+    return this.synsetTable.keysBetween('', '~');
+  }
+
+  /** A synset's place among `synsetIds`. */
+  placeOf(id: string): number {
+    return this.synsetTable.linesBefore(id);
   }
 
   namesWith(word: string): string[] {
@@ -43,7 +65,7 @@ class WordNet implements Inventory {
     const id = givenId.toLowerCase().replace(/-s$/, '-a'); // satellites are adjectives
     const fields = this.synsetTable.get(id)?.split('\t');
     if (!fields) return undefined;
-    const [lemmas, hypernyms, hyponyms, related, gloss = '', ...examples] = fields;
+    const [supersense, lemmas, hypernyms, hyponyms, related, gloss = '', ...examples] = fields;
     return {
       id,
       pos: posOf(id),
@@ -53,6 +75,7 @@ class WordNet implements Inventory {
       hypernyms: list(hypernyms),
       hyponyms: list(hyponyms),
       related: list(related),
+      supersense,
     };
   }
 }
@@ -70,6 +93,6 @@ async function readTable(name: string): Promise<SortedTable> {
   return new SortedTable(await onFile(path, readFile(path)));
 }
 
-export async function loadWordNet(): Promise<Inventory> {
+export async function loadWordNet(): Promise<WordNet> {
   return new WordNet(await readTable('wordnet-senses.tsv'), await readTable('wordnet-synsets.tsv'));
 }

@@ -1,5 +1,4 @@
-import { existsSync } from 'node:fs';
-import { basename, join, resolve, sep } from 'node:path';
+import { join, resolve, sep } from 'node:path';
 import { z } from 'zod';
 import { PolysemeError } from '../base/errors.js';
 import {
@@ -20,7 +19,7 @@ import { gather } from './gather.js';
 import type { Material } from './lesson.js';
 import { withCorpusElmo } from './members/members.js';
 import { type Plan, plan, planOptions } from './plan.js';
-import type { Recipe, RecipeInput } from './recipe.js';
+import { type RecipeInput, shareable } from './recipe.js';
 import { bootstrapReport, REPORT_FILE } from './report.js';
 import { type Teaching, teach } from './rounds.js';
 import { RunFolder } from './run-folder.js';
@@ -164,13 +163,4 @@ async function learn(
     );
   }
   return { materials, teachings: teachings! };
-}
-
-/** Models get passed around, so the folders on the maker's machine are cut to their last part. */
-function shareable(recipe: Recipe): unknown {
-  const shorten = (key: string, value: unknown): unknown =>
-    /encoder$/i.test(key) && typeof value === 'string' && existsSync(value)
-      ? basename(resolve(value))
-      : value;
-  return JSON.parse(JSON.stringify(recipe, shorten));
 }

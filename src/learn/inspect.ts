@@ -1,9 +1,9 @@
 import { z } from 'zod';
 import { withScratchFolder } from '../base/output.js';
 import { validate } from '../base/validate.js';
-import type { Synset } from '../inventory/inventory.js';
+import { lemmasAround, type Synset } from '../inventory/inventory.js';
 import { loadInventory } from '../inventory/load.js';
-import { namesAround, type TargetSense, wordsFromInventory } from '../inventory/targets.js';
+import { type TargetSense, wordsFromInventory } from '../inventory/targets.js';
 import { MonosemousRelatives } from '../relatives/monosemous.js';
 import type { Pos } from '../text/analyser.js';
 import { inventoryOptions, learningOptions, openSetting } from './options.js';
@@ -46,7 +46,7 @@ export async function senses(
   return target!.senses.map((sense) => ({
     ...heading(sense),
     pos: sense.pos,
-    ...namesAround(target!, sense, inventory),
+    ...lemmasAround(target!.lemma, sense.synsets, inventory),
     examples: sense.synsets.flatMap((synset) => synset.examples),
   }));
 }

@@ -2,8 +2,8 @@ import { PolysemeError } from '../base/errors.js';
 import { extensionOf, readText } from '../base/files.js';
 import { parseTable } from '../base/table.js';
 import type { Watch } from '../base/watch.js';
-import { NO_SENSE, type Span } from '../corpus/document.js';
-import { readDocuments } from '../corpus/read.js';
+import { type Document, NO_SENSE, type Span } from '../corpus/document.js';
+import { type ReadOptions, readDocuments } from '../corpus/read.js';
 import type { WordEntry } from '../models/manifest.js';
 import { type SenseTable, senseNamed } from '../models/sense-table.js';
 import type { Segmenter, Usage } from '../text/analyser.js';
@@ -38,18 +38,38 @@ export async function readLabels(
 ): Promise<Label[]> {
   let labels: Label[] = [];
   for (const path of paths) {
-    const isTable = ['csv', 'tsv'].includes(extensionOf(path));
-    const found = await (isTable
+    const found = await (isTable(path)
       ? fromTable(path, options.encoding)
       : fromDocuments(path, segmenter, options));
     if (found.length === 0)
       throw new PolysemeError(
         'BAD_INPUT',
-        `${path}: holds no label. ${isTable ? 'Fill in its sense column.' : 'Expected JSONL whose spans have "gold", or a table named .csv or .tsv.'}`,
+        `${path}: holds no label. ${isTable(path) ? 'Fill in its sense column.' : 'Expected JSONL whose spans have "gold", or a table named .csv or .tsv.'}`,
       );
     labels = labels.concat(found);
   }
   return labels;
+}
+
+/** Reads whole documents. Each row of a review table is one. */
+export async function readLabelledDocuments(
+  paths: readonly string[],
+  options: ReadOptions,
+): Promise<Document[]> {
+  const documents: Document[] = [];
+  for (const path of paths) {
+    if (isTable(path)) {
+      for (const { text, start, end, lemma, sense } of await fromTable(path, options.encoding))
+        documents.push({ text, spans: [{ start, end, lemma, gold: [sense] }] });
+    } else {
+      for await (const document of readDocuments(path, options)) documents.push(document);
+    }
+  }
+  return documents;
+}
+
+function isTable(path: string): boolean {
+  return ['csv', 'tsv'].includes(extensionOf(path));
 }
 
 async function fromTable(path: string, encoding?: string): Promise<Label[]> {

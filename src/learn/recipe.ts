@@ -1,3 +1,5 @@
+import { existsSync } from 'node:fs';
+import { basename, resolve } from 'node:path';
 import { z } from 'zod';
 import { PolysemeError } from '../base/errors.js';
 import { readText } from '../base/files.js';
@@ -173,9 +175,8 @@ export async function loadRecipe(
   if (typeof choice === 'string') {
     if (Object.hasOwn(RECIPES, choice) || !/[./\\]/.test(choice))
       return loadRecipe({ extends: choice }, language, encoder);
-    const json = parseJson(await readText(choice), choice, 'BAD_INPUT');
     return loadRecipe(
-      validate(z.record(z.string(), z.unknown()), json, choice, 'BAD_INPUT'),
+      await readSettings(z.record(z.string(), z.unknown()), choice),
       language,
       encoder,
       choice,
@@ -205,4 +206,35 @@ export async function loadRecipe(
     student: { ...recipe.student, encoder: recipe.student.encoder! },
     sentenceEncoder: defaults.small,
   };
+}
+
+export function smallEncoderFor(language: string): string {
+  return defaultsFor(language).small;
+}
+
+/** Checks some settings, or those of a JSON file. */
+export async function readSettings<S extends z.ZodType>(
+  schema: S,
+  choice: string | object,
+): Promise<z.output<S>> {
+  if (typeof choice !== 'string') return validate(schema, choice, 'recipe');
+  return validate(
+    schema,
+    parseJson(await readText(choice), choice, 'BAD_INPUT'),
+    choice,
+    'BAD_INPUT',
+  );
+}
+
+/** Models get passed around, so the folders on the maker's machine are cut to their last part. */
+export function shareable(settings: object): Record<string, unknown> {
+  const shorten = (value: unknown): unknown => {
+    if (Array.isArray(value)) return value.map(shorten);
+    return typeof value === 'string' && existsSync(value) ? basename(resolve(value)) : value;
+  };
+  return JSON.parse(
+    JSON.stringify(settings, (key, value) =>
+      /(?:encoder|vectors|teachers)$/i.test(key) ? shorten(value) : value,
+    ),
+  );
 }

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { detached, getOrCreate, sum } from '../base/collections.js';
+import { detached, getOrCreate, sum, unique } from '../base/collections.js';
 import { PolysemeError } from '../base/errors.js';
 import { writeWhole } from '../base/output.js';
 import { tableLine } from '../base/table.js';
@@ -72,8 +72,9 @@ export async function review(
     }
   }
 
-  const rows = model.words.flatMap(({ lemma, senses }) => {
-    const choices = [...senses.map(({ id }) => id), NO_SENSE].join(' | ');
+  const lemmas = unique([...model.words.map(({ lemma }) => lemma), ...byWord.keys()]);
+  const rows = lemmas.flatMap((lemma) => {
+    const choices = [...model.senses(lemma).map(({ id }) => id), NO_SENSE].join(' | ');
     return spread([...(byWord.get(lemma)?.values() ?? [])], perWord).map(
       ({ answers: [guess], text }) =>
         tableLine([lemma, '', guess!.sense, guess!.confidence.toFixed(2), text, choices], ','),

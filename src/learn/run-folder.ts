@@ -1,8 +1,10 @@
 import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
-import { mkdir, readdir, readFile, rm, writeFile } from 'node:fs/promises';
+import { mkdir, open, readdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
+import { deserialize, serialize } from 'node:v8';
 import { lock } from 'proper-lockfile';
+import { chunks } from '../base/collections.js';
 import { onFile, PolysemeError } from '../base/errors.js';
 import { writeWhole } from '../base/output.js';
 import { pace } from '../base/pacing.js';
@@ -12,6 +14,7 @@ import type { Watch } from '../base/watch.js';
 // Part of each run's identity, so that stages in another layout are never read.
 const STAGE_FORMAT_VERSION = 1;
 const IDENTITY_FILE = 'run.txt';
+const ITEMS_A_PART = 64;
 const STALE_LOCK_MS = 10_000;
 
 /** The finished stages of a run, kept in `<output>.unfinished` until the model is written. */
@@ -42,7 +45,7 @@ export class RunFolder {
         await run.remove();
         return result;
       } catch (error) {
-        const hasStages = (await readdir(run.path)).some((name) => name.endsWith('.jsonl'));
+        const hasStages = (await readdir(run.path)).some((name) => /\.(?:jsonl|saved)$/.test(name));
         await (hasStages ? run.remove('scratch') : run.remove());
         throw error;
       }
@@ -69,6 +72,56 @@ export class RunFolder {
     await writeWhole(path, jsonLines(records));
     await this.remove('scratch');
     return records;
+  }
+
+  /** Where to write a file that the value saved under `name` will refer to. */
+  fileFor(name: string, part: string): string {
+    return join(this.path, `${name}.${part}.bin`);
+  }
+
+  /** Replaces a saved value, and removes the files of that name which it no longer needs. */
+  async save(name: string, value: unknown, files: readonly string[] = []): Promise<void> {
+    for (const path of files) {
+      const file = await onFile(path, open(path, 'r+'));
+      await onFile(
+        path,
+        file.sync().finally(() => file.close()),
+      );
+    }
+    await writeWhole(join(this.path, `${name}.saved`), [serialize(value)]);
+    for (const other of await readdir(this.path)) {
+      const isStale =
+        other.startsWith(`${name}.`) &&
+        other.endsWith('.bin') &&
+        !files.includes(join(this.path, other));
+      if (isStale) await this.remove(other);
+    }
+  }
+
+  async restore<T>(name: string): Promise<T | undefined> {
+    if (!existsSync(join(this.path, `${name}.saved`))) return undefined;
+    this.watch.onWarning?.(`Resuming "${name}" from its checkpoint.`);
+    return this.read(name);
+  }
+
+  /** Computes a long list of typed arrays and the like, unless an earlier attempt saved it. */
+  async list<T>(name: string, compute: () => Promise<T[]>): Promise<T[]> {
+    const partCount = await this.restore<number>(name);
+    if (partCount !== undefined) {
+      const parts: T[][] = [];
+      for (let part = 0; part < partCount; part++) parts.push(await this.read(`${name}-${part}`));
+      return parts.flat();
+    }
+    const items = await compute();
+    const parts = [...chunks(items, ITEMS_A_PART)];
+    for (const [part, some] of parts.entries()) await this.save(`${name}-${part}`, some);
+    await this.save(name, parts.length);
+    return items;
+  }
+
+  private async read<T>(name: string): Promise<T> {
+    const path = join(this.path, `${name}.saved`);
+    return deserialize(await onFile(path, readFile(path)));
   }
 
   private async claim(identity: string): Promise<void> {

@@ -2,7 +2,7 @@ import { argmax, groupBy, mean } from '../base/collections.js';
 import { isRight } from '../ensemble/calibration.js';
 import { trialsOf } from '../ensemble/ensemble.js';
 import { lead } from '../ensemble/uncertainty.js';
-import { NULL_ABOVE } from '../models/sense-table.js';
+import { NULL_ABOVE } from '../models/lexicon.js';
 import type { Relative } from '../relatives/ranking.js';
 import type { Usage } from '../text/analyser.js';
 import { sharesOf } from './distil.js';

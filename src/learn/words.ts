@@ -1,9 +1,8 @@
 import { groupBy, unique } from '../base/collections.js';
-import type { Inventory } from '../inventory/inventory.js';
+import { type Inventory, lemmasAround } from '../inventory/inventory.js';
 import {
   glossOf,
   inventorySenses,
-  namesAround,
   type TargetSense,
   type TargetWord,
 } from '../inventory/targets.js';
@@ -84,7 +83,8 @@ export function toEntry(
       pos: given.pos,
       synset: given.synsets[0]?.id,
       gloss: glossOf(given),
-      ...namesAround(word, given, inventory),
+      ...lemmasAround(word.lemma, given.synsets, inventory),
+      supersense: given.synsets[0]?.supersense,
       prior: given.id === null ? prior : 1,
     };
   });

@@ -11,7 +11,7 @@ import { placeInference, placeTraining } from '../models/placement.js';
 import { train } from '../models/trainer.js';
 import type { Segmenter } from '../text/analyser.js';
 
-const USUAL_TRAINING = {
+export const USUAL_TRAINING = {
   batchSequences: 32,
   encoderLearningRate: 0,
   weightDecay: 0.01,

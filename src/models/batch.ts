@@ -1,7 +1,8 @@
-import { chunks } from '../base/collections.js';
 import { pace } from '../base/pacing.js';
 import type { Usage } from '../text/analyser.js';
+import { isCapitalAt } from '../text/tokens.js';
 import type { Encoder } from './checkpoint.js';
+import type { Lexicon } from './lexicon.js';
 import type { Tokenised } from './subwords.js';
 
 /** Many sequences end to end, with no padding. native/runtime/batch.h explains the fields. */
@@ -40,6 +41,9 @@ export class BatchBuilder {
     weights: [],
   };
 
+  /** With a lexicon, candidates are its classes; without, they are the head's rows. */
+  constructor(private readonly lexicon?: Lexicon) {}
+
   addSequence(ids: readonly number[]): void {
     const { tokens, tokenOffsets, targetOffsets, targetStarts } = this.columns;
     for (const id of ids) tokens.push(id);
@@ -53,7 +57,9 @@ export class BatchBuilder {
     columns.targetStarts.push(start);
     columns.targetEnds.push(end);
     columns.targetOffsets[columns.targetOffsets.length - 1]!++;
-    for (const candidate of candidates) columns.candidates.push(candidate);
+    const classes = this.lexicon?.classes;
+    for (const candidate of candidates)
+      columns.candidates.push(classes ? classes[candidate]!.row : candidate);
     columns.candidateOffsets.push(columns.candidates.length);
     if (!label) return;
     for (let i = 0; i < label.length; i++) columns.labels.push(label[i]!);
@@ -80,7 +86,11 @@ export class BatchBuilder {
       // Where a text has more tokens than the encoder has positions, each target gets a window.
       const from = Math.max(0, Math.min(first - (room >> 1), text.ids.length - room));
       if (startsText[i] || text.ids.length > room) {
-        this.addSequence([...opening, ...text.ids.slice(from, from + room), ...closing]);
+        const ids = text.ids.slice(from, from + room);
+        for (let j = 0; config.marksCapitals && j < ids.length; j++) {
+          if (isCapitalAt(usage.text, text.starts[from + j]!)) ids[j]! += config.vocabularySize;
+        }
+        this.addSequence([...opening, ...ids, ...closing]);
       }
       const shift = opening.length - from;
       // A span of white space has no token of its own; the opening mark stands in for it.
@@ -108,13 +118,25 @@ function tokensOf({ start, end }: Usage, { starts, ends }: Tokenised): [number, 
   return [first, last];
 }
 
+/** Cuts a list into parts of about `size`, never between neighbours that share a pass. */
+export function* inPasses<T extends Usage>(usages: readonly T[], size: number): Generator<T[]> {
+  for (let first = 0, end = 0; first < usages.length; first = end) {
+    end = first + size;
+    // A text that is given over and over must not make a part without bounds.
+    while (end < first + size + 1024 && usages[end] && usages[end]!.text === usages[end - 1]!.text)
+      end++;
+    yield usages.slice(first, end);
+  }
+}
+
 export async function batchOf(
   encoder: Encoder,
   usages: readonly (Usage & Target)[],
+  lexicon?: Lexicon,
 ): Promise<Batch> {
-  const builder = new BatchBuilder();
-  for (const chunk of chunks(usages, 256)) {
-    await builder.addUsages(encoder, chunk);
+  const builder = new BatchBuilder(lexicon);
+  for (const part of inPasses(usages, 256)) {
+    await builder.addUsages(encoder, part);
     await pace();
   }
   return builder.build();

@@ -9,13 +9,13 @@ import type { TransformerConfig } from './addon.js';
 import { readSafetensors, type Tensors } from './formats/safetensors.js';
 import { readTorchFile } from './formats/torch-file.js';
 import { TOKENIZER_SETTINGS, wordPieceDefinition } from './formats/wordpiece.js';
-import { Subwords } from './subwords.js';
+import { Subwords, type Tokeniser } from './subwords.js';
 
 /** A transformer, with the tokenizer that it was trained with. */
 export interface Encoder {
   config: TransformerConfig;
   tensors: Tensors;
-  subwords: Subwords;
+  subwords: Tokeniser;
 }
 
 // In order of preference.
@@ -72,7 +72,7 @@ const RENAMINGS: [RegExp, string][] = [
   [/\.ffn\.lin2\./, '.output.dense.'],
   [/\.output_layer_norm\./, '.output.LayerNorm.'],
 ];
-const ENCODER_TENSOR = /^(?:embeddings|encoder)\..*\.(?:weight|bias)$/;
+const ENCODER_TENSOR = /^(?:embeddings|encoder)\..*\.(?:weight|bias|scales)$/;
 
 /** Opens a Hugging Face checkpoint: a folder if there is one of that name, else a hub repository. */
 export async function loadEncoder(nameOrFolder: string, watch: Watch = {}): Promise<Encoder> {

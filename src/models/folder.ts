@@ -2,12 +2,15 @@ import { createHash } from 'node:crypto';
 import { createReadStream, existsSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import type { z } from 'zod';
 import { onFile, PolysemeError } from '../base/errors.js';
 import { readText } from '../base/files.js';
 import { parseJson, validate } from '../base/validate.js';
+import type { NetworkSpec } from './addon.js';
 import type { Encoder } from './checkpoint.js';
 import { damaged, readSafetensors, writeSafetensors } from './formats/safetensors.js';
 import { FORMAT_VERSION, type Manifest, manifestSchema } from './manifest.js';
+import { quantised } from './quantise.js';
 import { Subwords } from './subwords.js';
 
 const MANIFEST_FILE = 'manifest.json';
@@ -16,21 +19,36 @@ const FILES = { weights: 'model.safetensors', tokenizer: 'tokenizer.json' } as c
 export const MODEL_FILES: readonly string[] = [MANIFEST_FILE, ...Object.values(FILES)];
 
 export interface StoredModel {
-  manifest: Manifest;
+  manifest: Pick<Manifest, 'architecture' | 'calibration'>;
   /** Its tensors include the head's. */
   encoder: Encoder;
 }
 
+export function specOf({ manifest, encoder }: StoredModel, rows: number): NetworkSpec {
+  const { rank, head } = manifest.architecture;
+  return {
+    encoder: encoder.config,
+    rank,
+    head: { classes: rows, parts: head.parts },
+    tensors: encoder.tensors,
+  };
+}
+
+/** A compact model stores its matrices in int8, in a quarter of the room. */
 export async function writeModel(
   folder: string,
-  description: Omit<Manifest, 'formatVersion' | 'sha256'>,
+  description: Omit<z.input<typeof manifestSchema>, 'formatVersion' | 'sha256'>,
   { tensors, subwords }: Encoder,
+  isCompact = false,
 ): Promise<void> {
   const write = (name: string, text: string): Promise<void> =>
     onFile(folder, writeFile(join(folder, name), text, { flush: true }));
-  await writeSafetensors(join(folder, FILES.weights), tensors);
+  await writeSafetensors(
+    join(folder, FILES.weights),
+    isCompact ? await quantised(tensors) : tensors,
+  );
   await write(FILES.tokenizer, subwords.definition);
-  const manifest: Manifest = {
+  const manifest = {
     formatVersion: FORMAT_VERSION,
     ...description,
     sha256: await checksums(folder),
@@ -38,7 +56,7 @@ export async function writeModel(
   await write(MANIFEST_FILE, `${JSON.stringify(manifest, null, 1)}\n`);
 }
 
-export async function readModel(folder: string): Promise<StoredModel> {
+export async function readModel(folder: string): Promise<StoredModel & { manifest: Manifest }> {
   const manifest = await readManifest(folder);
   const tensors = await readSafetensors(join(folder, FILES.weights));
   const [subwords, found] = await Promise.all([

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { PARTS_OF_SPEECH } from '../text/analyser.js';
+import { WHOLE_SENTENCE_CHARS } from '../text/context.js';
 import { languageSchema } from '../text/languages.js';
 
 export const FORMAT_VERSION = 1;
@@ -15,6 +16,11 @@ const senseSchema = z.object({
   gloss: z.string(),
   synonyms: z.array(z.string()),
   hypernyms: z.array(z.string()),
+  supersense: z.string().optional(),
+  /** Its row of the head. By default each sense of each word has one, in order. */
+  row: count.optional(),
+  /** How many training examples it had. */
+  count: count.optional(),
   /** Multiplies the network's probability. It is kept apart from the weights, so it can be edited. */
   prior: z.number().positive(),
 });
@@ -27,6 +33,13 @@ const wordSchema = z.object({
   senses: z
     .array(senseSchema)
     .refine((senses) => senses.some(({ id }) => id !== null), 'lists no sense'),
+});
+
+/** A sense's probability is (network's)^(1/temperature) × prior / rank^rankWeight × (count + 1)^countWeight. */
+export const calibrationSchema = z.object({
+  temperature: z.number().positive().default(1),
+  rankWeight: z.number().default(0),
+  countWeight: z.number().default(0),
 });
 
 export const manifestSchema = z.object({
@@ -49,17 +62,22 @@ export const manifestSchema = z.object({
       separatorId: count,
       outputLayers: count,
       appendSentence: z.boolean(),
+      marksCapitals: z.boolean().optional(),
     }),
+    /** The width that the encoder's vectors are projected to; 0 for no projection. */
+    rank: count.default(0),
+    contextChars: count.max(WHOLE_SENTENCE_CHARS).default(0),
     head: z.object({ kind: z.literal('softmax'), parts: count }),
   }),
-  calibration: z.object({ temperature: z.number().positive() }),
-  /** The head has a row for each sense of each word, in this order. */
-  words: z.array(wordSchema).min(1),
+  calibration: calibrationSchema,
+  /** `wordnet` stands for every word of the bundled WordNet, with a row for each synset. */
+  words: z.union([z.array(wordSchema).min(1), z.literal('wordnet')]),
   /** A record for people; loading ignores it. */
   training: z.record(z.string(), z.unknown()),
   sha256: z.object({ weights: z.string(), tokenizer: z.string() }),
 });
 
 export type Manifest = z.output<typeof manifestSchema>;
+export type Calibration = z.output<typeof calibrationSchema>;
 export type WordEntry = z.output<typeof wordSchema>;
 export type SenseEntry = z.output<typeof senseSchema>;

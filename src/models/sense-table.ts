@@ -1,18 +1,9 @@
-import { groupBy, range, sum, unique } from '../base/collections.js';
-import { normalised } from '../base/probabilities.js';
+import { groupBy, range, unique } from '../base/collections.js';
 import { keyOf, normalisePos, type Pos, type Segmenter, type Token } from '../text/analyser.js';
 import { type Match, Matcher } from '../text/matcher.js';
 import { fold } from '../text/tokens.js';
+import { type Found, Lexicon, type SenseClass, type SenseDetails } from './lexicon.js';
 import type { SenseEntry, WordEntry } from './manifest.js';
-
-/** A use whose background share is above this fits no listed sense. */
-export const NULL_ABOVE = 0.5;
-
-/** A row of a network's head: one sense of one word. */
-export interface SenseClass extends SenseEntry {
-  word: number;
-  lemma: string;
-}
 
 /** One thing that a spelling can be. */
 export interface Reading {
@@ -20,27 +11,35 @@ export interface Reading {
   pos?: Pos;
 }
 
-/** A model's words and senses: numbers them as classes, and finds the words in text. */
-export class SenseTable {
-  readonly classes: SenseClass[];
+/** The words that a manifest lists. */
+export class SenseTable extends Lexicon {
+  readonly proposes = false;
+  readonly classes: (SenseClass & SenseEntry)[] = [];
+  readonly rowCount: number;
   private readonly classesByWord: number[][] = [];
   private readonly wordsByKey: Map<string, number[]>;
   private readonly matcher: Matcher<Reading>;
 
   constructor(
     readonly words: readonly WordEntry[],
-    readonly segmenter: Segmenter,
+    segmenter: Segmenter,
   ) {
-    this.classes = [];
+    super(segmenter);
     this.matcher = new Matcher(segmenter);
     for (const [word, { lemma, senses, forms, caseSensitive }] of words.entries()) {
       this.classesByWord.push(range(senses.length, this.classes.length));
-      for (const sense of senses) this.classes.push({ ...sense, word, lemma });
+      const ranks = new Map<Pos, number>();
+      for (const { row = this.classes.length, count = 0, ...sense } of senses) {
+        if (sense.id !== null) ranks.set(sense.pos, (ranks.get(sense.pos) ?? 0) + 1);
+        const rank = sense.id === null ? 1 : ranks.get(sense.pos)!;
+        this.classes.push({ ...sense, word, lemma, row, rank, count });
+      }
       for (const [pos, spellings] of Object.entries(forms)) {
         const reading = { word, pos: pos as Pos };
         for (const spelling of spellings) this.matcher.add(spelling, reading, caseSensitive);
       }
     }
+    this.rowCount = this.classes.reduce((count, { row }) => Math.max(count, row + 1), 0);
     this.wordsByKey = groupBy(words.keys(), (word) => keyOf(segmenter, words[word]!.lemma));
   }
 
@@ -48,8 +47,22 @@ export class SenseTable {
     return this.classesByWord[word]!;
   }
 
-  isListed(senseClass: number): boolean {
-    return this.classes[senseClass]!.id !== null;
+  details(senseClass: number): SenseDetails {
+    const { gloss, synonyms, hypernyms, supersense } = this.classes[senseClass]!;
+    return {
+      gloss,
+      synonyms: [...synonyms],
+      hypernyms: [...hypernyms],
+      ...(supersense && { supersense }),
+    };
+  }
+
+  found(text: string, tokens: readonly Token[]): Found[] {
+    return this.find(text, tokens).map(({ start, end, values }) => ({
+      start,
+      end,
+      candidates: this.candidatesOf(values),
+    }));
   }
 
   find(
@@ -66,7 +79,6 @@ export class SenseTable {
     return unique(readings.flatMap(allowed));
   }
 
-  /** The candidates of a span that someone else found. None if the model does not know the word. */
   candidatesOfSpan(surface: string, lemma?: string | null, pos?: string | null): number[] {
     const name = (lemma?.replaceAll('_', ' ') || surface).slice(0, 1000);
     const words = lemma ? this.wordsByKey.get(keyOf(this.segmenter, name)) : undefined;
@@ -77,29 +89,13 @@ export class SenseTable {
     );
     return candidates.some((i) => this.isListed(i)) ? candidates : [];
   }
-
-  /** The same probabilities, given that the sense is a listed one. */
-  amongListed(candidates: readonly number[], probabilities: readonly number[]): number[] {
-    return normalised(
-      probabilities.map((probability, i) => (this.isListed(candidates[i]!) ? probability : 0)),
-    );
-  }
-
-  /** The probability that the use fits no listed sense. */
-  backgroundShare(candidates: readonly number[], probabilities: readonly number[]): number {
-    return sum(probabilities.filter((_, i) => !this.isListed(candidates[i]!)));
-  }
-
-  /** Multiplies by each class's prior. */
-  withPriors(candidates: readonly number[], probabilities: readonly number[]): number[] {
-    return normalised(
-      probabilities.map((probability, i) => probability * this.classes[candidates[i]!]!.prior),
-    );
-  }
 }
 
 /** The place of the listed sense that a label names: by its id, in any letter case, or its synset. */
-export function senseNamed(label: string, senses: readonly SenseEntry[]): number {
+export function senseNamed(
+  label: string,
+  senses: readonly Pick<SenseEntry, 'id' | 'synset'>[],
+): number {
   const exact = senses.findIndex(({ id }) => id === label);
   if (exact >= 0) return exact;
   const key = fold(label.trim());

@@ -11,6 +11,17 @@ export interface Tokenised {
   ends: number[];
 }
 
+/** Turns text into the ids that an encoder reads. */
+export interface Tokeniser {
+  /** The contents of tokenizer.json. */
+  readonly definition: string;
+  /** The marks around a sequence, such as [CLS] and [SEP]. */
+  readonly opening: readonly number[];
+  readonly closing: readonly number[];
+  /** Tokenises without the opening and closing marks. */
+  tokenise(texts: readonly string[]): Promise<Tokenised[]>;
+}
+
 const MAX_CACHED_CHUNKS = 100_000;
 const MAX_CACHED_CHARS = 40;
 const CHUNK = /\S+/g;
@@ -19,15 +30,13 @@ const CHUNK = /\S+/g;
  * An encoder's own tokenizer. No subword spans a space, so each chunk between spaces is tokenised
  * once and remembered. That is many times faster, and makes every kind of white space the same.
  */
-export class Subwords {
+export class Subwords implements Tokeniser {
   /** Each token of a chunk as three numbers: id, start, end. */
   private readonly cache = new Map<string, number[]>();
 
   private constructor(
-    /** The contents of tokenizer.json. */
     readonly definition: string,
     private readonly tokenizer: Tokenizer,
-    /** The marks around a sequence, such as [CLS] and [SEP]. */
     readonly opening: number[],
     readonly closing: number[],
   ) {}
@@ -57,7 +66,6 @@ export class Subwords {
     }
   }
 
-  /** Tokenises without the opening and closing marks. */
   async tokenise(texts: readonly string[]): Promise<Tokenised[]> {
     const missing = new Map<string, number[]>();
     const chunksByText = texts.map((text) => {

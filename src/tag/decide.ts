@@ -4,13 +4,14 @@ import { pace, turnIsSpent } from '../base/pacing.js';
 import { oneOrMany } from '../base/validate.js';
 import type { Span, TaggedSpan } from '../corpus/document.js';
 import { discourseWinner, meanProbability, type Vote } from '../ensemble/discourse.js';
-import { NULL_ABOVE, type SenseTable } from '../models/sense-table.js';
-import type { Question } from './tagger.js';
+import { type Lexicon, NULL_ABOVE } from '../models/lexicon.js';
+import { fold } from '../text/tokens.js';
+import type { Question } from './questions.js';
 
 export const tagOptions = z.strictObject({
   /** Adds the likeliest senses as `candidates`. */
   top: z.int().min(1).optional(),
-  /** Adds the gloss, synonyms and hypernyms. */
+  /** Adds the gloss, synonyms, hypernyms and supersense. */
   details: z.boolean().default(false),
   /** Tags these lemmas and no others. */
   only: oneOrMany(z.string()).optional(),
@@ -34,38 +35,71 @@ interface Decision extends Vote {
 export async function decide(
   questions: readonly Question[],
   answers: readonly number[][],
-  table: SenseTable,
+  lexicon: Lexicon,
   { areGiven, ...settings }: TagSettings & { areGiven: boolean },
 ): Promise<TaggedSpan[]> {
+  const mayTurnDown = lexicon.proposes && !areGiven;
   const decisions: Decision[] = [];
-  for (const [i, { span, occurrence }] of questions.entries()) {
-    const { candidates } = occurrence;
-    const background = areGiven ? 0 : table.backgroundShare(candidates, answers[i]!);
-    const probabilities = table
-      .amongListed(candidates, answers[i]!)
-      .map((probability) => probability * Math.max(1e-12, 1 - background));
-    decisions.push({ span, candidates, probabilities, background, choice: argmax(probabilities) });
-    if (turnIsSpent()) await pace(settings.signal);
+  let takenUpTo = 0;
+  for (let i = 0; i < questions.length; i++) {
+    if (i % 64 === 63 && turnIsSpent()) await pace(settings.signal);
+    if (mayTurnDown && questions[i]!.span.start < takenUpTo) continue; // it lies in a phrase
+    const decision = weigh(questions[i]!, answers[i]!, lexicon, areGiven);
+    if (mayTurnDown) {
+      if (decision.background > NULL_ABOVE) continue;
+      takenUpTo = decision.span.end;
+      // A spelling may be a form of several lemmas, of which only some are wanted.
+      const { lemma } = lexicon.classes[decision.candidates[decision.choice]!]!;
+      if (settings.only && !settings.only.includes(fold(lemma))) continue;
+    }
+    decisions.push(decision);
   }
-  if (settings.discourse) followDiscourse(decisions, table);
+  if (settings.discourse) followDiscourse(decisions, lexicon);
 
   const spans: TaggedSpan[] = [];
   for (const decision of decisions) {
-    spans.push(toSpan(decision, table, settings));
-    if (turnIsSpent()) await pace(settings.signal);
+    spans.push(toSpan(decision, lexicon, settings));
+    if (spans.length % 64 === 0 && turnIsSpent()) await pace(settings.signal);
   }
   return spans;
 }
 
-function followDiscourse(decisions: readonly Decision[], table: SenseTable): void {
+function weigh(
+  { span, occurrence }: Question,
+  answer: number[],
+  lexicon: Lexicon,
+  isGiven: boolean,
+): Decision {
+  const { candidates } = occurrence;
+  const probabilities = answer.slice();
+  let [listed, background] = [0, 0];
+  for (let i = 0; i < candidates.length; i++) {
+    if (lexicon.isListed(candidates[i]!)) {
+      listed += answer[i]!;
+    } else {
+      background += answer[i]!;
+      probabilities[i] = 0;
+    }
+  }
+  for (let i = 0; isGiven && i < candidates.length; i++) probabilities[i]! /= listed;
+  return {
+    span,
+    candidates,
+    probabilities,
+    background: isGiven ? 0 : background,
+    choice: argmax(probabilities),
+  };
+}
+
+function followDiscourse(decisions: readonly Decision[], lexicon: Lexicon): void {
   const listed = decisions.filter(({ background }) => background <= NULL_ABOVE);
   for (const group of groupBy(
     listed,
-    ({ candidates, choice }) => table.classes[candidates[choice]!]!.word,
+    ({ candidates, choice }) => lexicon.classes[candidates[choice]!]!.word,
   ).values()) {
     const winner = discourseWinner(group);
     if (winner === undefined) continue;
-    const classes = table.classesOf(table.classes[winner]!.word);
+    const classes = lexicon.classesOf(lexicon.classes[winner]!.word);
     const means = new Map(
       classes.map((senseClass) => [senseClass, meanProbability(group, senseClass)]),
     );
@@ -81,28 +115,28 @@ function followDiscourse(decisions: readonly Decision[], table: SenseTable): voi
 
 function toSpan(
   { span, candidates, probabilities, choice, background }: Decision,
-  table: SenseTable,
+  lexicon: Lexicon,
   { top, details, minConfidence }: TagSettings,
 ): TaggedSpan {
-  const { id, lemma, pos, synset, gloss, synonyms, hypernyms } =
-    table.classes[candidates[choice]!]!;
+  const { id, lemma, pos, synset } = lexicon.classes[candidates[choice]!]!;
   const confidence = probabilities[choice]!;
   const isNull = background > NULL_ABOVE || confidence < minConfidence;
-  const tagged = unlabelled({
-    ...span,
-    lemma: span.lemma ?? lemma,
-    ...(!isNull && { pos: span.pos ?? pos }),
-  });
-  if (background > NULL_ABOVE) tagged.confidence = rounded(background);
-  if (!isNull) {
-    Object.assign(tagged, { sense: id }, synset && { synset }, { confidence: rounded(confidence) });
-    if (details)
-      Object.assign(tagged, { gloss, synonyms: [...synonyms], hypernyms: [...hypernyms] });
+  const tagged = withoutLabel(span) as TaggedSpan;
+  tagged.lemma ??= lemma;
+  if (isNull) {
+    tagged.sense = null;
+    if (background > NULL_ABOVE) tagged.confidence = rounded(background);
+  } else {
+    tagged.pos ??= pos;
+    tagged.sense = id;
+    if (synset) tagged.synset = synset;
+    tagged.confidence = rounded(confidence);
+    if (details) Object.assign(tagged, lexicon.details(candidates[choice]!));
   }
   if (top) {
     tagged.candidates = candidates
       .flatMap((senseClass, i) => {
-        const sense = table.classes[senseClass]!.id;
+        const sense = lexicon.classes[senseClass]!.id;
         return sense === null ? [] : [{ sense, confidence: rounded(probabilities[i]!) }];
       })
       .sort((a, b) => b.confidence - a.confidence)
@@ -111,11 +145,25 @@ function toSpan(
   return tagged;
 }
 
-/** A copy with a null sense, and nothing left of any earlier tagging. */
 export function unlabelled(span: Span): TaggedSpan {
-  if (!('sense' in span)) return { ...span, sense: null };
-  const { sense, synset, confidence, candidates, gloss, synonyms, hypernyms, ...given } = span;
-  return { ...given, sense: null };
+  return { ...withoutLabel(span), sense: null };
+}
+
+/** A copy with nothing left of any earlier tagging. */
+function withoutLabel(span: Span): Span {
+  if (!('sense' in span)) return { ...span };
+  const {
+    sense,
+    synset,
+    confidence,
+    candidates,
+    gloss,
+    synonyms,
+    hypernyms,
+    supersense,
+    ...given
+  } = span;
+  return given;
 }
 
 function rounded(probability: number): number {

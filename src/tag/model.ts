@@ -1,7 +1,9 @@
 import pLimit from 'p-limit';
 import { z } from 'zod';
+import { unique } from '../base/collections.js';
 import { PolysemeError } from '../base/errors.js';
 import { pace } from '../base/pacing.js';
+import { shippedModelPath } from '../base/paths.js';
 import { mapInOrder } from '../base/streams.js';
 import { validate } from '../base/validate.js';
 import {
@@ -12,11 +14,15 @@ import {
   type TaggedSpan,
 } from '../corpus/document.js';
 import { pathsSchema } from '../corpus/read.js';
+import type { SenseDetails } from '../models/lexicon.js';
 import type { WordEntry } from '../models/manifest.js';
 import { computeOptions, placeInference, precisionSchema } from '../models/placement.js';
+import { SenseTable } from '../models/sense-table.js';
+import type { Pos } from '../text/analyser.js';
 import { fold } from '../text/tokens.js';
 import { decide, type TagOptions, type TagSettings, tagOptions, unlabelled } from './decide.js';
-import { type Question, Tagger } from './tagger.js';
+import { findQuestions, type Question, recogniseSpans } from './questions.js';
+import { Tagger } from './tagger.js';
 
 export const loadOptions = z.strictObject({
   ...computeOptions.shape,
@@ -30,15 +36,15 @@ export type Input = string | Document;
 const DOCUMENTS_AT_ONCE = 512;
 const CHARS_READ_AHEAD = 2 ** 22;
 
-/** Opens a model folder. Given several, the first that knows a word labels it. */
+const SHIPPED = 'default';
+
+/**
+ * Opens a model folder, or with none the shipped English model, which `default` names too. Given
+ * several, the first that knows a word labels it.
+ */
 export async function load(folders?: string | string[], options: LoadOptions = {}): Promise<Model> {
-  const paths = validate(pathsSchema, folders ?? [], 'load');
-  if (paths.length === 0) {
-    throw new PolysemeError(
-      'INVALID_ARGUMENT',
-      'No model is named, and this version ships none. Make one with "polyseme bootstrap", and name its folder.',
-    );
-  }
+  const names = validate(pathsSchema, folders ?? [], 'load');
+  const paths = (names.length > 0 ? names : [SHIPPED]).map(modelPath);
   const placement = placeInference(validate(loadOptions, options, 'load'));
   const taggers: Tagger[] = [];
   try {
@@ -50,6 +56,17 @@ export async function load(folders?: string | string[], options: LoadOptions = {
   return new Model(taggers);
 }
 
+export function modelPath(name: string): string {
+  return name === SHIPPED ? shippedModelPath : name;
+}
+
+export interface ModelSense extends SenseDetails {
+  id: string;
+  lemma: string;
+  pos: Pos;
+  synset?: string;
+}
+
 export class Model {
   private readonly limit = pLimit(DOCUMENTS_AT_ONCE);
   private readonly unfinished = new Set<Promise<unknown>>();
@@ -58,14 +75,27 @@ export class Model {
   /** Use `load`. */
   constructor(private readonly taggers: readonly Tagger[]) {}
 
-  /** The words that the model tags, with their listed senses. */
+  /** The words that its folders list. A model of all WordNet's words lists none: ask it with `senses`. */
   get words(): { lemma: string; senses: WordEntry['senses'] }[] {
-    return this.taggers.flatMap(({ manifest }) =>
-      manifest.words.map(({ lemma, senses }) => ({
+    return this.taggers.flatMap(({ lexicon }) =>
+      (lexicon instanceof SenseTable ? lexicon.words : []).map(({ lemma, senses }) => ({
         lemma,
         senses: senses.filter(({ id }) => id !== null),
       })),
     );
+  }
+
+  /** The senses that the model chooses among for a word, in the inventory's order. */
+  senses(lemma: string, pos?: string | null): ModelSense[] {
+    validate(z.object({ lemma: z.string(), pos: z.string().nullish() }), { lemma, pos }, 'senses');
+    for (const { lexicon } of this.taggers) {
+      const senses = lexicon.candidatesOfSpan(lemma, lemma, pos).flatMap((i) => {
+        const { id, lemma, pos, synset } = lexicon.classes[i]!;
+        return id === null ? [] : [{ id, lemma, pos, synset, ...lexicon.details(i) }];
+      });
+      if (senses.length > 0) return senses;
+    }
+    return [];
   }
 
   /** Concurrent calls share batches. */
@@ -113,10 +143,11 @@ export class Model {
 
   private check(options: TagOptions): TagSettings {
     const settings = validate(tagOptions, options, 'tag');
-    const only = settings.only?.map((lemma) => fold(lemma.trim()));
-    const unknown = only?.find((lemma) => !this.words.some((word) => fold(word.lemma) === lemma));
-    if (unknown !== undefined)
-      throw new PolysemeError('UNKNOWN_WORD', `only: the model does not know "${unknown}".`);
+    const only = settings.only?.flatMap((word) => {
+      const senses = this.senses(word);
+      if (senses.length > 0) return unique(senses.map(({ lemma }) => fold(lemma)));
+      throw new PolysemeError('UNKNOWN_WORD', `only: the model does not know "${word.trim()}".`);
+    });
     return { ...settings, only };
   }
 
@@ -143,7 +174,7 @@ export class Model {
     for (const tagger of this.taggers) {
       const open = spans.filter((span) => !labels.has(span));
       const questions = wanted(
-        await tagger.recognise(text, open, settings.signal),
+        await recogniseSpans(text, open, tagger, settings.signal),
         tagger,
         settings,
       );
@@ -156,7 +187,11 @@ export class Model {
   private async labelFound(text: string, settings: TagSettings): Promise<TaggedSpan[]> {
     let spans: TaggedSpan[] = [];
     for (const tagger of this.taggers) {
-      const questions = wanted(await tagger.find(text, settings.signal), tagger, settings);
+      const questions = wanted(
+        await findQuestions(text, tagger, settings.signal),
+        tagger,
+        settings,
+      );
       const labels = await answer(outside(spans, questions), tagger, settings, false);
       spans = spans.length === 0 ? labels : [...spans, ...labels].sort((a, b) => a.start - b.start);
     }
@@ -172,15 +207,15 @@ async function answer(
 ): Promise<TaggedSpan[]> {
   const answers = await tagger.classify(
     questions.map(({ occurrence }) => occurrence),
-    settings.signal,
+    { signal: settings.signal },
   );
-  return decide(questions, answers, tagger.table, { ...settings, areGiven });
+  return decide(questions, answers, tagger.lexicon, { ...settings, areGiven });
 }
 
-function wanted(questions: Question[], { table }: Tagger, { only }: TagSettings): Question[] {
+function wanted(questions: Question[], { lexicon }: Tagger, { only }: TagSettings): Question[] {
   if (!only) return questions;
   return questions.filter(({ occurrence }) =>
-    occurrence.candidates.some((i) => only.includes(fold(table.classes[i]!.lemma))),
+    occurrence.candidates.some((i) => only.includes(fold(lexicon.classes[i]!.lemma))),
   );
 }
 

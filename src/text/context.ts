@@ -1,6 +1,6 @@
 import type { Range, Segmenter, Usage } from './analyser.js';
 
-const WHOLE_SENTENCE_CHARS = 600;
+export const WHOLE_SENTENCE_CHARS = 600;
 const MARGIN_CHARS = 150;
 const STEP_CHARS = WHOLE_SENTENCE_CHARS - 2 * MARGIN_CHARS;
 
@@ -21,6 +21,53 @@ export function usageIn(text: string, sentence: Range, word: Range): Usage {
   start = Math.min(start, word.start);
   end = Math.max(end, wordEnd);
   return { text: text.slice(start, end), start: word.start - start, end: wordEnd - start };
+}
+
+/** One sentence, or several neighbours, that a network reads in one pass. */
+export class Context implements Range {
+  readonly start: number;
+  readonly end: number;
+  /** Its words share one string, which makes it quick to tell that they share a pass. */
+  private readonly whole?: string;
+
+  constructor(
+    private readonly text: string,
+    readonly sentences: readonly Range[],
+  ) {
+    this.start = sentences[0]!.start;
+    this.end = sentences.at(-1)!.end;
+    if (this.end - this.start <= WHOLE_SENTENCE_CHARS)
+      this.whole = text.slice(this.start, this.end);
+  }
+
+  usageOf(word: Range): Usage {
+    const { whole, start, end } = this;
+    const isInside = word.start >= start && word.end <= Math.min(end, word.start + MARGIN_CHARS);
+    if (!whole || !isInside) return usageIn(this.text, this, word);
+    return { text: whole, start: word.start - start, end: word.end - start };
+  }
+}
+
+/** Groups sentences, from the first, while they fit in `maxChars` together. */
+export function* grouped(sentences: Iterable<Range>, maxChars: number): Generator<Range[]> {
+  let group: Range[] = [];
+  for (const sentence of sentences) {
+    if (group[0] && sentence.end - group[0].start > maxChars) {
+      yield group;
+      group = [];
+    }
+    group.push(sentence);
+  }
+  if (group[0]) yield group;
+}
+
+export function* contextsOf(
+  text: string,
+  segmenter: Segmenter,
+  maxChars: number,
+): Generator<Context> {
+  const room = Math.min(maxChars, WHOLE_SENTENCE_CHARS);
+  for (const group of grouped(segmenter.sentences(text), room)) yield new Context(text, group);
 }
 
 /** Moves a cut forward, out of the middle of a word. */

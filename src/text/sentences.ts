@@ -30,6 +30,12 @@ export function* splitSentences(
   }
 }
 
+/** Whether a tab or a run of spaces lies between two tokens, as between columns, and in no phrase. */
+export function areApart(text: string, before: Range, after: Range): boolean {
+  const gap = text.slice(before.end, after.start);
+  return gap !== ' ' && /\t|(?<![\r\n] *) {3}/.test(gap.slice(0, 40));
+}
+
 function firstSentenceLength(
   text: string,
   boundary: RegExp,

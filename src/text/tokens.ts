@@ -47,6 +47,11 @@ export function isCapitalised(word: string): boolean {
   return /^\p{Lu}/u.test(word);
 }
 
+export function isCapitalAt(text: string, offset: number): boolean {
+  const code = text.charCodeAt(offset);
+  return code < 128 ? code >= 65 && code <= 90 : isCapitalised(text.charAt(offset));
+}
+
 /** Whether nothing but punctuation comes before `offset` in a sentence. */
 export function opensSentence(sentence: string, offset: number): boolean {
   return !/[\p{L}\p{N}]/u.test(sentence.slice(0, offset));

@@ -20,11 +20,17 @@ export interface FileTensor {
   byteLength: number;
 }
 
+/** Whole numbers. A tensor `<name>.scales` holds what each row is multiplied by. */
+export interface Int8Tensor {
+  shape: number[];
+  values: Int8Array;
+}
+
 export type Tensor = MemoryTensor | FileTensor;
 export type Tensors = Record<string, Tensor>;
 
 const MAX_HEADER_BYTES = 2 ** 24;
-const BYTES_OF_DTYPE: Record<string, number> = { F32: 4, F16: 2, BF16: 2 };
+const BYTES_OF_DTYPE: Record<string, number> = { F32: 4, F16: 2, BF16: 2, I8: 1 };
 
 const size = z.int().nonnegative();
 const headerSchema = z.object({ __metadata__: z.unknown().optional() }).catchall(
@@ -107,11 +113,19 @@ export function refuseLfsPointer(path: string, opening: Buffer): void {
   );
 }
 
-export async function writeSafetensors(path: string, tensors: Tensors): Promise<void> {
+export async function writeSafetensors(
+  path: string,
+  tensors: Record<string, Tensor | Int8Tensor>,
+): Promise<void> {
   let end = 0;
   const entries = Object.entries(tensors).map(([name, tensor]) => {
     const { dtype, byteLength } =
-      'values' in tensor ? { dtype: 'F32', byteLength: tensor.values.byteLength } : tensor;
+      'values' in tensor
+        ? {
+            dtype: tensor.values instanceof Int8Array ? 'I8' : 'F32',
+            byteLength: tensor.values.byteLength,
+          }
+        : tensor;
     end += byteLength;
     return [name, { dtype, shape: tensor.shape, data_offsets: [end - byteLength, end] }];
   });

@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises';
+import { getOrCreate } from '../../base/collections.js';
 import { lexiconPath } from '../../base/paths.js';
 import {
-  type Analyser,
   type Form,
   type IsLemma,
   PARTS_OF_SPEECH,
@@ -54,29 +54,45 @@ const VOWEL_SOUND = /^(?:[aio]|e(?!u|we)|u(?!ni|s[eu]|ti|r[aei])|h(?:our|onou?r|
 
 export const segmenter: Segmenter = plainSegmenter(ABBREVIATIONS);
 
-class English extends PlainAnalyser {
-  private readonly lemmaOfIrregular = new Map<string, string>();
+export interface BaseForm {
+  lemma: string;
+  pos: Pos;
+}
+
+export class English extends PlainAnalyser {
+  private readonly basesOfIrregular = new Map<string, BaseForm[]>();
 
   constructor(private readonly irregular: IrregularForms) {
     super(segmenter, FUNCTION_WORDS);
-    for (const pos of PARTS_OF_SPEECH.toReversed()) {
+    for (const pos of PARTS_OF_SPEECH) {
       for (const [lemma, forms] of irregular[pos]) {
-        for (const form of forms) this.lemmaOfIrregular.set(form, lemma);
+        for (const form of forms)
+          getOrCreate(this.basesOfIrregular, form, () => []).push({ lemma, pos });
       }
     }
   }
 
   override lemma(key: string, isLemma: IsLemma): string {
     if (this.isFunctionWord(key) || PARTS_OF_SPEECH.some((pos) => isLemma(key, pos))) return key;
-    const irregular = this.lemmaOfIrregular.get(key);
-    if (irregular) return irregular;
+    const base =
+      this.basesOfIrregular.get(key)?.[0] ??
+      this.baseForms(key).find(({ lemma, pos }) => isLemma(lemma, pos));
+    return base?.lemma ?? key;
+  }
+
+  /** All that a token may be an inflection of. Only a dictionary can say which of them exist. */
+  baseForms(key: string): BaseForm[] {
+    const bases = [...(this.basesOfIrregular.get(key) ?? [])];
     for (const pos of PARTS_OF_SPEECH) {
       for (const [suffix, ending] of DETACHMENTS[pos]) {
+        if (!key.endsWith(suffix) || key.endsWith('ss')) continue;
         const lemma = key.slice(0, -suffix.length) + ending;
-        if (key.endsWith(suffix) && isLemma(lemma, pos)) return lemma;
+        // `was` is no plural of `wa`, nor `bed` a past of `be`.
+        const isTooShort = lemma.length <= 2 && (pos !== 'VERB' || suffix === 'ed');
+        if (!isTooShort) bases.push({ lemma, pos });
       }
     }
-    return key;
+    return bases;
   }
 
   override forms(lemma: string, pos: Pos): Form[] {
@@ -91,7 +107,7 @@ class English extends PlainAnalyser {
   }
 }
 
-export async function loadAnalyser(): Promise<Analyser> {
+export async function loadAnalyser(): Promise<English> {
   const lists: Record<Pos, [string, string[]][]> = JSON.parse(
     await readFile(lexiconPath('english-irregular.json'), 'utf8'),
   );

@@ -1,0 +1,149 @@
+// Rebuilds models/english. Each stage leaves its result in the work folder and is skipped once done.
+//   node scripts/shipped-model/main.mjs --data DIR --work DIR [--changes FILE.json] [STAGE…]
+import { cpSync, existsSync, mkdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { parseArgs } from 'node:util';
+import { shippedModelPath } from '../../dist/base/paths.js';
+import { train } from '../../dist/index.js';
+import { WordNetLexicon } from '../../dist/models/wordnet-lexicon.js';
+import { prepare } from './prepare.mjs';
+import { calibrate, scoreOf, trialsOf, withoutOwnCounts } from './settle.mjs';
+
+const { values, positionals } = parseArgs({
+  allowPositionals: true,
+  options: {
+    data: { type: 'string', default: process.env.POLYSEME_DATA ?? '' },
+    work: { type: 'string', default: 'build/shipped-model' },
+    // By model, options to put over those below: another encoder's folder, fewer epochs.
+    changes: { type: 'string' },
+  },
+});
+const changes = values.changes ? JSON.parse(readFileSync(values.changes, 'utf8')) : {};
+const at = (name) => join(values.work, name);
+const log = (...parts) => console.log(`${Math.round(performance.now() / 1000)} s:`, ...parts);
+
+const COMMON = { words: 'all', patience: 0, checkpointSeconds: 600 };
+const MODELS = {
+  // Learns what definitions mean, by encoding them afresh at every step.
+  'definition-teacher': {
+    encoder: 'sentence-transformers/all-mpnet-base-v2',
+    data: [at('semcor.jsonl.gz')],
+    recipe: {
+      contextChars: 600,
+      learnDefinitions: true,
+      epochs: 3,
+      batchSequences: 80,
+      learningRate: 6e-5,
+      headLearningRate: 2e-4,
+    },
+  },
+  // A larger reader of contexts, which starts from the first teacher's sense vectors.
+  'context-teacher': {
+    encoder: 'FacebookAI/roberta-large',
+    data: [at('semcor.jsonl.gz'), at('relatives.jsonl.gz')],
+    recipe: {
+      contextChars: 600,
+      senseVectors: at('definition-teacher'),
+      epochs: 5,
+      batchSequences: 128,
+      learningRate: 3e-5,
+    },
+  },
+  student: {
+    encoder: 'sentence-transformers/all-MiniLM-L6-v2',
+    data: [at('semcor.jsonl.gz')],
+    unlabelled: [at('raw.jsonl.gz')],
+    recipe: {
+      contextChars: 350,
+      senseVectors: at('definition-teacher'),
+      embeddings: true,
+      batchSequences: 512,
+      learningRate: 6e-4,
+      headLearningRate: 2e-3,
+      dropout: 0.05,
+      selfLearning: {
+        teachers: [at('definition-teacher'), at('context-teacher')],
+        sentences: 2_000_000,
+        threshold: 0,
+        soft: true,
+        vary: true,
+        labelledRepeats: 2,
+        epochs: 8,
+      },
+    },
+  },
+};
+
+const lexicon = await WordNetLexicon.open();
+
+/** The held-out part of SemCor and SemEval-2007, with counts that do not give them away. */
+async function developmentTrials(name) {
+  const heldOut = await trialsOf(at(name), at('held-out.jsonl.gz'), lexicon);
+  const semEval = await trialsOf(at(name), at('semeval2007.data.xml'), lexicon);
+  return {
+    heldOut,
+    semEval,
+    trials: [...heldOut.trials, ...semEval.trials],
+    classes: withoutOwnCounts(heldOut.trials, lexicon.classes),
+  };
+}
+
+async function trainModel(name) {
+  const { recipe, ...options } = MODELS[name];
+  const { recipe: { selfLearning, ...other } = {}, ...changed } = changes[name] ?? {};
+  let shown = '';
+  const onProgress = ({ stage, done, total = Infinity }) => {
+    const line = `${stage} ${Math.floor((10 * done) / total)}0%`;
+    if (line !== shown) log(name, line);
+    shown = line;
+  };
+  const model = await train({
+    ...options,
+    ...changed,
+    recipe: {
+      ...COMMON,
+      ...recipe,
+      ...other,
+      selfLearning: { ...recipe.selfLearning, ...selfLearning },
+    },
+    arch: 'gloss',
+    dev: at('semeval2007.data.xml'),
+    output: at(name),
+    onProgress,
+    onWarning: log,
+  });
+  await model.close();
+  const { trials, classes, semEval } = await developmentTrials(name);
+  const calibration = await calibrate(at(name), trials, classes);
+  log(
+    name,
+    calibration,
+    'development',
+    scoreOf([{ trials, calibration }], classes),
+    'SemEval-2007',
+    scoreOf([{ ...semEval, calibration }], lexicon.classes),
+  );
+}
+
+const unlessThere = (name, work) => () => existsSync(at(name)) || work(name);
+
+const STAGES = {
+  prepare: unlessThere('raw.jsonl.gz', () => prepare(values.data, values.work)),
+  ...Object.fromEntries(Object.keys(MODELS).map((name) => [name, unlessThere(name, trainModel)])),
+  async 'score-teachers'() {
+    for (const file of ['semeval2007.data.xml', 'ALL.data.xml']) {
+      const teachers = [];
+      for (const name of ['definition-teacher', 'context-teacher'])
+        teachers.push(await trialsOf(at(name), at(file), lexicon));
+      const alone = teachers.map((teacher) => scoreOf([teacher], lexicon.classes));
+      log(file, 'each teacher', alone, 'their mean', scoreOf(teachers, lexicon.classes));
+    }
+  },
+  install: () => cpSync(at('student'), shippedModelPath, { recursive: true }),
+};
+
+mkdirSync(values.work, { recursive: true });
+for (const name of positionals.length > 0 ? positionals : Object.keys(STAGES)) {
+  if (!STAGES[name]) throw new Error(`The stages are ${Object.keys(STAGES).join(', ')}.`);
+  await STAGES[name]();
+}

@@ -1,0 +1,99 @@
+// Scores models, alone or averaged, and sets their calibration on the development data.
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { argmax, mean } from '../../dist/base/collections.js';
+import { softmax } from '../../dist/base/probabilities.js';
+import { fitCalibration, fitTemperature } from '../../dist/ensemble/calibration.js';
+import { readDocuments } from '../../dist/index.js';
+import { calibrated } from '../../dist/models/classifier.js';
+import { readModel } from '../../dist/models/folder.js';
+import { calibrationSchema } from '../../dist/models/manifest.js';
+import { computeOptions, placeInference } from '../../dist/models/placement.js';
+import { recogniseSpans } from '../../dist/tag/questions.js';
+import { Tagger } from '../../dist/tag/tagger.js';
+
+/** Each instance of some files, with the network's own probabilities. */
+export async function trialsOf(folder, files, lexicon) {
+  const model = await readModel(folder);
+  const { calibration } = model.manifest;
+  model.manifest.calibration = calibrationSchema.parse({});
+  const tagger = await Tagger.of(model, lexicon, placeInference(computeOptions.parse({})));
+  const questions = [];
+  for await (const { text, spans } of readDocuments(files))
+    questions.push(...(await recogniseSpans(text, spans, tagger)));
+  const answers = await tagger.classify(questions.map(({ occurrence }) => occurrence));
+  await tagger.close();
+  const trials = questions.map(({ span, occurrence: { candidates } }, i) => {
+    const isRight = candidates.map((candidate) =>
+      span.gold.includes(lexicon.classes[candidate].id),
+    );
+    return { candidates, probabilities: answers[i], isRight, answer: isRight.indexOf(true) };
+  });
+  return { calibration, trials };
+}
+
+export function probabilitiesOf({ candidates, probabilities }, calibration, classes) {
+  return softmax(
+    candidates.map((candidate, i) =>
+      calibrated(Math.log(probabilities[i]), classes[candidate], calibration),
+    ),
+  );
+}
+
+/** F1 of the models' mean: on all instances, and on those whose answer is not the first sense. */
+export function scoreOf(models, classes) {
+  const outcomes = models[0].trials.map(({ isRight }, i) => {
+    const opinions = models.map(({ trials, calibration }) =>
+      probabilitiesOf(trials[i], calibration, classes),
+    );
+    return {
+      isRare: !isRight[0],
+      score:
+        100 * isRight[argmax(isRight.map((_, j) => mean(opinions.map((opinion) => opinion[j]))))],
+    };
+  });
+  const f1 = (some) => Number(mean(some.map(({ score }) => score)).toFixed(2));
+  return { all: f1(outcomes), rare: f1(outcomes.filter(({ isRare }) => isRare)) };
+}
+
+/**
+ * WordNet's counts and its order of senses come from SemCor, held-out texts included, so they would
+ * seem to predict those too well. This takes the instances themselves out of both.
+ */
+export function withoutOwnCounts(trials, classes) {
+  const reduced = classes.map((sense) => ({ ...sense }));
+  for (const { candidates, answer } of trials) {
+    const sense = reduced[candidates[answer]];
+    if (sense) sense.count = Math.max(0, sense.count - 1);
+  }
+  for (const { candidates } of trials) {
+    const order = candidates
+      .map((i) => reduced[i])
+      .sort((a, b) => b.count - a.count || a.row - b.row);
+    for (const [i, sense] of order.entries()) sense.rank = i + 1;
+  }
+  return reduced;
+}
+
+/** Fits all three settings or, given the weights of rank and count, the temperature alone. */
+export async function calibrate(folder, trials, classes, weights) {
+  const known = trials.filter(({ answer }) => answer >= 0);
+  let calibration = await fitCalibration(known, { classes });
+  if (weights) {
+    const leaning = { temperature: 1, ...weights };
+    const temperature = fitTemperature(
+      known.map((trial) => ({ ...trial, probabilities: probabilitiesOf(trial, leaning, classes) })),
+    );
+    calibration = {
+      temperature,
+      rankWeight: weights.rankWeight / temperature,
+      countWeight: weights.countWeight / temperature,
+    };
+  }
+  const path = join(folder, 'manifest.json');
+  writeFileSync(
+    path,
+    `${JSON.stringify({ ...JSON.parse(readFileSync(path, 'utf8')), calibration }, null, 1)}\n`,
+  );
+  return calibration;
+}

@@ -1,0 +1,24 @@
+import { PolysemeError } from '../../base/errors.js';
+import { readModel, type StoredModel } from '../../models/folder.js';
+import type { Manifest } from '../../models/manifest.js';
+import { SenseTable } from '../../models/sense-table.js';
+import { modelPath } from '../../tag/model.js';
+import type { Course } from './course.js';
+
+/** Reads a model whose head has the same rows as the one in training. */
+export async function readRelatedModel(folder: string, { lexicon }: Course): Promise<StoredModel> {
+  const model = await readModel(modelPath(folder));
+  const rowsOf = (words: Manifest['words'] | SenseTable['words']): string =>
+    typeof words === 'string'
+      ? words
+      : JSON.stringify(words.map(({ senses }) => senses.map(({ id, row }) => [id, row])));
+  if (
+    rowsOf(model.manifest.words) ===
+    rowsOf(lexicon instanceof SenseTable ? lexicon.words : 'wordnet')
+  )
+    return model;
+  throw new PolysemeError(
+    'INVALID_ARGUMENT',
+    `${folder}: this model knows other words or senses. Train it on the same data and inventory.`,
+  );
+}

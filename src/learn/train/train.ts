@@ -1,0 +1,159 @@
+import { z } from 'zod';
+import { PolysemeError } from '../../base/errors.js';
+import { checkOutputFolder, writeWholeFolder } from '../../base/output.js';
+import { Random } from '../../base/random.js';
+import { validate } from '../../base/validate.js';
+import type { Document } from '../../corpus/document.js';
+import { listFiles, pathsSchema, readDocuments } from '../../corpus/read.js';
+import { MODEL_FILES, writeModel } from '../../models/folder.js';
+import { SenseTable } from '../../models/sense-table.js';
+import { load, type Model } from '../../tag/model.js';
+import { readLabelledDocuments } from '../labelled.js';
+import { learningOptions, openSetting } from '../options.js';
+import { readSettings, shareable, smallEncoderFor } from '../recipe.js';
+import { RunFolder } from '../run-folder.js';
+import { Workshop } from '../workshop.js';
+import { ARCHITECTURES, type ArchitectureName } from './architectures.js';
+import type { Course, Example } from './course.js';
+import { givenExamples, trainingExamples } from './examples.js';
+import { graduate } from './judge.js';
+import { trainingRecipeSchema } from './recipe.js';
+import { type Data, learn } from './regimes.js';
+import { chooseWords, isNoSense, labelsOf } from './words.js';
+
+export const trainOptions = z.strictObject({
+  ...learningOptions.omit({ corpus: true }).shape,
+  /** Documents whose spans have `gold`. */
+  data: pathsSchema.refine((paths) => paths.length > 0, 'name a file of labelled text'),
+  /** Raw text, for self-learning. */
+  unlabelled: pathsSchema.default([]),
+  /** Labels to stop early by and to calibrate on. By default a twentieth of a large `data`. */
+  dev: pathsSchema.default([]),
+  /** By default `gloss` where a thesaurus describes the senses, and else `bert`. */
+  arch: z.enum(Object.keys(ARCHITECTURES) as ArchitectureName[]).optional(),
+  encoder: z.string().min(1).optional(),
+  /** Settings, or a JSON file of them. */
+  recipe: z.union([z.string().min(1), z.record(z.string(), z.unknown())]).default({}),
+  output: z.string('name a folder for the model').min(1),
+  force: z.boolean().default(false),
+});
+
+export type TrainOptions = Omit<z.input<typeof trainOptions>, 'recipe'> & {
+  recipe?: string | z.input<typeof trainingRecipeSchema>;
+};
+
+const HELD_OUT_SHARE = 0.05;
+const FEWEST_LABELS_TO_HOLD_OUT = 2000;
+const FEWEST_DOCUMENTS_TO_HOLD_OUT = 20;
+
+/** Learns from labelled text, and from raw text too if there is any. Returns the model, loaded. */
+export async function train(options: TrainOptions): Promise<Model> {
+  const settings = validate(trainOptions, options, 'train');
+  const { output, force, device, threads, seed, unlabelled, encoding, inputFormat } = settings;
+  const recipe = await readSettings(trainingRecipeSchema, settings.recipe);
+  await checkOutputFolder(output, MODEL_FILES, force);
+  const files = await Promise.all(
+    [settings.data, settings.dev, unlabelled].map((paths) => listFiles(paths)),
+  );
+  const setting = await openSetting({ ...settings, corpus: [] });
+  const { language, inventory, analyser, watch } = setting;
+  const reading = { ...watch, encoding, inputFormat };
+  const workshop = new Workshop(settings, seed, watch);
+
+  const documents = await readLabelledDocuments(settings.data, reading);
+  const devDocuments = await readLabelledDocuments(settings.dev, reading);
+  const { lexicon, glossary } = await chooseWords(documents, recipe.words, setting);
+  const described = glossary.synsetIds.filter(Boolean).length;
+  const arch = settings.arch ?? (2 * described > lexicon.rowCount ? 'gloss' : 'bert');
+  const encoderName = settings.encoder ?? smallEncoderFor(language);
+
+  const inputs = {
+    files,
+    recipe,
+    arch,
+    encoderName,
+    language,
+    inventory: settings.inventory,
+    encoding,
+    inputFormat,
+    seed,
+  };
+  await RunFolder.use(output, inputs, watch, async (run) => {
+    const { contextChars } = recipe;
+    const course: Course = {
+      lexicon,
+      glossary,
+      contextChars,
+      recipe,
+      language,
+      analyser,
+      encoderName,
+      workshop,
+      run,
+      watch,
+    };
+    const data = await toData(documents, devDocuments, course);
+    if (unlabelled.length > 0)
+      data.unlabelled = () => readDocuments(unlabelled, { ...reading, onProgress: undefined });
+    const student = await learn(await ARCHITECTURES[arch](course), data, course);
+    const { manifest, encoder } = await graduate(student, data.dev, course);
+    const description = {
+      language,
+      inventory: { name: inventory.name, version: inventory.version },
+      ...manifest,
+      words: lexicon instanceof SenseTable ? [...lexicon.words] : ('wordnet' as const),
+      training: {
+        method: 'train',
+        ...shareable({ arch, encoder: encoderName, recipe }),
+        seed,
+        labelledExamples: data.labelled.length,
+      },
+    };
+    await writeWholeFolder(output, (folder) =>
+      writeModel(folder, description, encoder, recipe.compact),
+    );
+  });
+  return load(output, { device, threads });
+}
+
+async function toData(
+  documents: readonly Document[],
+  devDocuments: readonly Document[],
+  course: Course,
+): Promise<Data> {
+  const senseLabels = ({ spans }: Document): number =>
+    (spans ?? []).filter((span) => !labelsOf(span).every(isNoSense)).length;
+  const labelCount = documents.reduce((count, document) => count + senseLabels(document), 0);
+  const holdsOut =
+    devDocuments.length === 0 &&
+    labelCount >= FEWEST_LABELS_TO_HOLD_OUT &&
+    documents.length >= FEWEST_DOCUMENTS_TO_HOLD_OUT;
+  const shuffled = new Random(course.workshop.seed).shuffled(documents);
+  const heldOut = holdsOut ? shuffled.slice(0, Math.ceil(HELD_OUT_SHARE * documents.length)) : [];
+
+  const labelled: Example[][] = [];
+  let strays = 0;
+  for (const document of shuffled.slice(heldOut.length)) {
+    const given = await givenExamples(document, course);
+    strays +=
+      senseLabels(document) - given.filter(({ span }) => !labelsOf(span).every(isNoSense)).length;
+    labelled.push(await trainingExamples(document, given, course));
+  }
+  if (strays > 0)
+    course.watch.onWarning?.(
+      `${strays} of ${labelCount} labels name no sense of their word, and are left out.`,
+    );
+
+  const dev: Example[][] = [];
+  for (const document of [...devDocuments, ...heldOut])
+    dev.push(await givenExamples(document, course));
+  if (devDocuments.length > 0 && dev.every((examples) => examples.length === 0))
+    throw new PolysemeError(
+      'BAD_INPUT',
+      'dev: found no label of a word and sense that the training data has.',
+    );
+  return {
+    labelled: labelled.flat(),
+    dev: dev.flat().filter(({ candidates }) => candidates.length > 1),
+  };
+}
