@@ -8,6 +8,7 @@ import { toJsonLine } from '../corpus/jsonl.js';
 import { checkOutputBeside } from '../corpus/read.js';
 import { SCORE_COLUMNS, scoreRows } from '../evaluate/report.js';
 import * as api from '../index.js';
+import { modelPath } from '../tag/model.js';
 import { languageSchema } from '../text/languages.js';
 import { aligned, type Format, formatted } from './formats.js';
 
@@ -87,9 +88,8 @@ function inputsFor(
 
 /** That of the first model, which has been loaded and so is sound. */
 async function languageOf({ model }: ModelFlags): Promise<string> {
-  const folder = model?.[0] ?? 'default';
-  if (folder === 'default') return 'en';
-  return languageSchema.parse(JSON.parse(await readText(join(folder, 'manifest.json'))).language);
+  const path = join(modelPath(model?.[0] ?? 'default'), 'manifest.json');
+  return languageSchema.parse(JSON.parse(await readText(path)).language);
 }
 
 export async function tag(files: string[], flags: TagFlags, watch: Watch): Promise<void> {

@@ -143,7 +143,7 @@ function warnOfUnreachable(
 ): void {
   const unreachable = outcomes.filter((outcome) => {
     const { lemma, gold } = outcome;
-    const isKnown = isCorrect(outcome) || listed.of(lemma).some(({ id }) => gold.includes(id!));
+    const isKnown = isCorrect(outcome) || listed.of(lemma).some(({ id }) => gold.includes(id));
     return !isKnown && !(findSpans && gold.includes(NO_SENSE));
   });
   if (!unreachable[0]) return;

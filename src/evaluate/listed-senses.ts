@@ -1,32 +1,27 @@
 import { getOrCreate } from '../base/collections.js';
 import type { Inventory } from '../inventory/inventory.js';
 import { loadWordNet } from '../inventory/wordnet.js';
-import type { SenseEntry } from '../models/manifest.js';
-import type { Model } from '../tag/model.js';
-import { fold } from '../text/tokens.js';
+import type { Model, ModelSense } from '../tag/model.js';
 
 const SENSE_KEY = /^(.+)%([1-5]):\d\d:\d\d:/;
 const POS_OF_KEY_DIGIT = ['NOUN', 'VERB', 'ADJ', 'ADV', 'ADJ'];
 
 /** What there was to choose from, for each word that is scored. */
 export class ListedSenses {
-  private readonly byLemma = new Map<string, SenseEntry[]>();
+  private readonly known = new Map<string, ModelSense[]>();
   private wordnet?: Promise<Inventory>;
 
-  constructor(model: Model) {
-    for (const { lemma, senses } of model.words)
-      getOrCreate(this.byLemma, fold(lemma), () => senses);
-  }
+  constructor(private readonly model: Model) {}
 
   /** The model's senses of a word. Without `pos`, those of every part of speech. */
-  of(lemma: string, pos?: string): SenseEntry[] {
-    return (this.byLemma.get(lemma) ?? []).filter((sense) => !pos || sense.pos === pos);
+  of(lemma: string, pos?: string): ModelSense[] {
+    return getOrCreate(this.known, `${lemma}\t${pos}`, () => this.model.senses(lemma, pos));
   }
 
   /** For a gold sense key, WordNet's first sense, whatever the model lists; else the model's. */
   async first(lemma: string, pos: string | undefined, gold: string): Promise<string | undefined> {
     const [, keyLemma, digit] = SENSE_KEY.exec(gold) ?? [];
-    if (!keyLemma) return this.of(lemma, pos)[0]?.id ?? undefined;
+    if (!keyLemma) return this.of(lemma, pos)[0]?.id;
     this.wordnet ??= loadWordNet();
     const wordnet = await this.wordnet;
     const keyPos = POS_OF_KEY_DIGIT[Number(digit) - 1];
