@@ -10,6 +10,7 @@ set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS native/*.cpp)
+list(FILTER sources EXCLUDE REGEX /native/cuda/[^/]*$)
 add_library(polyseme SHARED ${sources} ${CMAKE_JS_SRC})
 set_target_properties(polyseme PROPERTIES PREFIX "" SUFFIX ".node")
 
@@ -29,8 +30,9 @@ target_compile_options(polyseme PRIVATE
 target_link_directories(polyseme PRIVATE ${LIBTORCH}/lib)
 target_link_libraries(polyseme PRIVATE torch_cpu c10 ${CMAKE_JS_LIB})
 if(EXISTS ${LIBTORCH}/lib/libtorch_cuda.so)
-  # It only registers kernels, so the linker would drop it as unused.
-  target_link_libraries(polyseme PRIVATE -Wl,--no-as-needed torch_cuda -Wl,--as-needed)
+  include(native/cuda/cuda.cmake)
+else()
+  target_compile_definitions(polyseme PRIVATE POLYSEME_CUDA=false)
 endif()
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
   # Node unloads an addon with the last worker that used it; LibTorch does not survive that.

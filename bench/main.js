@@ -1,38 +1,42 @@
-// npm run bench -- [--json] [--only NAME] [--seed N] [--threads N]
+// npm run bench -- [--json] [--only NAME]... [--seed N] [--threads N]
 import { availableParallelism, cpus } from 'node:os';
 import { parseArgs } from 'node:util';
 import { fail } from '../scripts/shell.mjs';
 import { bilstmVsPytorch } from './speed/bilstm.js';
 import { encodeVsTransformersJs, encodeVsTunedOrt } from './speed/encode.js';
+import { gpuEncodeVsPytorch, gpuLatencyVsPytorch, gpuTrainVsPytorch } from './speed/gpu.js';
 
 const ROWS = {
   'encode-vs-tuned-ort': encodeVsTunedOrt,
   'encode-vs-transformers-js': encodeVsTransformersJs,
   'bilstm-vs-pytorch': bilstmVsPytorch,
+  'gpu-encode-vs-pytorch': gpuEncodeVsPytorch,
+  'gpu-latency-vs-pytorch': gpuLatencyVsPytorch,
+  'gpu-train-vs-pytorch': gpuTrainVsPytorch,
 };
 
 const { values } = parseArgs({
   options: {
     json: { type: 'boolean' },
-    only: { type: 'string' },
+    only: { type: 'string', multiple: true },
     seed: { type: 'string', default: '1' },
     threads: { type: 'string', default: String(availableParallelism()) },
   },
 });
-if (values.only && !ROWS[values.only])
-  fail(`No row is named ${values.only}. The rows are ${Object.keys(ROWS).join(', ')}.`);
+const names = values.only ?? Object.keys(ROWS);
+for (const name of names) {
+  if (!ROWS[name]) fail(`No row is named ${name}. The rows are ${Object.keys(ROWS).join(', ')}.`);
+}
 
 const rows = [];
-for (const [name, measure] of Object.entries(ROWS)) {
-  if (values.only && name !== values.only) continue;
-  if (!process.env.POLYSEME_DATA) {
-    console.error(`${name}: skipped, as POLYSEME_DATA is not set.`);
+for (const name of names) {
+  const { skipped, ours, peer, unit } = process.env.POLYSEME_DATA
+    ? await ROWS[name]({ seed: Number(values.seed), threads: Number(values.threads) })
+    : { skipped: 'POLYSEME_DATA is not set' };
+  if (skipped) {
+    console.error(`${name}: skipped, as ${skipped}.`);
     continue;
   }
-  const { ours, peer, unit } = await measure({
-    seed: Number(values.seed),
-    threads: Number(values.threads),
-  });
   rows.push({
     name,
     ours: Math.round(ours),

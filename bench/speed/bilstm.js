@@ -1,8 +1,6 @@
 // The `bilstm` row: training the paper's tagger, which gives every word one of about 900 categories.
 // The labels are made up, which changes neither side's work.
-import { spawn } from 'node:child_process';
 import { join } from 'node:path';
-import { createInterface } from 'node:readline';
 import { getOrCreate, range, sum } from '../../dist/base/collections.js';
 import { withScratchFolder } from '../../dist/base/output.js';
 import { Random } from '../../dist/base/random.js';
@@ -14,7 +12,7 @@ import { placeTraining } from '../../dist/models/placement.js';
 import { Trainer } from '../../dist/models/trainer.js';
 import { segmenter } from '../../dist/text/english/analyser.js';
 import { environment } from '../../scripts/python.mjs';
-import { median, readTexts } from './common.js';
+import { median, readTexts, startPythonPeer } from './common.js';
 
 const SENTENCES_PER_RUN = 640;
 const CLASSES = 895;
@@ -73,23 +71,6 @@ async function untrained(vocabularySize, random) {
   return { encoder, tensors };
 }
 
-function startPeer(settings) {
-  const python = join(environment('reference', ['torch', 'transformers']), 'python');
-  const child = spawn(python, [join(import.meta.dirname, 'bilstm.py'), JSON.stringify(settings)], {
-    stdio: ['pipe', 'pipe', 2],
-  });
-  const answers = createInterface(child.stdout)[Symbol.asyncIterator]();
-  return {
-    async ask(request) {
-      child.stdin.write(`${JSON.stringify(request)}\n`);
-      const { done, value } = await answers.next();
-      if (done) throw new Error('PyTorch died.');
-      return JSON.parse(value);
-    },
-    stop: () => child.stdin.end(),
-  };
-}
-
 async function checkSameNetwork(spec, peer, { words }) {
   const network = await Network.open(spec, { device: 'cpu', precision: 'fp32', threads: 1 });
   const ours = await network.run(batchOf([{ words }]));
@@ -106,7 +87,8 @@ export function bilstmVsPytorch({ seed, threads }) {
     const spec = await untrained(vocabularySize, new Random(seed));
     const weights = join(folder, 'weights.safetensors');
     await writeSafetensors(weights, spec.tensors);
-    const peer = startPeer({ weights, threads, ...TRAINING });
+    const python = join(environment('reference', ['torch', 'transformers']), 'python');
+    const peer = startPythonPeer(python, 'bilstm.py', { weights, threads, ...TRAINING });
     await checkSameNetwork(spec, peer, warmUp[0]);
 
     const trainer = await Trainer.open(

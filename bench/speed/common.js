@@ -1,4 +1,8 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { join } from 'node:path';
+import { createInterface } from 'node:readline';
+import { fileURLToPath } from 'node:url';
 import { chunks } from '../../dist/base/collections.js';
 import { Random } from '../../dist/base/random.js';
 import { readDocuments } from '../../dist/index.js';
@@ -22,3 +26,23 @@ export async function readTexts(seed, sentencesPerSlice) {
 }
 
 export const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
+
+/** Starts a script of this folder that answers each line of JSON with another. */
+export function startPythonPeer(python, script, settings) {
+  const path = fileURLToPath(new URL(script, import.meta.url));
+  const child = spawn(python, [path, JSON.stringify(settings)], { stdio: ['pipe', 'pipe', 2] });
+  const closed = once(child, 'close');
+  const answers = createInterface(child.stdout)[Symbol.asyncIterator]();
+  return {
+    async ask(request) {
+      child.stdin.write(`${JSON.stringify(request)}\n`);
+      const { done, value } = await answers.next();
+      if (done) throw new Error('PyTorch died.');
+      return JSON.parse(value);
+    },
+    stop() {
+      child.kill();
+      return closed;
+    },
+  };
+}

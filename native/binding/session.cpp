@@ -9,6 +9,7 @@
 #include "binding/arguments.h"
 #include "binding/mailbox.h"
 #include "binding/results.h"
+#include "cuda/gpu.h"
 #include "runtime/require.h"
 
 namespace polyseme {
@@ -25,6 +26,7 @@ void returnFreedMemory() {
 #ifdef __GLIBC__
   malloc_trim(0);
 #endif
+  if constexpr (cuda::kIsBuilt) cuda::returnFreedMemory();
 }
 
 // Used on the JavaScript thread only.
@@ -35,14 +37,15 @@ class Session : public std::enable_shared_from_this<Session> {
         scheduler_(std::make_unique<Scheduler>(
             scaleBudgets(options, limits_.budgetFactor),
             Scheduler::Engine{
-                // A batch a core is faster than cores within each operation.
-                .startThread = [] { useThreads(1); },
-                .compute = [network](const Batch& batch) { return network->infer(batch); },
+                .startThread = [network] { network->backend().joinThread(); },
+                .compute = [network](const Batch& batch,
+                                     const ValueSink& deliver) { network->infer(batch, deliver); },
                 .valuesPerTarget = network->valuesPerTarget()})) {}
 
   void start(Napi::Env env) {
     mailbox_ = Mailbox::open(env, [self = shared_from_this()] {
       self->scheduler_.reset();
+      self->pending_.clear();
       returnFreedMemory();
     });
     mailbox_->keepProcessAlive(false);
@@ -53,16 +56,19 @@ class Session : public std::enable_shared_from_this<Session> {
     auto batch = readBatch({call[0], "batch"});
     require(!isClosing_ && mailbox_->isOpen(), "the network is closed");
     batch.validate(limits_);
+    if (!scheduler_->hasRoomFor(batch)) return call.Env().Undefined();
 
+    // The threads write straight into the array, which JavaScript sees only once it is full.
+    auto values = Napi::Float32Array::New(call.Env(), scheduler_->valueCount(batch));
+    const auto promise = Napi::Promise::Deferred::New(call.Env());
     const auto id = nextId_++;
-    const auto done = [this, id](std::vector<float> values, const std::exception_ptr& error) {
-      mailbox_->post([self = shared_from_this(), id, error, values = std::move(values)] {
-        self->answer(id, values, error);
-      });
-    };
-    if (!scheduler_->trySubmit(std::move(batch), done)) return call.Env().Undefined();
+    pending_.emplace(id, Pending{.promise = promise, .values = Napi::Persistent(values)});
+    scheduler_->submit(
+        std::move(batch), values.Data(), [this, id](const std::exception_ptr& error) {
+          mailbox_->post([self = shared_from_this(), id, error] { self->answer(id, error); });
+        });
     mailbox_->keepProcessAlive(true);
-    return pending_.emplace(id, call.Env()).first->second.Promise();
+    return promise.Promise();
   }
 
   void close() {
@@ -71,18 +77,23 @@ class Session : public std::enable_shared_from_this<Session> {
   }
 
  private:
-  void answer(uint64_t id, const std::vector<float>& values, const std::exception_ptr& error) {
+  struct Pending {
+    Napi::Promise::Deferred promise;
+    Napi::Reference<Napi::Float32Array> values;
+  };
+
+  void answer(uint64_t id, const std::exception_ptr& error) {
     const auto entry = pending_.extract(id);
     if (pending_.empty()) mailbox_->keepProcessAlive(false);
     if (isClosing_) close();
-    if (entry)
-      settle(entry.mapped(), error, [&](Napi::Env env) { return toTypedArray(env, values); });
+    if (!entry) return;
+    settle(entry.mapped().promise, error, [&](Napi::Env) { return entry.mapped().values.Value(); });
   }
 
   BatchLimits limits_;
   std::unique_ptr<Scheduler> scheduler_;
   std::shared_ptr<Mailbox> mailbox_;
-  std::map<uint64_t, Napi::Promise::Deferred> pending_;
+  std::map<uint64_t, Pending> pending_;
   uint64_t nextId_ = 0;
   bool isClosing_ = false;
 };

@@ -42,9 +42,7 @@ std::vector<int32_t> segments(const Batch& batch, int32_t separatorId) {
 Transformer::Layer::Layer(const TransformerConfig& config, Weights& weights,
                           const std::string& name, const Backend& backend)
     : heads_(config.heads),
-      query_(weights, name + "attention.self.query", config.hidden, config.hidden, backend),
-      key_(weights, name + "attention.self.key", config.hidden, config.hidden, backend),
-      value_(weights, name + "attention.self.value", config.hidden, config.hidden, backend),
+      project_(weights, name + "attention.self.", config.hidden, backend),
       attentionOutput_(weights, name + "attention.output.dense", config.hidden, config.hidden,
                        backend),
       expand_(weights, name + "intermediate.dense", config.hidden, config.intermediate, backend),
@@ -52,15 +50,12 @@ Transformer::Layer::Layer(const TransformerConfig& config, Weights& weights,
       attentionNorm_(weights, name + "attention.output.LayerNorm", config.hidden, config.epsilon),
       outputNorm_(weights, name + "output.LayerNorm", config.hidden, config.epsilon) {}
 
-at::Tensor Transformer::Layer::forward(const Queries& queries, const Queries& context) const {
+at::Tensor Transformer::Layer::forward(const at::Tensor& queries, const at::Tensor& context,
+                                       Attention& attention) const {
   const auto byHead = [this](const at::Tensor& x) { return x.unflatten(1, {heads_, -1}); };
-  const auto attended = attend({.queries = byHead(query_(queries.rows)),
-                                .keys = byHead(key_(context.rows)),
-                                .values = byHead(value_(context.rows)),
-                                .bias = queries.bias,
-                                .queryPacking = queries.packing,
-                                .keyPacking = context.packing});  // [query rows, hidden]
-  const auto x = attentionOutput_.thenAddAndNormalise(attended, queries.rows, attentionNorm_);
+  const auto [q, k, v] = project_(queries, context);
+  const auto attended = attention(byHead(q), byHead(k), byHead(v));  // [query rows, hidden]
+  const auto x = attentionOutput_.thenAddAndNormalise(attended, queries, attentionNorm_);
   return contract_.thenAddAndNormalise(expand_.thenGelu(x), x, outputNorm_);
 }
 
@@ -71,7 +66,8 @@ Transformer::Transformer(const TransformerConfig& config, Weights& weights, cons
                           {config.vocabularySize, config.hidden})),
       positions_(
           weights.take("embeddings.position_embeddings.weight", {config.positions, config.hidden})),
-      embeddingNorm_(weights, "embeddings.LayerNorm", config.hidden, config.epsilon) {
+      embeddingNorm_(weights, "embeddings.LayerNorm", config.hidden, config.epsilon),
+      replayer_(backend) {
   require(config.layers > 0 && config.hidden > 0 && config.intermediate > 0,
           "layers, hidden and intermediate must be 1 or more");
   require(config.heads > 0 && config.hidden % config.heads == 0, "heads must divide hidden");
@@ -89,6 +85,11 @@ Transformer::Transformer(const TransformerConfig& config, Weights& weights, cons
             "distanceBuckets must be from 4 to 511");
     bucketBiases_ = weights.take("encoder.relative_attention_bias.weight",
                                  {config.distanceBuckets, config.heads});
+    std::vector<int32_t> buckets;
+    for (auto distance = -config.positions; distance <= config.positions; ++distance) {
+      buckets.push_back(distanceBucket(distance, config.distanceBuckets));
+    }
+    bucketOfDistance_ = backend.upload(buckets);
   }
   for (int64_t layer = 0; layer < config.layers; ++layer) {
     layers_.emplace_back(config, weights, "encoder.layer." + std::to_string(layer) + ".", backend);
@@ -97,20 +98,37 @@ Transformer::Transformer(const TransformerConfig& config, Weights& weights, cons
 
 at::Tensor Transformer::forward(const Batch& batch) const {
   const auto positions = backend_.upload(places(batch.tokenOffsets));
-  Queries all{
-      .rows = embed(batch, positions), .bias = {}, .packing = {batch.tokenOffsets, backend_}};
-  if (bucketBiases_.defined()) all.bias = distanceBias(positions, all.packing);
+  auto x = backend_.toActivations(embed(batch, positions));  // [tokens, hidden]
+  if (replayer_.suits(x, config_.hidden / config_.heads)) return forwardReplayed(batch, x);
 
+  Attention attention({batch.tokenOffsets, backend_}, biasByDistance(), backend_);
   std::vector<at::Tensor> outputs;
-  for (int64_t layer = 0; layer + 1 < config_.layers; ++layer) {
-    all.rows = layers_[layer].forward(all, all);  // [tokens, hidden]
+  for (int64_t layer = 0; layer < config_.layers; ++layer) {
+    if (layer + 1 == config_.layers && !config_.appendSentence) {
+      outputs.push_back(finishTargets(batch, x, positions, attention));
+      break;
+    }
+    x = layers_[layer].forward(x, x, attention);
     if (layer >= config_.layers - config_.outputLayers) {
-      outputs.push_back(targetRows(batch).means(all.rows, backend_));
+      outputs.push_back(targetRows(batch).means(x, backend_));
     }
   }
-  outputs.push_back(config_.appendSentence ? finishSentences(batch, all)
-                                           : finishTargets(batch, all));
+  if (config_.appendSentence) outputs.push_back(sentenceMeans(batch, x));
   return at::cat(outputs, 1);  // [targets, width]
+}
+
+// The same, with every layer on every row, so that the work depends on nothing but the shapes.
+at::Tensor Transformer::forwardReplayed(const Batch& batch, const at::Tensor& embedded) const {
+  const auto tops = replayer_.run(embedded, batch.tokenOffsets, [&](auto x, const Packing& tokens) {
+    Attention attention(tokens, biasByDistance(), backend_);
+    std::vector<at::Tensor> outputs;
+    for (const auto& layer : layers_) outputs.push_back(x = layer.forward(x, x, attention));
+    return at::cat(at::TensorList(outputs).slice(config_.layers - config_.outputLayers), 1)
+        .to(at::kFloat);
+  });
+  const auto targets = targetRows(batch).means(tops, backend_);
+  if (!config_.appendSentence) return targets;
+  return at::cat({targets, sentenceMeans(batch, tops.slice(1, -config_.hidden))}, 1);
 }
 
 at::Tensor Transformer::embed(const Batch& batch, const at::Tensor& positions) const {
@@ -125,44 +143,36 @@ at::Tensor Transformer::embed(const Batch& batch, const at::Tensor& positions) c
   return backend_.dropout(embeddingNorm_(x));
 }
 
-at::Tensor Transformer::distanceBias(const at::Tensor& positions, const Packing& packing) const {
-  const auto longest = std::ranges::max(packing.lengths());
-  std::vector<int32_t> buckets;
-  for (auto distance = 1 - longest; distance < longest; ++distance) {
-    buckets.push_back(distanceBucket(distance, config_.distanceBuckets));
-  }
-  const auto byDistance = bucketBiases_.index_select(0, backend_.upload(buckets)).t().contiguous();
-  // Window w holds the biases of keys 0, 1, ... as seen from position longest - 1 - w.
-  const auto windows = byDistance.unfold(1, longest, 1);
-  return windows.index_select(1, positions.neg().add_(longest - 1))
-      .contiguous();  // [heads, tokens, longest]
+at::Tensor Transformer::biasByDistance() const {
+  if (!bucketBiases_.defined()) return {};
+  return bucketBiases_.index_select(0, bucketOfDistance_).t().contiguous();
 }
 
 // Nothing reads the last layer's other rows, so it runs on the targets' tokens alone.
-at::Tensor Transformer::finishTargets(const Batch& batch, const Queries& all) const {
+at::Tensor Transformer::finishTargets(const Batch& batch, const at::Tensor& x,
+                                      const at::Tensor& positions,
+                                      const Attention& attention) const {
   auto targets = targetRows(batch);
   std::vector<int32_t> offsets;
   offsets.reserve(batch.targetOffsets.size());
   for (const auto target : batch.targetOffsets) offsets.push_back(targets.offsets[target]);
 
   const auto rows = backend_.upload(targets.rows);
-  const Queries queries{.rows = all.rows.index_select(0, rows),
-                        .bias = all.bias.defined() ? all.bias.index_select(1, rows) : all.bias,
-                        .packing = {std::move(offsets), backend_}};
+  auto narrowed =
+      attention.withQueries({std::move(offsets), backend_}, positions.index_select(0, rows));
+  const auto finished = layers_.back().forward(x.index_select(0, rows), x, narrowed);
   std::iota(targets.rows.begin(), targets.rows.end(), 0);
-  return targets.means(layers_.back().forward(queries, all), backend_);  // [targets, hidden]
+  return targets.means(finished, backend_);  // [targets, hidden]
 }
 
-at::Tensor Transformer::finishSentences(const Batch& batch, const Queries& all) const {
-  const auto x = layers_.back().forward(all, all);
+// For each target, the mean of its sequence.
+at::Tensor Transformer::sentenceMeans(const Batch& batch, const at::Tensor& x) const {
   RowGroups sentences;
   for (size_t sequence = 0; sequence < batch.sequenceCount(); ++sequence) {
     sentences.add(batch.tokenOffsets[sequence], batch.tokenOffsets[sequence + 1]);
   }
   const auto sentenceOfTarget = backend_.upload(owners(batch.targetOffsets));
-  return at::cat({targetRows(batch).means(x, backend_),
-                  sentences.means(x, backend_).index_select(0, sentenceOfTarget)},
-                 1);  // [targets, 2 * hidden]
+  return sentences.means(x, backend_).index_select(0, sentenceOfTarget);
 }
 
 int64_t Transformer::width() const {

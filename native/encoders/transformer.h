@@ -6,6 +6,7 @@
 #include "ops/attention.h"
 #include "ops/linear.h"
 #include "ops/pooling.h"
+#include "ops/replayer.h"
 
 namespace polyseme {
 
@@ -39,36 +40,36 @@ class Transformer final : public Encoder {
   [[nodiscard]] BatchLimits limits() const override;
 
  private:
-  // The rows that a layer computes: all of them, or in the last layer only the targets'.
-  struct Queries {
-    at::Tensor rows;
-    at::Tensor bias;
-    Packing packing;
-  };
-
   class Layer {
    public:
     Layer(const TransformerConfig& config, Weights& weights, const std::string& name,
           const Backend& backend);
 
-    [[nodiscard]] at::Tensor forward(const Queries& queries, const Queries& context) const;
+    // Computes the rows `queries`, which are `context` itself or some of its rows.
+    [[nodiscard]] at::Tensor forward(const at::Tensor& queries, const at::Tensor& context,
+                                     Attention& attention) const;
 
    private:
     int64_t heads_;
-    Linear query_, key_, value_, attentionOutput_, expand_, contract_;
+    QueryKeyValue project_;
+    Linear attentionOutput_, expand_, contract_;
     LayerNorm attentionNorm_, outputNorm_;
   };
 
   [[nodiscard]] at::Tensor embed(const Batch& batch, const at::Tensor& positions) const;
-  [[nodiscard]] at::Tensor distanceBias(const at::Tensor& positions, const Packing& packing) const;
-  [[nodiscard]] at::Tensor finishTargets(const Batch& batch, const Queries& all) const;
-  [[nodiscard]] at::Tensor finishSentences(const Batch& batch, const Queries& all) const;
+  [[nodiscard]] at::Tensor biasByDistance() const;
+  [[nodiscard]] at::Tensor forwardReplayed(const Batch& batch, const at::Tensor& embedded) const;
+  [[nodiscard]] at::Tensor finishTargets(const Batch& batch, const at::Tensor& x,
+                                         const at::Tensor& positions,
+                                         const Attention& attention) const;
+  [[nodiscard]] at::Tensor sentenceMeans(const Batch& batch, const at::Tensor& x) const;
 
   TransformerConfig config_;
   Backend backend_;
-  at::Tensor words_, positions_, tokenTypes_, bucketBiases_, capitals_;
+  at::Tensor words_, positions_, tokenTypes_, bucketBiases_, bucketOfDistance_, capitals_;
   LayerNorm embeddingNorm_;
   std::vector<Layer> layers_;
+  Replayer replayer_;
 };
 
 }  // namespace polyseme

@@ -1,42 +1,82 @@
 #include "ops/attention.h"
 
-#include <ATen/ops/_flash_attention_forward.h>
 #include <ATen/ops/cat.h>
 #include <ATen/ops/empty_like.h>
 #include <ATen/ops/scaled_dot_product_attention.h>
 
 #include <algorithm>
 #include <array>
+#include <limits>
 
+#include "cuda/gpu.h"
 #include "ops/attention_kernel.h"
+#include "ops/pooling.h"
 
 namespace polyseme {
-namespace {
 
-at::Tensor withCpuKernel(const Attention& in) {
+Packing::Packing(std::vector<int32_t> offsets, const Backend& backend)
+    : offsets_(std::move(offsets)), deviceOffsets_(backend.upload(offsets_)) {
+  for (size_t i = 1; i < offsets_.size(); ++i) lengths_.push_back(offsets_[i] - offsets_[i - 1]);
+}
+
+int64_t Packing::longest() const { return std::ranges::max(lengths_); }
+
+Attention::Attention(const Packing& tokens, at::Tensor biasByDistance, Backend backend)
+    : backend_(std::move(backend)),
+      queries_(tokens),
+      keys_(tokens),
+      biasByDistance_(std::move(biasByDistance)) {}
+
+Attention Attention::withQueries(Packing queries, at::Tensor positions) const {
+  Attention result(keys_, biasByDistance_, backend_);
+  result.queries_ = std::move(queries);
+  result.queryPositions_ = std::move(positions);
+  return result;
+}
+
+at::Tensor Attention::operator()(const at::Tensor& queries, const at::Tensor& keys,
+                                 const at::Tensor& values) {
+  if constexpr (cuda::kIsBuilt) {
+    if (cuda::canAttend(queries, queries.size(2)) && !biasByDistance_.requires_grad()) {
+      return cuda::attend(queries, keys, values,
+                          {.queryOffsets = queries_.deviceOffsets(),
+                           .keyOffsets = keys_.deviceOffsets(),
+                           .queryPositions = queryPositions_,
+                           .biasByDistance = biasByDistance_});
+    }
+  }
+  if (queries.is_cuda()) return padded(queries, keys, values).flatten(1);
+  const bool needsGradient = queries.requires_grad() || keys.requires_grad() ||
+                             values.requires_grad() || biasByDistance_.requires_grad();
+  return (needsGradient ? bySequence(queries, keys, values) : withCpuKernel(queries, keys, values))
+      .flatten(1);
+}
+
+at::Tensor Attention::withCpuKernel(const at::Tensor& queries, const at::Tensor& keys,
+                                    const at::Tensor& values) {
   const auto operands =
-      std::array{in.queries.to(at::kFloat), in.keys.to(at::kFloat), in.values.to(at::kFloat)};
+      std::array{queries.to(at::kFloat), keys.to(at::kFloat), values.to(at::kFloat)};
   auto output = at::empty_like(operands[0]);
-  const auto width = in.queries.size(2);
-  const auto stride = in.queries.size(1) * width;
-  const auto* queries = operands[0].const_data_ptr<float>();
-  const auto* keys = operands[1].const_data_ptr<float>();
-  const auto* values = operands[2].const_data_ptr<float>();
-  const auto* bias = in.bias.defined() ? in.bias.const_data_ptr<float>() : nullptr;
-  const auto biasStride = in.bias.defined() ? in.bias.size(2) : 0;
+  const auto width = queries.size(2);
+  const auto stride = queries.size(1) * width;
+  const auto* queryRows = operands[0].const_data_ptr<float>();
+  const auto* keyRows = operands[1].const_data_ptr<float>();
+  const auto* valueRows = operands[2].const_data_ptr<float>();
+  const auto* bias = biasByDistance_.defined() ? biasByQuery().const_data_ptr<float>() : nullptr;
+  const auto biasStride = bias != nullptr ? biasByQuery().size(2) : 0;
   auto* rows = output.data_ptr<float>();
-  for (size_t sequence = 0; sequence < in.keyPacking.lengths().size(); ++sequence) {
-    const auto firstQuery = in.queryPacking.offsets()[sequence];
-    for (int64_t head = 0; head < in.queries.size(1); ++head) {
+  for (size_t sequence = 0; sequence < keys_.lengths().size(); ++sequence) {
+    const auto firstQuery = queries_.offsets()[sequence];
+    for (int64_t head = 0; head < queries.size(1); ++head) {
       const auto queryStart = (firstQuery * stride) + (head * width);
-      const auto keyStart = (in.keyPacking.offsets()[sequence] * stride) + (head * width);
-      const auto biasStart = ((head * in.queries.size(0)) + firstQuery) * biasStride;
-      attendOnCpu({.queries = queries + queryStart,
-                   .keys = keys + keyStart,
-                   .values = values + keyStart,
+      const auto keyStart = (keys_.offsets()[sequence] * stride) + (head * width);
+      const auto biasStart = ((head * queries.size(0)) + firstQuery) * biasStride;
+      attendOnCpu({.queries = queryRows + queryStart,
+                   .keys = keyRows + keyStart,
+                   .values = valueRows + keyStart,
                    .output = rows + queryStart,
-                   .queryCount = in.queryPacking.lengths()[sequence],
-                   .keyCount = in.keyPacking.lengths()[sequence],
+                   .queryCount = queries_.lengths()[sequence],
+                   .keyCount = keys_.lengths()[sequence],
                    .width = width,
                    .stride = stride,
                    .bias = bias + biasStart,
@@ -46,56 +86,84 @@ at::Tensor withCpuKernel(const Attention& in) {
   return output;
 }
 
-at::Tensor withFlashAttention(const Attention& in) {
-  return std::get<0>(at::_flash_attention_forward(
-      in.queries, in.keys, in.values, in.queryPacking.deviceOffsets(),
-      in.keyPacking.deviceOffsets(), std::ranges::max(in.queryPacking.lengths()),
-      std::ranges::max(in.keyPacking.lengths()), /*dropout_p=*/0, /*is_causal=*/false,
-      /*return_debug_mask=*/false));
-}
-
-// Works on any device and type, and has a gradient.
-at::Tensor bySequence(const Attention& in) {
+// For training on a CPU, where padding costs more than calls do.
+at::Tensor Attention::bySequence(const at::Tensor& queries, const at::Tensor& keys,
+                                 const at::Tensor& values) {
   // A CPU is slower in bf16 than in fp32 on matrices as small as these.
-  const auto dtype = in.queries.is_cpu() ? at::kFloat : in.queries.scalar_type();
-  const auto split = [dtype](const at::Tensor& x, const Packing& packing) {
-    return x.to(dtype).transpose(0, 1).unsqueeze(0).split_with_sizes(packing.lengths(), 2);
+  const auto split = [](const at::Tensor& x, const Packing& packing) {
+    return x.to(at::kFloat).transpose(0, 1).unsqueeze(0).split_with_sizes(packing.lengths(), 2);
   };
-  const auto queries = split(in.queries, in.queryPacking);
-  const auto keys = split(in.keys, in.keyPacking);
-  const auto values = split(in.values, in.keyPacking);
+  const auto q = split(queries, queries_);
+  const auto k = split(keys, keys_);
+  const auto v = split(values, keys_);
   std::vector<at::Tensor> outputs;
-  outputs.reserve(queries.size());
-  for (size_t i = 0; i < queries.size(); ++i) {
+  outputs.reserve(q.size());
+  for (size_t i = 0; i < q.size(); ++i) {
     std::optional<at::Tensor> bias;
-    if (in.bias.defined()) {
-      bias = in.bias.narrow(1, in.queryPacking.offsets()[i], queries[i].size(2))
-                 .narrow(2, 0, keys[i].size(2))
+    if (biasByDistance_.defined()) {
+      bias = biasByQuery()
+                 .narrow(1, queries_.offsets()[i], q[i].size(2))
+                 .narrow(2, 0, k[i].size(2))
                  .unsqueeze(0)
-                 .to(dtype, /*non_blocking=*/false, /*copy=*/true);
+                 .contiguous();
     }
-    const auto output = at::scaled_dot_product_attention(queries[i], keys[i], values[i], bias);
+    const auto output = at::scaled_dot_product_attention(q[i], k[i], v[i], bias);
     outputs.push_back(output.squeeze(0).transpose(0, 1));
   }
   return at::cat(outputs);
 }
 
-}  // namespace
-
-Packing::Packing(std::vector<int32_t> offsets, const Backend& backend)
-    : offsets_(std::move(offsets)), deviceOffsets_(backend.upload(offsets_)) {
-  for (size_t i = 1; i < offsets_.size(); ++i) lengths_.push_back(offsets_[i] - offsets_[i - 1]);
+// For whatever the CUDA kernel does not take: one call, on sequences padded to the longest.
+at::Tensor Attention::padded(const at::Tensor& queries, const at::Tensor& keys,
+                             const at::Tensor& values) {
+  const auto sequences = std::ssize(keys_.lengths());
+  if (!mask_.defined()) {
+    queryPadding_ = pad(queries_);
+    keyPadding_ = pad(keys_);
+    mask_ = queries.new_full({keyPadding_.rows.numel()}, -std::numeric_limits<float>::infinity())
+                .index_fill_(0, keyPadding_.cells.to(at::kLong), 0)
+                .view({sequences, 1, 1, -1});
+    if (biasByDistance_.defined()) {
+      const auto bias = biasByQuery().to(mask_.scalar_type()).index_select(1, queryPadding_.rows);
+      mask_ = bias.unflatten(1, {sequences, -1}).transpose(0, 1).add(mask_).contiguous();
+    }
+  }
+  const auto gather = [sequences](const at::Tensor& x, const Padding& padding) {
+    return x.index_select(0, padding.rows).unflatten(0, {sequences, -1}).transpose(1, 2);
+  };
+  return at::scaled_dot_product_attention(gather(queries, queryPadding_), gather(keys, keyPadding_),
+                                          gather(values, keyPadding_), mask_)
+      .transpose(1, 2)
+      .flatten(0, 1)
+      .index_select(0, queryPadding_.cells);
 }
 
-at::Tensor attend(const Attention& in) {
-  const bool isFloat = in.queries.scalar_type() == at::kFloat;
-  const bool needsGradient = in.queries.requires_grad() || in.keys.requires_grad() ||
-                             in.values.requires_grad() || in.bias.requires_grad();
-  if (in.queries.is_cpu() && !needsGradient) return withCpuKernel(in).flatten(1);
-  if (in.queries.is_cuda() && !isFloat && !in.bias.defined() && in.queries.size(2) % 8 == 0) {
-    return withFlashAttention(in).flatten(1);
+// A sequence is padded with its own rows, which spreads the backward pass's additions of zero.
+Attention::Padding Attention::pad(const Packing& packing) const {
+  const auto longest = packing.longest();
+  std::vector<int32_t> rows;
+  std::vector<int32_t> cells;
+  for (size_t sequence = 0; sequence < packing.lengths().size(); ++sequence) {
+    const auto length = packing.lengths()[sequence];
+    for (int64_t i = 0; i < longest; ++i) {
+      if (i < length) cells.push_back(static_cast<int32_t>(rows.size()));
+      rows.push_back(static_cast<int32_t>(packing.offsets()[sequence] + (i % length)));
+    }
   }
-  return bySequence(in).flatten(1);
+  return {.rows = backend_.upload(rows), .cells = backend_.upload(cells)};
+}
+
+const at::Tensor& Attention::biasByQuery() {
+  if (biasByQuery_.defined()) return biasByQuery_;
+  const auto longest = keys_.longest();
+  const auto positions =
+      queryPositions_.defined() ? queryPositions_ : backend_.upload(places(queries_.offsets()));
+  const auto nearby =
+      biasByDistance_.narrow(1, (biasByDistance_.size(1) / 2) + 1 - longest, (2 * longest) - 1);
+  // Window w holds the biases of keys 0, 1, ... as seen from position longest - 1 - w.
+  const auto windows = nearby.unfold(1, longest, 1);
+  biasByQuery_ = windows.index_select(1, positions.neg().add_(longest - 1)).contiguous();
+  return biasByQuery_;
 }
 
 }  // namespace polyseme

@@ -3,10 +3,13 @@
 #include <ATen/Context.h>
 #include <ATen/Parallel.h>
 #include <ATen/Version.h>
+#include <ATen/ops/_fused_dropout.h>
 #include <ATen/ops/empty.h>
+#include <c10/core/impl/VirtualGuardImpl.h>
 #include <torch/version.h>
 
 #include <algorithm>
+#include <bit>
 #include <mutex>
 
 #include "ops/int8_matrix.h"
@@ -62,15 +65,38 @@ Backend Backend::forTraining(double dropout, uint64_t seed) const {
   return training;
 }
 
+void Backend::joinThread() const {
+  useThreads(1);  // a batch a core is faster than cores within each operation
+  if (!device_.is_cuda()) return;
+  // With a stream for each thread, one batch is copied while another is computed.
+  const c10::impl::VirtualGuardImpl gpu(device_.type());
+  gpu.setDevice(device_);
+  gpu.synchronizeStream(gpu.getDefaultStream(device_));  // the weights were loaded on it
+  gpu.exchangeStream(gpu.getStreamFromGlobalPool(device_));
+}
+
+at::Tensor Backend::toActivations(const at::Tensor& x) const {
+  return x.is_cuda() && precision_ == Precision::Bf16 ? x.to(at::kBFloat16) : x;
+}
+
 at::Tensor Backend::dropout(const at::Tensor& x) const {
   if (dropout_ == 0) return x;
   const double kept = 1 - dropout_;
+  if (x.is_cuda()) return std::get<0>(at::_fused_dropout(x, kept, generator_));
   // LibTorch draws random numbers one at a time on a CPU, so each 64-bit draw serves four values.
   const auto draws = at::empty({(x.numel() + 3) / 4}, x.options().dtype(at::kLong));
   const auto noise = draws.random_(INT64_MIN, std::nullopt, generator_).view(at::kShort);
   const auto threshold = static_cast<int16_t>(INT16_MIN + (dropout_ * 65536));
   const auto isKept = noise.narrow(0, 0, x.numel()).view(x.sizes()).ge(threshold);
   return x.mul(isKept.to(x.scalar_type())).div(kept);
+}
+
+uint64_t Backend::nextDropoutSeed() const {
+  if (dropout_ == 0) return 0;
+  auto generator = *generator_;  // a copy shares the state
+  const auto offset = generator.get_offset();
+  generator.set_offset(offset + 4);  // a CUDA generator counts in fours
+  return std::rotl(generator.current_seed(), 32) + offset;
 }
 
 at::Tensor Backend::upload(const std::vector<int32_t>& values) const {
@@ -95,6 +121,11 @@ void useThreads(int count) {
   const std::scoped_lock lock(mutex);
   at::internal::lazy_init_num_threads();  // else the first operation would overwrite the count
   at::set_num_threads(count);
+}
+
+at::Tensor toPinnedHost(const at::Tensor& tensor) {
+  if (tensor.is_cpu()) return tensor.contiguous();
+  return at::empty(tensor.sizes(), at::dtype<float>().pinned_memory(true)).copy_(tensor);
 }
 
 std::vector<float> download(const at::Tensor& tensor) {

@@ -25,8 +25,16 @@ class Backend {
 
   [[nodiscard]] at::Device device() const { return device_; }
   [[nodiscard]] Precision precision() const { return precision_; }
+  [[nodiscard]] double dropoutRate() const { return dropout_; }
 
+  // Sets the calling thread up to compute batches beside other such threads.
+  void joinThread() const;
+
+  // On a GPU, bf16 also holds what passes between the layers, as memory sets the pace there.
+  [[nodiscard]] at::Tensor toActivations(const at::Tensor& x) const;
   [[nodiscard]] at::Tensor dropout(const at::Tensor& x) const;
+  // For a kernel that draws its own dropout mask.
+  [[nodiscard]] uint64_t nextDropoutSeed() const;
   [[nodiscard]] at::Tensor upload(const std::vector<int32_t>& values) const;
   [[nodiscard]] at::Tensor upload(const std::vector<float>& values) const;
 
@@ -51,6 +59,8 @@ Capabilities capabilities();
 // Sets how many threads each operation that the calling thread starts may use.
 void useThreads(int count);
 
+// A GPU writes to pinned memory by itself, several times faster and beside its other work.
+at::Tensor toPinnedHost(const at::Tensor& tensor);
 std::vector<float> download(const at::Tensor& tensor);
 
 }  // namespace polyseme

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <optional>
 #include <string>
 
@@ -32,12 +33,29 @@ class Linear {
                                                const LayerNorm& norm) const;
 
  private:
+  friend class QueryKeyValue;
+
   Backend backend_;
   at::ScalarType dtype_;
   int64_t outputs_;
   at::Tensor weight_;
   at::Tensor bias_;
   std::optional<Int8Matrix> int8_;
+};
+
+// Attention's three linear layers, named query, key and value. A GPU does them as one product.
+class QueryKeyValue {
+ public:
+  QueryKeyValue(Weights& weights, const std::string& prefix, int64_t width, const Backend& backend);
+
+  std::array<at::Tensor, 3> operator()(const at::Tensor& queryRows,
+                                       const at::Tensor& keyRows) const;
+
+ private:
+  [[nodiscard]] Linear join() const;
+
+  Linear query_, key_, value_;
+  std::optional<Linear> joint_;  // kept when none of them learns
 };
 
 }  // namespace polyseme

@@ -11,7 +11,8 @@ void RowGroups::add(int32_t firstRow, int32_t endRow) {
 
 at::Tensor RowGroups::means(const at::Tensor& x, const Backend& backend) const {
   constexpr int64_t kMean = 1;
-  return std::get<0>(at::embedding_bag(x, backend.upload(rows), backend.upload(offsets),
+  return std::get<0>(at::embedding_bag(x.to(at::kFloat), backend.upload(rows),
+                                       backend.upload(offsets),
                                        /*scale_grad_by_freq=*/false, kMean, /*sparse=*/false,
                                        /*per_sample_weights=*/{}, /*include_last_offset=*/true));
 }

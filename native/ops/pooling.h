@@ -13,7 +13,7 @@ struct RowGroups {
   std::vector<int32_t> offsets{0};  // by group, into `rows`
 
   void add(int32_t firstRow, int32_t endRow);
-  // The mean of each group: [rows, width] to [groups, width].
+  // The mean of each group: [rows, width] to [groups, width], in fp32.
   [[nodiscard]] at::Tensor means(const at::Tensor& x, const Backend& backend) const;
 };
 

@@ -2,7 +2,6 @@
 
 #include <c10/core/InferenceMode.h>
 
-#include <algorithm>
 #include <cmath>
 
 #include "heads/language_model.h"
@@ -43,7 +42,8 @@ std::unique_ptr<Head> makeHead(const HeadConfig& config, int64_t width, Weights&
 }  // namespace
 
 Network::Network(const NetworkSpec& spec, Weights& weights, const Backend& backend)
-    : encoder_(std::visit(MakeEncoder{.weights = weights, .backend = backend}, spec.encoder)),
+    : backend_(backend),
+      encoder_(std::visit(MakeEncoder{.weights = weights, .backend = backend}, spec.encoder)),
       width_(spec.rank > 0 ? spec.rank : encoder_->width()) {
   if (spec.rank > 0)
     projection_.emplace(weights, "head.projection", encoder_->width(), width_, backend);
@@ -56,13 +56,18 @@ at::Tensor Network::forward(const Batch& batch) const {
   return head_ ? head_->forward(vectors, batch) : vectors;
 }
 
-std::vector<float> Network::infer(const Batch& batch) const {
+void Network::infer(const Batch& batch, const ValueSink& deliver) const {
   const c10::InferenceMode noGradients;
-  auto values = download(forward(batch));
-  if (!std::ranges::all_of(values, [](float value) { return std::isfinite(value); })) {
+  at::Tensor values;
+  try {
+    values = toPinnedHost(forward(batch));
+  } catch (const c10::OutOfMemoryError& error) {
+    throw OutOfMemory(error.what_without_backtrace());
+  }
+  if (!std::isfinite(values.sum().item<float>())) {
     throw DamagedWeights("The network's output is not finite: its weights are damaged.");
   }
-  return values;
+  deliver({values.const_data_ptr<float>(), static_cast<size_t>(values.numel())});
 }
 
 BatchLimits Network::limits() const {

@@ -10,6 +10,7 @@
 #include "encoders/transformer.h"
 #include "heads/head.h"
 #include "ops/linear.h"
+#include "runtime/scheduler.h"
 
 namespace polyseme {
 
@@ -29,13 +30,15 @@ class Network {
 
   // With a head, each candidate's log-probability; without, each target's vector.
   [[nodiscard]] at::Tensor forward(const Batch& batch) const;
-  [[nodiscard]] std::vector<float> infer(const Batch& batch) const;
+  void infer(const Batch& batch, const ValueSink& deliver) const;
 
+  [[nodiscard]] const Backend& backend() const { return backend_; }
   [[nodiscard]] BatchLimits limits() const;
   // The numbers that a target yields; 0 with a head, where each candidate yields one.
   [[nodiscard]] int64_t valuesPerTarget() const { return head_ ? 0 : width_; }
 
  private:
+  Backend backend_;
   std::unique_ptr<Encoder> encoder_;
   int64_t width_;
   std::optional<Linear> projection_;

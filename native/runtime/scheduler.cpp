@@ -1,12 +1,13 @@
 #include "runtime/scheduler.h"
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
 namespace polyseme {
 
 Scheduler::Scheduler(const SchedulerOptions& options, Engine engine)
-    : options_(options), engine_(std::move(engine)) {
+    : options_(options), engine_(std::move(engine)), batchTokens_(options.maxBatchTokens) {
   try {
     for (int64_t i = 0; i < options.threads; ++i) threads_.emplace_back([this] { work(); });
   } catch (...) {
@@ -26,20 +27,27 @@ void Scheduler::stop() {
   for (auto& thread : threads_) thread.join();
 }
 
-bool Scheduler::trySubmit(Batch batch, Done done) {
+bool Scheduler::hasRoomFor(const Batch& batch) {
+  const std::scoped_lock lock(mutex_);
+  return queue_.empty() || queuedTokens_ + std::ssize(batch.tokens) <= options_.maxQueuedTokens;
+}
+
+int64_t Scheduler::valueCount(const Batch& batch) const {
+  return valuesBefore(batch, batch.sequenceCount());
+}
+
+void Scheduler::submit(Batch batch, float* values, Done done) {
   const auto tokens = std::ssize(batch.tokens);
   auto request = std::make_shared<Request>();
-  request->values.resize(valuesBefore(batch, batch.sequenceCount()));
   request->batch = std::move(batch);
+  request->values = values;
   request->done = std::move(done);
   {
     const std::scoped_lock lock(mutex_);
-    if (!queue_.empty() && queuedTokens_ + tokens > options_.maxQueuedTokens) return false;
     queue_.push_back(std::move(request));
     queuedTokens_ += tokens;
   }
   wake_.notify_one();
-  return true;
 }
 
 void Scheduler::work() {
@@ -61,8 +69,9 @@ std::vector<Scheduler::Slice> Scheduler::take() {
   std::unique_lock lock(mutex_);
   ++idleThreads_;
   wake_.wait(lock, [this] { return stopping_ || !queue_.empty(); });
+  batchTokens_ = std::min(options_.maxBatchTokens, batchTokens_ + (batchTokens_ / 256) + 1);
   // A short queue is shared with the other idle threads, which cuts a small request's latency.
-  auto budget = std::min(options_.maxBatchTokens, queuedTokens_ / idleThreads_--);
+  auto budget = std::min(batchTokens_, queuedTokens_ / idleThreads_--);
 
   std::vector<Slice> slices;
   while (!stopping_ && !queue_.empty()) {
@@ -83,19 +92,41 @@ std::vector<Scheduler::Slice> Scheduler::take() {
 }
 
 // Slices never overlap, so their values are written without the lock.
-void Scheduler::compute(const std::vector<Slice>& slices) const {
+void Scheduler::compute(const std::vector<Slice>& slices) {
   Batch merged;
   for (const auto& [request, first, end] : slices) {
     for (auto sequence = first; sequence < end; ++sequence) merged.append(request->batch, sequence);
   }
-  const auto values = engine_.compute(merged);
-  auto next = values.begin();
-  for (const auto& [request, first, end] : slices) {
-    const auto start = valuesBefore(request->batch, first);
-    const auto count = valuesBefore(request->batch, end) - start;
-    std::copy_n(next, count, request->values.begin() + start);
-    next += count;
+  auto slice = slices.begin();
+  std::span<float> unwritten;  // of the slice before
+  computeInParts(merged, [&](std::span<const float> values) {
+    while (!values.empty()) {
+      if (unwritten.empty()) {
+        const auto& [request, first, end] = *slice++;
+        unwritten = {request->values + valuesBefore(request->batch, first),
+                     request->values + valuesBefore(request->batch, end)};
+      }
+      const auto count = std::min(values.size(), unwritten.size());
+      std::ranges::copy(values.first(count), unwritten.begin());
+      values = values.subspan(count);
+      unwritten = unwritten.subspan(count);
+    }
+  });
+}
+
+void Scheduler::computeInParts(const Batch& batch, const ValueSink& deliver) {
+  const auto sequences = batch.sequenceCount();
+  try {
+    engine_.compute(batch, deliver);
+    return;
+  } catch (const OutOfMemory&) {
+    if (sequences == 1) throw;
+    const std::scoped_lock lock(mutex_);
+    batchTokens_ = std::min(batchTokens_, std::ssize(batch.tokens) / 2);
   }
+  std::array<Batch, 2> halves;
+  for (size_t i = 0; i < sequences; ++i) halves[i < sequences / 2 ? 0 : 1].append(batch, i);
+  for (const auto& half : halves) computeInParts(half, deliver);
 }
 
 void Scheduler::finish(const Slice& slice, const std::exception_ptr& error) {
@@ -106,7 +137,7 @@ void Scheduler::finish(const Slice& slice, const std::exception_ptr& error) {
     request.sequencesDone += slice.end - slice.first;
     if (request.sequencesDone < request.batch.sequenceCount()) return;
   }
-  request.done(std::move(request.values), request.error);
+  request.done(request.error);
 }
 
 int64_t Scheduler::valuesBefore(const Batch& batch, size_t sequence) const {

@@ -6,6 +6,8 @@
 #include <functional>
 #include <memory>
 #include <mutex>
+#include <span>
+#include <stdexcept>
 #include <thread>
 #include <vector>
 
@@ -19,31 +21,42 @@ struct SchedulerOptions {
   int64_t maxQueuedTokens = 0;
 };
 
+using ValueSink = std::function<void(std::span<const float> values)>;
+
+// An engine throws this when a smaller batch might fit.
+struct OutOfMemory : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
 // Cuts and merges requests into batches of a token budget, and computes those on threads of its
 // own, first come first served. It knows nothing of tensors or JavaScript.
 class Scheduler {
  public:
   struct Engine {
     std::function<void()> startThread;
-    std::function<std::vector<float>(const Batch&)> compute;
+    std::function<void(const Batch&, const ValueSink&)> compute;
     int64_t valuesPerTarget = 0;  // 0: one value a candidate
   };
-  // Called once, on a scheduler thread, with the request's values or with an error.
-  using Done = std::function<void(std::vector<float> values, std::exception_ptr error)>;
+  // Called once, on a scheduler thread, when a request's values are written or it has failed.
+  using Done = std::function<void(std::exception_ptr error)>;
 
   Scheduler(const SchedulerOptions& options, Engine engine);
   ~Scheduler();  // finishes the batches that are running, and drops the rest
   Scheduler(const Scheduler&) = delete;
   Scheduler& operator=(const Scheduler&) = delete;
 
-  // False when the queue is full. An empty queue takes a request of any size.
-  [[nodiscard]] bool trySubmit(Batch batch, Done done);
+  // An empty queue has room for a request of any size.
+  [[nodiscard]] bool hasRoomFor(const Batch& batch);
+  [[nodiscard]] int64_t valueCount(const Batch& batch) const;
+  // `values` has room for valueCount(batch), and lives until `done` is called or the scheduler
+  // dies.
+  void submit(Batch batch, float* values, Done done);
 
  private:
   struct Request {
     Batch batch;
     Done done;
-    std::vector<float> values;
+    float* values = nullptr;
     std::exception_ptr error;
     size_t sequencesTaken = 0;
     size_t sequencesDone = 0;
@@ -58,7 +71,8 @@ class Scheduler {
   void work();
   void stop();
   std::vector<Slice> take();
-  void compute(const std::vector<Slice>& slices) const;
+  void compute(const std::vector<Slice>& slices);
+  void computeInParts(const Batch& batch, const ValueSink& deliver);
   void finish(const Slice& slice, const std::exception_ptr& error);
   [[nodiscard]] int64_t valuesBefore(const Batch& batch, size_t sequence) const;
 
@@ -67,6 +81,7 @@ class Scheduler {
   std::mutex mutex_;
   std::condition_variable wake_;
   std::deque<std::shared_ptr<Request>> queue_;
+  int64_t batchTokens_;  // falls when memory runs out, and creeps back to the maximum
   int64_t queuedTokens_ = 0;
   int64_t idleThreads_ = 0;
   bool stopping_ = false;
