@@ -46,6 +46,7 @@ function relabelled(token, isFull, lexicon, english) {
   const word = text.toLowerCase();
   const isContent =
     ['NOUN', 'VERB', 'ADJ', 'ADV'].includes(pos) &&
+    /^\w/.test(word) &&
     !english.isFunctionWord(word) &&
     !MODALS.test(word);
   return isFull && isContent ? unknown : token;
