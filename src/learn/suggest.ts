@@ -5,6 +5,7 @@ import { validate } from '../base/validate.js';
 import { readDocuments } from '../corpus/read.js';
 import { WordMap } from '../corpus/vocabulary.js';
 import { lemmaTest, titleOf } from '../inventory/inventory.js';
+import { isLongEnough } from '../text/tokens.js';
 import { learningOptions, openSetting, requiredCorpus } from './options.js';
 import { emptyCorpus } from './survey.js';
 
@@ -34,7 +35,7 @@ export async function suggest(options: z.input<typeof suggestOptions>): Promise<
     const known = byKey.get(key);
     if (known !== undefined) return known;
     const lemma = detached(analyser.lemma(key, isLemma));
-    const isContentWord = /^\p{L}{3}/u.test(lemma) && !analyser.isFunctionWord(lemma);
+    const isContentWord = isLongEnough(lemma) && !analyser.isFunctionWord(lemma);
     const senses = isContentWord ? inventory.senses(lemma).length : 0;
     const tally =
       senses < 2

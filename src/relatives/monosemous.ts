@@ -51,7 +51,7 @@ export class MonosemousRelatives {
     for (const { candidates, nest } of this.families.values()) {
       const nestWords = nest.flatMap(({ lemmas, pos }) => lemmas.map((lemma) => ({ lemma, pos })));
       for (const entry of [...candidates, ...nestWords]) {
-        if (/[^\p{L}]/u.test(entry.lemma) && !seen.has(entry.lemma)) yield entry;
+        if (!seen.has(entry.lemma) && /\P{L}/u.test(this.termOf(entry.lemma))) yield entry;
         seen.add(entry.lemma);
       }
     }

@@ -7,6 +7,7 @@ import type { Inventory } from '../inventory/inventory.js';
 import type { TargetSense, TargetWord } from '../inventory/targets.js';
 import { dot, type Features } from '../models/features.js';
 import { type Analyser, keyOf, type Pos } from '../text/analyser.js';
+import { isLongEnough } from '../text/tokens.js';
 import { describe } from './definitions.js';
 import type { Relative } from './ranking.js';
 
@@ -95,7 +96,7 @@ async function usableTerms(
 ): Promise<Term[]> {
   const terms: Term[] = [];
   for (const term of vocabulary.commonest(MAX_TERMS, MIN_COUNT)) {
-    if (!/^\p{L}{3,}$/u.test(term) || analyser.isFunctionWord(term)) continue;
+    if (/\P{L}/u.test(term) || !isLongEnough(term) || analyser.isFunctionWord(term)) continue;
     const listed = inventory.senses(term).map((sense) => sense.pos);
     const partsOfSpeech =
       analyser.partsOfSpeech?.(term) ?? (listed.length > 0 ? listed : undefined);

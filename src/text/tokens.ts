@@ -43,6 +43,11 @@ export function splitTokens(
   return tokens;
 }
 
+/** Whether a word is long enough to say something: three letters, or a single kanji. */
+export function isLongEnough(word: string): boolean {
+  return /^\p{L}{3}|^\p{L}*\p{sc=Han}/u.test(word);
+}
+
 export function isCapitalised(word: string): boolean {
   return /^\p{Lu}/u.test(word);
 }
