@@ -14,6 +14,8 @@ const LAYERS = [
   'relatives',
   'ensemble',
   'tag',
+  'label',
+  'queue',
   'evaluate',
   'learn',
   'index.ts',

@@ -7,6 +7,8 @@ export { type ReadOptions, readDocuments } from './corpus/read.js';
 export type { EvaluateOptions } from './evaluate/evaluate.js';
 export type { Comparison, Evaluation, Scores } from './evaluate/scores.js';
 export type { Targets } from './inventory/targets-file.js';
+export type { TagFilesOptions } from './label/options.js';
+export type { TagSummary } from './label/tag-files.js';
 export type { BootstrapOptions } from './learn/bootstrap.js';
 export type { SenseDescription, SenseRelatives } from './learn/inspect.js';
 export type { Suggestion } from './learn/suggest.js';
@@ -24,4 +26,5 @@ export const relatives = lazy(async () => (await import('./learn/inspect.js')).r
 export const review = lazy(async () => (await import('./learn/review.js')).review);
 export const senses = lazy(async () => (await import('./learn/inspect.js')).senses);
 export const suggest = lazy(async () => (await import('./learn/suggest.js')).suggest);
+export const tagFiles = lazy(async () => (await import('./label/tag-files.js')).tagFiles);
 export const train = lazy(async () => (await import('./learn/train/train.js')).train);

@@ -1,8 +1,13 @@
+import { createRequire } from 'node:module';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
 export const packageRoot: string = fileURLToPath(new URL('../..', import.meta.url));
+
+export function packageVersion(): string {
+  return createRequire(import.meta.url)('../../package.json').version;
+}
 
 /** A file that the build compiles from WordNet. */
 export function lexiconPath(name: string): string {

@@ -1,16 +1,10 @@
-import { once } from 'node:events';
 import { join } from 'node:path';
-import { PolysemeError } from '../base/errors.js';
-import { extensionOf, readText, STANDARD_INPUT } from '../base/files.js';
-import { writeWhole } from '../base/output.js';
-import { inStage, type Watch } from '../base/watch.js';
+import { STANDARD_INPUT } from '../base/files.js';
+import type { Watch } from '../base/watch.js';
 import { toJsonLine } from '../corpus/jsonl.js';
-import { checkOutputBeside } from '../corpus/read.js';
 import { SCORE_COLUMNS, scoreRows } from '../evaluate/report.js';
 import * as api from '../index.js';
-import { modelPath } from '../tag/model.js';
-import { languageSchema } from '../text/languages.js';
-import { aligned, type Format, formatted } from './formats.js';
+import { aligned } from '../label/formats.js';
 
 type Flags<F extends (...args: never[]) => unknown, N extends number = 0> = NonNullable<
   Parameters<F>[N]
@@ -49,79 +43,22 @@ export async function train(flags: api.TrainOptions, watch: Watch): Promise<void
   watch.onWarning?.(`Wrote the model to ${flags.output}.`);
 }
 
-type TagFlags = ModelFlags &
-  api.TagOptions &
-  api.ReadOptions & { text?: string; output?: string; format?: Format; force?: boolean };
+type TagFlags = ModelFlags & Omit<api.TagFilesOptions, 'output'> & { output?: string };
 
-function formatFor({ format, output }: TagFlags): Format {
-  if (format) return format;
-  if (!output) return process.stdout.isTTY ? 'table' : 'jsonl';
-  if (extensionOf(output) === 'csv')
-    throw new PolysemeError(
-      'INVALID_ARGUMENT',
-      `${output}: for a spreadsheet, name the output .tsv.`,
-    );
-  if (/\.key(?:\.txt)?(?:\.gz)?$/i.test(output)) return 'keys';
-  return (['tsv', 'conllu'] as const).find((name) => name === extensionOf(output)) ?? 'jsonl';
-}
-
-function inputsFor(
-  files: string[],
-  { text, output, encoding, inputFormat, format }: TagFlags,
-  watch: Watch,
-): string[] | AsyncIterable<api.Document> {
-  if (text !== undefined && files.length > 0)
-    throw new PolysemeError('INVALID_ARGUMENT', 'Give either files or --text.');
-  if (text !== undefined) return [text];
-  // A bar would be drawn through the results.
-  const shown =
-    !output && process.stdout.isTTY
-      ? { ...watch, onProgress: undefined }
-      : inStage(watch, 'Tagging');
-  return api.readDocuments(files.length > 0 ? files : STANDARD_INPUT, {
-    encoding,
-    inputFormat,
-    keepConllu: format === 'conllu',
-    ...shown,
-  });
-}
-
-/** That of the first model, which has been loaded and so is sound. */
-async function languageOf({ model }: ModelFlags): Promise<string> {
-  const path = join(modelPath(model?.[0] ?? 'default'), 'manifest.json');
-  return languageSchema.parse(JSON.parse(await readText(path)).language);
-}
-
-export async function tag(files: string[], flags: TagFlags, watch: Watch): Promise<void> {
-  const { output, force, top, only, minConfidence, discourse } = flags;
-  const format = formatFor(flags);
-  if ((top || flags.details) && (format === 'conllu' || format === 'keys')) {
-    const message = `The ${format} format has no room for --top or --details. Use jsonl or tsv.`;
-    throw new PolysemeError('INVALID_ARGUMENT', message);
-  }
-  const inputs = inputsFor(files, { ...flags, format }, watch);
-  if (output) await checkOutputBeside(files, output, force);
-
-  await withModel(flags, async (model) => {
-    const details = flags.details || format === 'table';
-    const documents = model.tagAll(inputs, {
-      top,
-      details,
-      only,
-      minConfidence,
-      discourse,
-      signal: watch.signal,
+export function tag(files: string[], flags: TagFlags, watch: Watch): Promise<void> {
+  return withModel(flags, async (model, { output = process.stdout, ...options }) => {
+    const isOnTerminal = output === process.stdout && process.stdout.isTTY;
+    const format = options.format ?? (isOnTerminal ? 'table' : undefined);
+    const paths = files.length > 0 || options.text !== undefined ? files : STANDARD_INPUT;
+    const { spans } = await api.tagFiles(model, paths, {
+      ...options,
+      ...watch,
+      output,
+      format,
+      // A bar would be drawn through the results.
+      onProgress: isOnTerminal ? undefined : watch.onProgress,
     });
-    const language = format === 'conllu' ? await languageOf(flags) : undefined;
-    const lines = formatted(documents, format, { ...flags, language });
-    if (output) return writeWhole(output, lines);
-
-    let isEmpty = true;
-    for await (const line of lines) {
-      isEmpty &&= line === '';
-      if (!process.stdout.write(line)) await once(process.stdout, 'drain');
-    }
-    if (isEmpty && format === 'table')
+    if (spans === 0 && format === 'table')
       watch.onWarning?.("None of the model's words occurs in the text.");
   });
 }

@@ -1,5 +1,5 @@
-import { createRequire } from 'node:module';
 import { Argument, Command, InvalidArgumentError, Option } from 'commander';
+import { packageVersion } from '../base/paths.js';
 
 type Actions = typeof import('./actions.js');
 
@@ -63,7 +63,7 @@ const CORPUS = [
 export function program(): Command {
   const root = new Command('polyseme')
     .description('Tells which sense a word has in its context, and learns that from raw text.')
-    .version(createRequire(import.meta.url)('../../package.json').version)
+    .version(packageVersion())
     .exitOverride();
   const finish = (
     command: Command,
@@ -139,7 +139,9 @@ export function program(): Command {
       .option('--details', 'add the gloss, synonyms, hypernyms and supersense')
       .option('--only <words>', 'tag only these comma-separated lemmas', list)
       .option('--min-confidence <p>', 'give no sense under this confidence', number)
-      .option('--discourse', "let a word's uses in a document vote on one sense"),
+      .option('--discourse', "let a word's uses in a document vote on one sense")
+      .option('--skip-bad', 'set bad records aside, where by default the first stops the run')
+      .option('--shard <i/n>', 'label every Nth document, beginning with the Ith'),
     'tag',
     'model',
     'force',

@@ -5,14 +5,22 @@ import { linesOf, type Source } from './source.js';
 
 const LONG_INTEGER = /[:,[]\s*-?\d{16}/;
 
-export async function* readJsonl({ pieces, name }: Source): AsyncGenerator<Document> {
+/** A line of JSONL that is not yet parsed or checked. */
+export interface JsonLine {
+  file: string;
+  line: number;
+  json: string;
+}
+
+export async function* readJsonLines({ pieces, name }: Source): AsyncGenerator<JsonLine[]> {
   for await (const lines of linesOf(pieces, name)) {
-    for (const { text, number } of lines)
-      if (/\S/.test(text)) yield parseLine(text, `${name}:${number}`);
+    yield lines
+      .filter(({ text }) => /\S/.test(text))
+      .map(({ text, number }) => ({ file: name, line: number, json: text }));
   }
 }
 
-function parseLine(line: string, place: string): Document {
+export function parseLine(line: string, place: string): Document {
   const json = line.trim(); // also drops the byte-order marks of files that were joined
   const document = checkDocument(parseJson(json, place, 'BAD_INPUT'), place);
   if (!LONG_INTEGER.test(json)) return document;

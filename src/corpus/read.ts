@@ -10,11 +10,17 @@ import { oneOrMany, validate } from '../base/validate.js';
 import { type Watch, watchOptions } from '../base/watch.js';
 import { readConllu } from './conllu.js';
 import type { Document } from './document.js';
-import { readJsonl } from './jsonl.js';
+import { readJsonLines } from './jsonl.js';
 import { readPlainText } from './plain-text.js';
+import { documentOf, type InputRecord, recordsOf } from './record.js';
 import { isKeyFile, readUnified, unifiedName } from './unified.js';
 
-const READERS = { jsonl: readJsonl, text: readPlainText, unified: readUnified, conllu: readConllu };
+const READERS = {
+  jsonl: readJsonLines,
+  text: recordsOf(readPlainText),
+  unified: recordsOf(readUnified),
+  conllu: recordsOf(readConllu),
+};
 type InputFormat = keyof typeof READERS;
 export const INPUT_FORMATS = Object.keys(READERS) as InputFormat[];
 
@@ -58,12 +64,21 @@ export async function* readDocuments(
   paths: string | string[],
   options: ReadOptions = {},
 ): AsyncGenerator<Document> {
-  const { encoding, inputFormat, keepConllu, ...watch } = validate(
-    documentOptions,
-    options,
-    'readDocuments',
-  );
-  const files = await listFiles(validate(pathsSchema, paths, 'readDocuments'), watch);
+  const settings = validate(documentOptions, options, 'readDocuments');
+  const files = await listFiles(validate(pathsSchema, paths, 'readDocuments'), settings);
+  for await (const records of readRecords(files, settings)) {
+    for (const record of records) {
+      if (turnIsSpent() || settings.signal?.aborted) await pace(settings.signal);
+      yield documentOf(record);
+    }
+  }
+}
+
+/** Streams the files' records, in the batches that each read completes. */
+export async function* readRecords(
+  files: readonly InputFile[],
+  { encoding, inputFormat, keepConllu, ...watch }: ReadOptions,
+): AsyncGenerator<InputRecord[]> {
   const total = files.every((file) => file.bytes > 0)
     ? sum(files.map((file) => file.bytes))
     : undefined;
@@ -77,11 +92,7 @@ export async function* readDocuments(
     const known = inputFormat ?? formatOfName(path);
     const stream = streamText(path, { encoding, onBytes });
     const [format, pieces] = known ? [known, stream] : await sniff(stream);
-    const source = { path, name: nameOf(path), pieces, watch, keepConllu };
-    for await (const document of READERS[format](source)) {
-      if (turnIsSpent() || watch.signal?.aborted) await pace(watch.signal);
-      yield document;
-    }
+    yield* READERS[format]({ path, name: nameOf(path), pieces, watch, keepConllu });
   }
 }
 

@@ -1,9 +1,10 @@
+import { createHash } from 'node:crypto';
 import pLimit from 'p-limit';
 import { z } from 'zod';
 import { unique } from '../base/collections.js';
 import { PolysemeError } from '../base/errors.js';
 import { pace } from '../base/pacing.js';
-import { shippedModelPath } from '../base/paths.js';
+import { packageVersion, shippedModelPath } from '../base/paths.js';
 import { mapInOrder } from '../base/streams.js';
 import { validate } from '../base/validate.js';
 import {
@@ -14,8 +15,9 @@ import {
   type TaggedSpan,
 } from '../corpus/document.js';
 import { pathsSchema } from '../corpus/read.js';
+import type { Placement } from '../models/addon.js';
 import type { SenseDetails } from '../models/lexicon.js';
-import type { WordEntry } from '../models/manifest.js';
+import type { Manifest, WordEntry } from '../models/manifest.js';
 import { computeOptions, placeInference, precisionSchema } from '../models/placement.js';
 import { SenseTable } from '../models/sense-table.js';
 import type { Pos } from '../text/analyser.js';
@@ -47,13 +49,18 @@ export async function load(folders?: string | string[], options: LoadOptions = {
   const paths = (names.length > 0 ? names : [SHIPPED]).map(modelPath);
   const placement = placeInference(validate(loadOptions, options, 'load'));
   const taggers: Tagger[] = [];
+  const manifests: Manifest[] = [];
   try {
-    for (const path of paths) taggers.push(await Tagger.open(path, placement));
+    for (const path of paths) {
+      const [tagger, manifest] = await Tagger.open(path, placement);
+      taggers.push(tagger);
+      manifests.push(manifest);
+    }
   } catch (error) {
     await Promise.all(taggers.map((tagger) => tagger.close()));
     throw error;
   }
-  return new Model(taggers);
+  return new Model(taggers, manifests, placement);
 }
 
 export function modelPath(name: string): string {
@@ -73,7 +80,23 @@ export class Model {
   private closing?: Promise<void>;
 
   /** Use `load`. */
-  constructor(private readonly taggers: readonly Tagger[]) {}
+  constructor(
+    private readonly taggers: readonly Tagger[],
+    private readonly manifests: readonly Manifest[],
+    /** The device, precision and threads that it computes with. */
+    readonly placement: Readonly<Placement>,
+  ) {}
+
+  /** That of its first folder. */
+  get language(): string {
+    return this.manifests[0]!.language;
+  }
+
+  /** Stands for all that its answers depend on: its folders' contents, the precision and polyseme's version. */
+  get fingerprint(): string {
+    const contents = createHash('sha256').update(JSON.stringify(this.manifests)).digest('hex');
+    return `${contents.slice(0, 16)} (${this.placement.precision}, polyseme ${packageVersion()})`;
+  }
 
   /** The words that its folders list. A model of all WordNet's words lists none: ask it with `senses`. */
   get words(): { lemma: string; senses: WordEntry['senses'] }[] {

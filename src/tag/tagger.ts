@@ -19,9 +19,9 @@ export class Tagger implements Classifier, Viewpoint {
     private readonly classifier: Classifier,
   ) {}
 
-  static async open(folder: string, placement: Placement): Promise<Tagger> {
+  static async open(folder: string, placement: Placement): Promise<[Tagger, Manifest]> {
     const model = await readModel(folder);
-    return Tagger.of(model, await lexiconOf(model.manifest), placement);
+    return [await Tagger.of(model, await lexiconOf(model.manifest), placement), model.manifest];
   }
 
   static async of(model: StoredModel, lexicon: Lexicon, placement: Placement): Promise<Tagger> {

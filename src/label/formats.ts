@@ -4,7 +4,8 @@ import type { TaggedDocument, TaggedSpan } from '../corpus/document.js';
 import { toJsonLine } from '../corpus/jsonl.js';
 import { loadLanguage } from '../text/languages.js';
 
-export type Format = 'jsonl' | 'table' | 'tsv' | 'conllu' | 'keys';
+export const FORMATS = ['jsonl', 'table', 'tsv', 'conllu', 'keys'] as const;
+export type Format = (typeof FORMATS)[number];
 
 /** White space and control characters become single spaces: a text cannot steer the terminal. */
 function printable(text: string): string {
@@ -122,33 +123,39 @@ function asKeys({ spans }: TaggedDocument, documentId: string): string {
   return lines.join('');
 }
 
-export interface FormatOptions {
+export interface Layout {
+  format: Format;
   top?: number;
   details?: boolean;
-  /** CoNLL-U is tokenised as this language. */
-  language?: string;
 }
 
-export async function* formatted(
-  documents: AsyncIterable<TaggedDocument>,
-  format: Format,
-  { top, details, language = 'en' }: FormatOptions,
-): AsyncGenerator<string> {
-  const extras: Extra[] = [
+function extrasOf({ top, details }: Layout): Extra[] {
+  return [
     ...(top ? (['candidates'] as const) : []),
     ...(details ? (['gloss', 'synonyms', 'hypernyms'] as const) : []),
   ];
+}
+
+/** What stands before the first document. */
+export function headerOf(layout: Layout): string {
+  return layout.format === 'tsv' ? tableLine([...TSV_COLUMNS, ...extrasOf(layout)], '\t') : '';
+}
+
+/** A document's number in the input stands in for a missing id. */
+export type Formatter = (document: TaggedDocument, number: number) => string;
+
+/** CoNLL-U is tokenised as `language`. */
+export async function formatterFor(layout: Layout, language: string): Promise<Formatter> {
+  const extras = extrasOf(layout);
   const { segmenter } = await loadLanguage(language);
   const idOf = ({ id }: TaggedDocument, number: number): string =>
     withoutSpaces(id ?? `d${number}`);
-  const writers: Record<Format, (document: TaggedDocument, number: number) => string> = {
+  const formatters: Record<Format, Formatter> = {
     jsonl: toJsonLine,
     table: asTable,
     tsv: (document, number) => asTsv(document, number, extras),
     conllu: (document, number) => toConllu(document, idOf(document, number), segmenter),
     keys: (document, number) => asKeys(document, idOf(document, number)),
   };
-  if (format === 'tsv') yield tableLine([...TSV_COLUMNS, ...extras], '\t');
-  let number = 0;
-  for await (const document of documents) yield writers[format](document, ++number);
+  return formatters[layout.format];
 }

@@ -1,0 +1,75 @@
+import { PolysemeError } from '../base/errors.js';
+import { pace, turnIsSpent } from '../base/pacing.js';
+import type { Document } from '../corpus/document.js';
+import { documentOf, type InputRecord, placeOf } from '../corpus/record.js';
+import type { Model } from '../tag/model.js';
+import { formatterFor } from './formats.js';
+import type { Chunk, Labelled, Labeller, LabelSettings, Reject } from './labeller.js';
+
+const CHUNK_CHARS = 2 ** 14;
+const CHUNKS_A_THREAD = 4;
+const CHUNKS_A_GPU = 64;
+
+/** Labels with the model itself, on this thread. */
+export async function localLabeller(model: Model, settings: LabelSettings): Promise<Labeller> {
+  const closing = new AbortController();
+  const { device, threads } = model.placement;
+  return {
+    chunkChars: CHUNK_CHARS,
+    chunksInFlight: device === 'cpu' ? CHUNKS_A_THREAD * threads : CHUNKS_A_GPU,
+    label: (chunk) => labelChunk(model, chunk, settings, closing.signal),
+    close: async () => closing.abort(),
+  };
+}
+
+/** Parses, tags and formats. Every labeller comes down to this, wherever it runs. */
+export async function labelChunk(
+  model: Model,
+  { records, first, step }: Chunk,
+  { format, skipBad, ...options }: LabelSettings,
+  signal?: AbortSignal,
+): Promise<Labelled> {
+  const write = await formatterFor({ format, ...options }, model.language);
+  const faults = new Map<InputRecord, unknown>();
+  const parsed: Document[] = [];
+  for (const record of records) {
+    try {
+      parsed.push(documentOf(record));
+    } catch (error) {
+      faults.set(record, error);
+    }
+    if (turnIsSpent()) await pace(signal);
+  }
+
+  const details = options.details || format === 'table';
+  const tagged = model.tagAll(parsed, { ...options, details, signal });
+  const rejects: Reject[] = [];
+  let [text, documents, spans] = ['', 0, 0];
+  for (const [i, record] of records.entries()) {
+    const document = faults.has(record) ? undefined : (await tagged.next()).value;
+    try {
+      if (!document) throw faults.get(record);
+      text += write(document, first + i * step);
+      documents++;
+      spans += document.spans.length;
+    } catch (error) {
+      rejects.push(rejectOf(record, error));
+      if (!skipBad) break;
+    }
+  }
+  await tagged.return(undefined);
+  return { output: new TextEncoder().encode(text), rejects, documents, spans };
+}
+
+function rejectOf(record: InputRecord, error: unknown): Reject {
+  if (!(error instanceof PolysemeError)) throw error;
+  const { code, message } = error;
+  const place = placeOf(record);
+  return {
+    file: record.file,
+    line: 'line' in record ? record.line : undefined,
+    code,
+    error: message.startsWith(place) ? message : `${place}: ${message}`,
+    record: 'json' in record ? record.json : JSON.stringify(record.document),
+  };
+}
