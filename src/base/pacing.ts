@@ -1,13 +1,13 @@
-import { setImmediate } from 'node:timers/promises';
-
 const TURN_MS = 4;
 let turnStart: number | undefined;
+// Oldest first, or a long loop would take every turn and short calls none.
+const waiting: (() => void)[] = [];
 
 /** Whether polyseme's loops have had their share of this turn of the event loop. */
 export function turnIsSpent(): boolean {
   if (turnStart === undefined) {
     turnStart = performance.now();
-    void setImmediate().then(() => {
+    setImmediate(() => {
       turnStart = undefined;
     });
   }
@@ -16,6 +16,14 @@ export function turnIsSpent(): boolean {
 
 /** Long loops call this, so that timers and sockets are served and a cancelled call stops. */
 export async function pace(signal?: AbortSignal): Promise<void> {
-  while (turnIsSpent()) await setImmediate();
+  if (turnIsSpent()) {
+    setImmediate(wakeOldest);
+    await new Promise<void>((wake) => waiting.push(wake));
+  }
   signal?.throwIfAborted();
+}
+
+function wakeOldest(): void {
+  if (turnIsSpent()) setImmediate(wakeOldest);
+  else waiting.shift()!();
 }
