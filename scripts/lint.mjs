@@ -18,6 +18,7 @@ const LAYERS = [
   'queue',
   'evaluate',
   'learn',
+  'serve',
   'index.ts',
   'cli',
 ];

@@ -8,12 +8,13 @@ export type { EvaluateOptions } from './evaluate/evaluate.js';
 export type { Comparison, Evaluation, Scores } from './evaluate/scores.js';
 export type { Targets } from './inventory/targets-file.js';
 export type { TagFilesOptions } from './label/options.js';
-export type { TagSummary } from './label/summary.js';
+export type { TagSummary } from './label/tag-files.js';
 export type { BootstrapOptions } from './learn/bootstrap.js';
 export type { SenseDescription, SenseRelatives } from './learn/inspect.js';
 export type { Suggestion } from './learn/suggest.js';
 export type { TrainOptions } from './learn/train/train.js';
 export type { Check } from './models/doctor.js';
+export type { ServeOptions, Service } from './serve/serve.js';
 export type { TagOptions } from './tag/decide.js';
 export { type LoadOptions, load, type Model, type ModelSense } from './tag/model.js';
 
@@ -25,6 +26,7 @@ export const pretrain = lazy(async () => (await import('./learn/pretrain/pretrai
 export const relatives = lazy(async () => (await import('./learn/inspect.js')).relatives);
 export const review = lazy(async () => (await import('./learn/review.js')).review);
 export const senses = lazy(async () => (await import('./learn/inspect.js')).senses);
+export const serve = lazy(async () => (await import('./serve/serve.js')).serve);
 export const suggest = lazy(async () => (await import('./learn/suggest.js')).suggest);
 export const tagFiles = lazy(async () => (await import('./label/tag-files.js')).tagFiles);
 export const train = lazy(async () => (await import('./learn/train/train.js')).train);

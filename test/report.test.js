@@ -1,17 +1,13 @@
-import { existsSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
+import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { chromium } from 'playwright-core';
 import { evaluate } from '../dist/index.js';
+import { browserTest, newPage } from './support/browser.js';
 import { topicalDocuments } from './support/corpus.js';
-import { fileWith, freshPath, jsonl, quickModel, TARGETS, testIf } from './support/index.js';
+import { fileWith, freshPath, jsonl, quickModel, TARGETS } from './support/index.js';
 
-const executablePath = process.env.PATH.split(delimiter)
-  .map((folder) => join(folder, 'chromium'))
-  .find(existsSync);
 const MARKUP = '<img src=x onerror=alert(1)>';
 
-testIf(executablePath, 'chromium is not installed')(
+browserTest(
   'both reports show in a browser, need no other file, and keep text as text',
   async (t) => {
     const documents = topicalDocuments(60).map(({ text }) => ({
@@ -28,9 +24,7 @@ testIf(executablePath, 'chromium is not installed')(
     };
     await evaluate(model, fileWith('gold.jsonl', jsonl([mistake])), { report });
 
-    const browser = await chromium.launch({ executablePath });
-    t.teardown(() => browser.close());
-    const page = await browser.newPage();
+    const page = await newPage(t);
     const requests = [];
     page.on('request', (request) => requests.push(request.url()));
 

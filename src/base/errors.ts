@@ -15,6 +15,9 @@ export type ErrorCode =
   | 'ADDON_UNAVAILABLE'
   | 'DEVICE_UNAVAILABLE'
   | 'COMPUTE_FAILED'
+  | 'QUEUE_FULL'
+  | 'BAD_TOKEN'
+  | 'UNKNOWN_ROUTE'
   | 'CLOSED';
 
 /** An error whose message names the place, the cause and the remedy. Its `code` is stable. */

@@ -1,3 +1,4 @@
+import { once } from 'node:events';
 import { join } from 'node:path';
 import { STANDARD_INPUT } from '../base/files.js';
 import type { Watch } from '../base/watch.js';
@@ -134,6 +135,16 @@ export function pretrain(
   watch: Watch,
 ): Promise<void> {
   return api.pretrain({ ...flags, kind, ...watch });
+}
+
+export async function serve(flags: api.ServeOptions, { signal, onWarning }: Watch): Promise<void> {
+  const stopped = once(signal!, 'abort');
+  const token = process.env.POLYSEME_TOKEN?.trim() || undefined;
+  const service = await api.serve({ ...flags, token, onWarning });
+  onWarning?.(`Listening on ${service.url}`);
+  await stopped;
+  onWarning?.('Finishing the requests in hand.');
+  await service.close();
 }
 
 export async function doctor(): Promise<void> {

@@ -3,12 +3,15 @@ import { packageVersion } from '../base/paths.js';
 
 type Actions = typeof import('./actions.js');
 
+const DAEMONS: (keyof Actions)[] = ['serve'];
+
 /** The library is imported only when a command runs, which keeps --help quick. */
 function run(name: keyof Actions): (...args: unknown[]) => Promise<void> {
   return async (...args) => {
-    const { withTerminal } = await import('./terminal.js');
+    const { untilStopped, withTerminal } = await import('./terminal.js');
     const action = (await import('./actions.js'))[name] as (...args: unknown[]) => Promise<void>;
-    await withTerminal((watch) => action(...args.slice(0, -1), watch)); // the last is commander's own
+    const within = DAEMONS.includes(name) ? untilStopped : withTerminal;
+    await within((watch) => action(...args.slice(0, -1), watch)); // the last is commander's own
   };
 }
 
@@ -125,7 +128,7 @@ export function program(): Command {
       .description("label the model's words in text")
       .argument('[files...]', 'files or folders (default: standard input)')
       .option('--text <text>', 'tag this text')
-      .option('--output <file>', 'write here, resuming a broken run (default: standard output)')
+      .option('--output <file>', 'write here (default: standard output)')
       .addOption(
         new Option('--format <name>', '(default: table on a terminal, else jsonl)').choices([
           'jsonl',
@@ -141,7 +144,6 @@ export function program(): Command {
       .option('--min-confidence <p>', 'give no sense under this confidence', number)
       .option('--discourse', "let a word's uses in a document vote on one sense")
       .option('--skip-bad', 'set bad records aside, where by default the first stops the run')
-      .option('--rejects <file>', 'where --skip-bad puts them (default: OUTPUT.rejects.jsonl)')
       .option('--shard <i/n>', 'label every Nth document, beginning with the Ith'),
     'tag',
     'model',
@@ -221,6 +223,18 @@ export function program(): Command {
     'reading',
     'compute',
     'seed',
+  );
+  finish(
+    root
+      .command('serve')
+      .description('tag text over HTTP')
+      .option('--host <address>', 'any but loopback needs POLYSEME_TOKEN (default: 127.0.0.1)')
+      .option('--port <n>', '0 takes any free one (default: 8080)', number)
+      .option('--no-auth', 'ask for no token, whatever the address')
+      .option('--max-queue <n>', 'requests to hold before answering 429 (default: 512)', number),
+    'serve',
+    'model',
+    'compute',
   );
   finish(root.command('doctor').description('check the installation'), 'doctor');
   return root;

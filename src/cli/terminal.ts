@@ -4,6 +4,7 @@ import type { Progress, Watch } from '../base/watch.js';
 // Stages that are over sooner than this are not worth showing.
 const QUIET_MS = 700;
 const LOG_EVERY_MS = 15_000;
+const STOP_SIGNALS = ['SIGINT', 'SIGTERM'] as const;
 
 /** Shows progress on standard error: a bar on a terminal, and else a line now and then. */
 class ProgressDisplay {
@@ -66,7 +67,7 @@ export async function withTerminal(command: (watch: Watch) => Promise<void>): Pr
   const display = new ProgressDisplay();
   const interruption = new AbortController();
   let received: NodeJS.Signals | undefined;
-  for (const name of ['SIGINT', 'SIGTERM'] as const) {
+  for (const name of STOP_SIGNALS) {
     process.once(name, () => {
       received = name;
       interruption.abort();
@@ -87,4 +88,15 @@ export async function withTerminal(command: (watch: Watch) => Promise<void>): Pr
     display.end();
     if (received) process.kill(process.pid, received);
   }
+}
+
+/** Runs a command that lives until it is told to stop, and then takes its time. A second signal ends it at once. */
+export function untilStopped(command: (watch: Watch) => Promise<void>): Promise<void> {
+  const interruption = new AbortController();
+  const stop = (): void => {
+    for (const name of STOP_SIGNALS) process.off(name, stop);
+    interruption.abort();
+  };
+  for (const name of STOP_SIGNALS) process.on(name, stop);
+  return command({ signal: interruption.signal, onWarning: (message) => console.error(message) });
 }

@@ -3,7 +3,7 @@ import { PolysemeError } from '../base/errors.js';
 import { oneOrMany, validate } from '../base/validate.js';
 
 export const MAX_DOCUMENT_CHARS = 16 * 2 ** 20;
-const MAX_NESTING = 64;
+export const MAX_NESTING = 64;
 
 /** As a label: the use fits none of the listed senses. */
 export const NO_SENSE = 'none';
@@ -17,7 +17,19 @@ const spanSchema = z.looseObject({
   gold: oneOrMany(z.string()).optional(),
 });
 
-const documentSchema = z
+export const taggedSpanSchema = spanSchema.extend({
+  /** Null for a word that the model does not know, or a use that fits none of its senses. */
+  sense: z.string().nullable(),
+  synset: z.string().optional(),
+  confidence: z.number().optional(),
+  candidates: z.array(z.object({ sense: z.string(), confidence: z.number() })).optional(),
+  gloss: z.string().optional(),
+  synonyms: z.array(z.string()).optional(),
+  hypernyms: z.array(z.string()).optional(),
+  supersense: z.string().optional(),
+});
+
+export const documentSchema = z
   .looseObject({
     id: z.unknown().optional(),
     text: z.string(),
@@ -43,17 +55,7 @@ export type Span = z.output<typeof spanSchema>;
 /** Input, training data and gold standard alike. Other fields pass through. */
 export type Document = z.output<typeof documentSchema>;
 
-export interface TaggedSpan extends Span {
-  /** Null for a word that the model does not know, or a use that fits none of its senses. */
-  sense: string | null;
-  synset?: string;
-  confidence?: number;
-  candidates?: { sense: string; confidence: number }[];
-  gloss?: string;
-  synonyms?: string[];
-  hypernyms?: string[];
-  supersense?: string;
-}
+export type TaggedSpan = z.output<typeof taggedSpanSchema>;
 
 export interface TaggedDocument extends Document {
   spans: TaggedSpan[];
@@ -72,7 +74,7 @@ export function documentTooLarge(place: string): PolysemeError {
   return new PolysemeError('TOO_LARGE', `${place}: a document may hold 16 MiB of text. Split it.`);
 }
 
-function nestsDeeperThan(value: unknown, depth: number): boolean {
+export function nestsDeeperThan(value: unknown, depth: number): boolean {
   if (typeof value !== 'object' || value === null || ArrayBuffer.isView(value)) return false;
   return depth === 0 || Object.values(value).some((inner) => nestsDeeperThan(inner, depth - 1));
 }

@@ -1,20 +1,38 @@
 import { isInteger, parse as parseExactly, stringify as stringifyExactly } from 'lossless-json';
 import { parseJson } from '../base/validate.js';
-import { checkDocument, type Document } from './document.js';
+import { checkDocument, type Document, MAX_NESTING, nestsDeeperThan } from './document.js';
+import { linesOf, type Source } from './source.js';
 
 const LONG_INTEGER = /[:,[]\s*-?\d{16}/;
 
+/** A line of JSONL that is not yet parsed or checked. */
+export interface JsonLine {
+  file: string;
+  line: number;
+  json: string;
+}
+
+export async function* readJsonLines({ pieces, name }: Source): AsyncGenerator<JsonLine[]> {
+  for await (const lines of linesOf(pieces, name)) {
+    yield lines
+      .filter(({ text }) => /\S/.test(text))
+      .map(({ text, number }) => ({ file: name, line: number, json: text }));
+  }
+}
+
 export function parseLine(line: string, place: string): Document {
-  const json = line.trim(); // also drops the byte-order marks of files that were joined
-  const document = checkDocument(parseJson(json, place, 'BAD_INPUT'), place);
-  if (!LONG_INTEGER.test(json)) return document;
-  // JSON.parse rounds 64-bit ids, so such a line is read again, with those as BigInts.
+  return checkDocument(parseKeepingIds(line, place), place);
+}
+
+/** The JSON of a document or a list of them, unchecked. 64-bit ids, which JSON.parse rounds, become BigInts. */
+export function parseKeepingIds(text: string, place: string): unknown {
+  const json = text.trim(); // also drops the byte-order marks of files that were joined
+  const value = parseJson(json, place, 'BAD_INPUT');
+  // The exact parser recurses, and what nests this deep is refused when it is checked.
+  if (!LONG_INTEGER.test(json) || nestsDeeperThan(value, MAX_NESTING + 1)) return value;
   const parseNumber = (digits: string): number | bigint =>
     isInteger(digits) && !Number.isSafeInteger(Number(digits)) ? BigInt(digits) : Number(digits);
-  return checkDocument(
-    parseExactly(json, null, { parseNumber, onDuplicateKey: ({ newValue }) => newValue }),
-    place,
-  );
+  return parseExactly(json, null, { parseNumber, onDuplicateKey: ({ newValue }) => newValue });
 }
 
 export function toJsonLine(value: object): string {

@@ -1,0 +1,49 @@
+import type { FastifyInstance, FastifyRequest } from 'fastify';
+import { PolysemeError } from '../base/errors.js';
+import type { TaggedDocument } from '../corpus/document.js';
+import type { Desk } from './desk.js';
+import { failure } from './failures.js';
+import { type Form, MAX_PAGE_CHARS, sensesTable, tryPage, warning } from './page.js';
+import { tokenCheck } from './token.js';
+
+const SENSES_SHOWN = 4;
+const MAX_FORM_BYTES = 2 ** 15;
+const HEADERS = { 'content-type': 'text/html; charset=utf-8', 'cache-control': 'no-store' };
+
+/** The page for people. Its form is posted, which keeps the text and the token out of any URL. */
+export async function pageRoutes(
+  app: FastifyInstance,
+  { desk, token, onWarning }: { desk: Desk; token?: string; onWarning: (message: string) => void },
+): Promise<void> {
+  const checkToken = tokenCheck(token);
+  const formOf = ({ body }: FastifyRequest): Form => {
+    const fields = new URLSearchParams(body as string | undefined);
+    return { text: fields.get('text') ?? '', token: token && (fields.get('token') ?? '') };
+  };
+  app.addContentTypeParser(
+    'application/x-www-form-urlencoded',
+    { parseAs: 'string', bodyLimit: MAX_FORM_BYTES },
+    (_request, body, done) => done(null, body),
+  );
+  app.setErrorHandler<Error>((error, request, reply) => {
+    const { message } = failure(error, reply, onWarning).error;
+    return reply.headers(HEADERS).send(tryPage(formOf(request), warning(message)));
+  });
+
+  app.get('/', (request, reply) => reply.headers(HEADERS).send(tryPage(formOf(request))));
+
+  app.post('/', async (request, reply) => {
+    const form = formOf(request);
+    const { text } = form;
+    checkToken(form.token);
+    if (text.length > MAX_PAGE_CHARS) {
+      const message = `This page takes ${MAX_PAGE_CHARS} characters. For more, use POST /v1/tag.`;
+      throw new PolysemeError('TOO_LARGE', message);
+    }
+    await desk.attend(reply, Buffer.byteLength(text), async (place, signal) => {
+      const tagged = await desk.tag(place, { text }, { top: SENSES_SHOWN, details: true, signal });
+      reply.headers(HEADERS);
+      return tryPage(form, sensesTable(tagged as TaggedDocument, desk.model));
+    });
+  });
+}

@@ -1,0 +1,52 @@
+import type { FastifyInstance } from 'fastify';
+import type { z } from 'zod';
+import { validate } from '../base/validate.js';
+import { checkModel, type Model } from '../tag/model.js';
+import { apiRoutes } from './api-routes.js';
+import { Desk } from './desk.js';
+import { failure } from './failures.js';
+import { metricsOf } from './metrics.js';
+import { openApi } from './openapi.js';
+import { routeOptions } from './options.js';
+import { pageRoutes } from './page-routes.js';
+import { Queue } from './queue.js';
+
+export interface PluginOptions extends z.input<typeof routeOptions> {
+  /** Whoever loaded it closes it, after the application. */
+  model: Model;
+}
+
+/** The service's routes, as a fastify plug-in. Its parsers, hooks and error handler stay inside it. */
+export async function polyseme(app: FastifyInstance, options: PluginOptions): Promise<void> {
+  checkModel(options.model, 'polyseme/fastify: model');
+  const {
+    token,
+    maxQueue,
+    onWarning = (message: string): void => app.log.error(message),
+  } = validate(routeOptions, options, 'polyseme/fastify');
+  const queue = new Queue(maxQueue);
+  const metrics = await metricsOf(queue);
+  const desk = new Desk(options.model, queue, metrics);
+
+  app.removeAllContentTypeParsers();
+  app.setErrorHandler<Error>((error, _request, reply) =>
+    reply.send(failure(error, reply, onWarning)),
+  );
+  app.addHook('onResponse', (request, reply, done) => {
+    metrics.requests.inc({ route: request.routeOptions.url, status: reply.statusCode });
+    done();
+  });
+  app.addHook('preClose', () => queue.drain());
+
+  app.get('/healthz', () => 'ok\n');
+  app.get('/readyz', () => {
+    queue.checkOpen();
+    return 'ok\n';
+  });
+  const description = JSON.stringify(openApi(app.prefix, token !== undefined));
+  app.get('/openapi.json', (_request, reply) => reply.type('application/json').send(description));
+  app.register(apiRoutes, { desk, token });
+  app.register(pageRoutes, { desk, token, onWarning });
+}
+
+export default polyseme;
