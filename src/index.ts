@@ -8,7 +8,7 @@ export type { EvaluateOptions } from './evaluate/evaluate.js';
 export type { Comparison, Evaluation, Scores } from './evaluate/scores.js';
 export type { Targets } from './inventory/targets-file.js';
 export type { TagFilesOptions } from './label/options.js';
-export type { TagSummary } from './label/tag-files.js';
+export type { TagSummary } from './label/summary.js';
 export type { BootstrapOptions } from './learn/bootstrap.js';
 export type { SenseDescription, SenseRelatives } from './learn/inspect.js';
 export type { Suggestion } from './learn/suggest.js';

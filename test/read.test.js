@@ -45,8 +45,8 @@ for (const [name, contents, message] of [
     `{"text":"a","x":${'['.repeat(70)}${']'.repeat(70)}}`,
     /deep\.jsonl:1: fields nest more than 64/,
   ],
-  ['latin.txt', Buffer.from('café au lait', 'latin1'), /latin\.txt: not utf-8 text.*--encoding/],
-  ['wide.txt', Buffer.from('bank', 'utf16le'), /wide\.txt: not utf-8 text.*--encoding/],
+  ['latin.txt', Buffer.from('café au lait', 'latin1'), /latin\.txt:1: not utf-8 text.*--encoding/],
+  ['wide.txt', Buffer.from('bank', 'utf16le'), /wide\.txt:1: not utf-8 text.*--encoding/],
   ['cut.txt.gz', gzipSync('some text').subarray(0, 15), /cut\.txt\.gz: damaged/],
   ['cut.txt.zst', zstd('some longer piece of text').subarray(0, 22), /cut\.txt\.zst: damaged/],
 ]) {

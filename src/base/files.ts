@@ -2,6 +2,7 @@ import { createReadStream } from 'node:fs';
 import { pipeline } from 'node:stream';
 import { createGunzip } from 'node:zlib';
 import { z } from 'zod';
+import { markingDecoder, NOT_TEXT, notText } from './decoding.js';
 import { fileError, messageOf, PolysemeError } from './errors.js';
 
 export const STANDARD_INPUT = '-';
@@ -32,19 +33,23 @@ export function extensionOf(path: string): string {
 
 /** Streams a file's text, unpacking .gz and .zst. Wrongly encoded bytes are an error. */
 export async function* streamText(path: string, options: TextOptions = {}): AsyncGenerator<string> {
-  const decoder = new TextDecoder(options.encoding, { fatal: true });
+  for await (const text of streamMarkedText(path, options)) {
+    if (text.includes(NOT_TEXT)) throw notText(nameOf(path), options.encoding);
+    yield text;
+  }
+}
+
+/** As `streamText`, but wrongly encoded bytes become NOT_TEXT, so that a reader can tell their line. */
+export async function* streamMarkedText(
+  path: string,
+  options: TextOptions = {},
+): AsyncGenerator<string> {
+  const decode = markingDecoder(nameOf(path), options.encoding);
   try {
-    for await (const bytes of unpacked(path, options.onBytes)) {
-      const text = decoder.decode(bytes, { stream: true });
-      // UTF-16 without a byte-order mark is valid UTF-8, with a NUL beside each letter.
-      if (text.includes('\0')) throw notText(path, decoder.encoding);
-      yield text;
-    }
-    yield decoder.decode();
+    for await (const bytes of unpacked(path, options.onBytes)) yield decode(bytes);
+    yield decode();
   } catch (cause) {
-    const isEncoding =
-      (cause as NodeJS.ErrnoException).code === 'ERR_ENCODING_INVALID_ENCODED_DATA';
-    throw isEncoding ? notText(path, decoder.encoding) : fileError(nameOf(path), cause);
+    throw fileError(nameOf(path), cause);
   }
 }
 
@@ -56,13 +61,6 @@ export async function readText(path: string, options?: TextOptions): Promise<str
     if (text.length > 2 ** 26) throw new PolysemeError('TOO_LARGE', `${path}: larger than 64 MiB.`);
   }
   return text;
-}
-
-function notText(path: string, encoding: string): PolysemeError {
-  return new PolysemeError(
-    'BAD_INPUT',
-    `${nameOf(path)}: not ${encoding} text. Save it as UTF-8, or name its encoding with --encoding (windows-1252, windows-1251, shift_jis, utf-16le).`,
-  );
 }
 
 /** Streams a file's bytes, unpacking .gz and .zst. */

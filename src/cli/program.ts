@@ -128,7 +128,7 @@ export function program(): Command {
       .description("label the model's words in text")
       .argument('[files...]', 'files or folders (default: standard input)')
       .option('--text <text>', 'tag this text')
-      .option('--output <file>', 'write here (default: standard output)')
+      .option('--output <file>', 'write here, resuming a broken run (default: standard output)')
       .addOption(
         new Option('--format <name>', '(default: table on a terminal, else jsonl)').choices([
           'jsonl',
@@ -144,6 +144,7 @@ export function program(): Command {
       .option('--min-confidence <p>', 'give no sense under this confidence', number)
       .option('--discourse', "let a word's uses in a document vote on one sense")
       .option('--skip-bad', 'set bad records aside, where by default the first stops the run')
+      .option('--rejects <file>', 'where --skip-bad puts them (default: OUTPUT.rejects.jsonl)')
       .option('--shard <i/n>', 'label every Nth document, beginning with the Ith'),
     'tag',
     'model',

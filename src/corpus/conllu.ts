@@ -1,8 +1,11 @@
 // CoNLL-U, as https://universaldependencies.org/format.html defines it.
+import { sum } from '../base/collections.js';
+import { NOT_TEXT, notText } from '../base/decoding.js';
 import { PolysemeError } from '../base/errors.js';
 import { normalisePos, PARTS_OF_SPEECH, type Range } from '../text/analyser.js';
-import { type Document, documentTooLarge, MAX_DOCUMENT_CHARS, type Span } from './document.js';
-import { type Line, linesOf, type Source } from './source.js';
+import { documentTooLarge, MAX_DOCUMENT_CHARS, type Span } from './document.js';
+import { badRecord, type InputRecord } from './record.js';
+import { type Line, linesOf, MAX_RECORD_CHARS, type Source } from './source.js';
 
 export const UNSPECIFIED = '_';
 const COLUMNS = 10;
@@ -29,21 +32,46 @@ interface Written {
 }
 
 /** Sentences before the first `# newdoc` are a document each. */
-export async function* readConllu(source: Source): AsyncGenerator<Document> {
-  const { name, keepConllu } = source;
-  let builder: DocumentBuilder | undefined;
+export async function* readConllu(source: Source): AsyncGenerator<InputRecord[]> {
+  let sentences: Line[][] = [];
   let isGrouping = false;
+  let chars = 0;
   for await (const lines of sentencesOf(source)) {
-    const opening = comment(lines, NEW_DOCUMENT);
-    isGrouping ||= opening !== undefined;
-    if (!builder || opening || !isGrouping) {
-      if (builder) yield builder.document();
-      const id = opening?.[1] ?? comment(lines, SENTENCE_ID)?.[1] ?? `${name}:${lines[0]!.number}`;
-      builder = new DocumentBuilder(id, name, keepConllu);
+    const opens = comment(lines, NEW_DOCUMENT) !== undefined;
+    isGrouping ||= opens;
+    if (sentences.length > 0 && (opens || !isGrouping)) {
+      yield [recordOf(sentences, source)];
+      [sentences, chars] = [[], 0];
     }
-    builder.add(lines);
+    sentences.push(lines);
+    chars += sum(lines.map(({ text }) => text.length));
+    if (chars > MAX_RECORD_CHARS) throw documentTooLarge(`${source.name}:${lines[0]!.number}`);
   }
-  if (builder) yield builder.document();
+  if (sentences.length > 0) yield [recordOf(sentences, source)];
+}
+
+function recordOf(
+  sentences: readonly Line[][],
+  { name, encoding, keepConllu }: Source,
+): InputRecord {
+  const opening = sentences[0]!;
+  const line = opening[0]!.number;
+  const id = comment(opening, NEW_DOCUMENT)?.[1] ?? comment(opening, SENTENCE_ID)?.[1];
+  const written = (): string =>
+    sentences.map((lines) => `${lines.map(({ text }) => text).join('\n')}\n\n`).join('');
+  const builder = new DocumentBuilder(name);
+  try {
+    for (const lines of sentences) {
+      const fault = lines.find(({ text }) => text.includes(NOT_TEXT));
+      if (fault) throw notText(`${name}:${fault.number}`, encoding);
+      builder.add(lines);
+    }
+  } catch (error) {
+    return badRecord(name, line, written(), error);
+  }
+  const { text, spans } = builder;
+  const kept = keepConllu && { conllu: written() };
+  return { file: name, line, document: { id: id ?? `${name}:${line}`, text, spans, ...kept } };
 }
 
 /** For each span that reading these lines gives, in order, the index of its line. */
@@ -79,18 +107,12 @@ function comment(lines: readonly Line[], pattern: RegExp): RegExpExecArray | und
 }
 
 class DocumentBuilder {
-  private text = '';
-  private conllu = '';
-  private readonly spans: Span[] = [];
+  text = '';
+  readonly spans: Span[] = [];
 
-  constructor(
-    private readonly id: string,
-    private readonly name: string,
-    private readonly keepsLines = false,
-  ) {}
+  constructor(private readonly name: string) {}
 
   add(lines: readonly Line[]): void {
-    if (this.keepsLines) this.conllu += `${lines.map(({ text }) => text).join('\n')}\n\n`;
     const tokens = tokensOf(lines, this.name);
     if (tokens.length === 0) return;
     const sentenceId = comment(lines, SENTENCE_ID)?.[1];
@@ -104,11 +126,6 @@ class DocumentBuilder {
     this.text += sentence;
     if (this.text.length > MAX_DOCUMENT_CHARS)
       throw documentTooLarge(`${this.name}:${lines[0]!.number}`);
-  }
-
-  document(): Document {
-    const { id, text, spans, conllu } = this;
-    return { id, text, spans, ...(this.keepsLines && { conllu }) };
   }
 }
 

@@ -1,24 +1,8 @@
 import { isInteger, parse as parseExactly, stringify as stringifyExactly } from 'lossless-json';
 import { parseJson } from '../base/validate.js';
 import { checkDocument, type Document, MAX_NESTING, nestsDeeperThan } from './document.js';
-import { linesOf, type Source } from './source.js';
 
 const LONG_INTEGER = /[:,[]\s*-?\d{16}/;
-
-/** A line of JSONL that is not yet parsed or checked. */
-export interface JsonLine {
-  file: string;
-  line: number;
-  json: string;
-}
-
-export async function* readJsonLines({ pieces, name }: Source): AsyncGenerator<JsonLine[]> {
-  for await (const lines of linesOf(pieces, name)) {
-    yield lines
-      .filter(({ text }) => /\S/.test(text))
-      .map(({ text, number }) => ({ file: name, line: number, json: text }));
-  }
-}
 
 export function parseLine(line: string, place: string): Document {
   return checkDocument(parseKeepingIds(line, place), place);

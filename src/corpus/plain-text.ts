@@ -1,19 +1,37 @@
-import { type Document, MAX_DOCUMENT_CHARS } from './document.js';
+import { NOT_TEXT, notText } from '../base/decoding.js';
+import { MAX_DOCUMENT_CHARS } from './document.js';
+import { badRecord, type InputRecord } from './record.js';
 import type { Source } from './source.js';
 
 /** A file is one document. A larger one comes in parts, `name#1` and on, cut between paragraphs. */
-export async function* readPlainText({ pieces, name }: Source): AsyncGenerator<Document> {
+export async function* readPlainText({
+  pieces,
+  name,
+  encoding,
+}: Source): AsyncGenerator<InputRecord[]> {
+  let line = 1;
+  const recordOf = (id: string, text: string): InputRecord => {
+    const fault = text.indexOf(NOT_TEXT);
+    if (fault < 0) return { file: name, document: { id, text } };
+    const faultLine = line + lineBreaksIn(text.slice(0, fault));
+    return badRecord(name, faultLine, text, notText(`${name}:${faultLine}`, encoding));
+  };
   let text = '';
   let part = 0;
   for await (const piece of pieces) {
     text += piece;
     while (text.length > MAX_DOCUMENT_CHARS) {
       const cut = lastBreak(text.slice(0, MAX_DOCUMENT_CHARS));
-      yield { id: `${name}#${++part}`, text: text.slice(0, cut) };
+      yield [recordOf(`${name}#${++part}`, text.slice(0, cut))];
+      line += lineBreaksIn(text.slice(0, cut));
       text = text.slice(cut);
     }
   }
-  if (text) yield { id: part === 0 ? name : `${name}#${part + 1}`, text };
+  if (text) yield [recordOf(part === 0 ? name : `${name}#${part + 1}`, text)];
+}
+
+function lineBreaksIn(text: string): number {
+  return text.match(/\r\n?|\n/g)?.length ?? 0;
 }
 
 function lastBreak(text: string): number {

@@ -3,24 +3,30 @@ import { join, sep } from 'node:path';
 import { z } from 'zod';
 import { sum } from '../base/collections.js';
 import { onFile, PolysemeError } from '../base/errors.js';
-import { encodingSchema, extensionOf, nameOf, STANDARD_INPUT, streamText } from '../base/files.js';
+import {
+  encodingSchema,
+  extensionOf,
+  nameOf,
+  STANDARD_INPUT,
+  streamMarkedText,
+} from '../base/files.js';
 import { checkOutputFile } from '../base/output.js';
 import { pace, turnIsSpent } from '../base/pacing.js';
 import { oneOrMany, validate } from '../base/validate.js';
 import { type Watch, watchOptions } from '../base/watch.js';
 import { readConllu } from './conllu.js';
 import type { Document } from './document.js';
-import { readJsonLines } from './jsonl.js';
 import { readPlainText } from './plain-text.js';
-import { documentOf, type InputRecord, recordsOf } from './record.js';
+import { documentOf, type InputRecord, readJsonLines } from './record.js';
+import type { Source } from './source.js';
 import { isKeyFile, readUnified, unifiedName } from './unified.js';
 
 const READERS = {
   jsonl: readJsonLines,
-  text: recordsOf(readPlainText),
-  unified: recordsOf(readUnified),
-  conllu: recordsOf(readConllu),
-};
+  text: readPlainText,
+  unified: readUnified,
+  conllu: readConllu,
+} satisfies Record<string, (source: Source) => AsyncIterable<InputRecord[]>>;
 type InputFormat = keyof typeof READERS;
 export const INPUT_FORMATS = Object.keys(READERS) as InputFormat[];
 
@@ -79,9 +85,9 @@ export async function* readRecords(
   files: readonly InputFile[],
   { encoding, inputFormat, keepConllu, ...watch }: ReadOptions,
 ): AsyncGenerator<InputRecord[]> {
-  const total = files.every((file) => file.bytes > 0)
-    ? sum(files.map((file) => file.bytes))
-    : undefined;
+  const total = files.some(({ isPipe }) => isPipe)
+    ? undefined
+    : sum(files.map(({ bytes }) => bytes));
   let done = 0;
   const onBytes = (count: number): void => {
     done += count;
@@ -90,9 +96,9 @@ export async function* readRecords(
 
   for (const { path } of files) {
     const known = inputFormat ?? formatOfName(path);
-    const stream = streamText(path, { encoding, onBytes });
+    const stream = streamMarkedText(path, { encoding, onBytes });
     const [format, pieces] = known ? [known, stream] : await sniff(stream);
-    yield* READERS[format]({ path, name: nameOf(path), pieces, watch, keepConllu });
+    yield* READERS[format]({ path, name: nameOf(path), pieces, encoding, watch, keepConllu });
   }
 }
 
@@ -125,6 +131,8 @@ export interface InputFile {
   path: string;
   bytes: number;
   modifiedMs: number;
+  /** Its size is unknown, and it can be read only once. */
+  isPipe?: boolean;
 }
 
 /** Opens up folders. It runs before any reading, so that a missing file is reported at once. */
@@ -133,7 +141,12 @@ export async function listFiles(paths: readonly string[], watch: Watch = {}): Pr
   for (const path of paths) {
     const stats = path === STANDARD_INPUT ? undefined : await onFile(path, stat(path));
     if (!stats?.isDirectory()) {
-      files.push({ path, bytes: stats?.size ?? 0, modifiedMs: stats?.mtimeMs ?? Date.now() });
+      files.push({
+        path,
+        bytes: stats?.size ?? 0,
+        modifiedMs: stats?.mtimeMs ?? Date.now(),
+        isPipe: !stats?.isFile(),
+      });
       continue;
     }
     for (const file of await listFolder(path, watch)) files.push(file);

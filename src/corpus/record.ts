@@ -1,24 +1,50 @@
+import { NOT_TEXT, notText } from '../base/decoding.js';
+import { type ErrorCode, PolysemeError } from '../base/errors.js';
 import type { Document } from './document.js';
-import { type JsonLine, parseLine } from './jsonl.js';
-import type { Source } from './source.js';
+import { parseLine } from './jsonl.js';
+import { linesOf, type Source } from './source.js';
 
-/** One document as it was read. It is plain data, so that another thread or machine can parse it. */
-export type InputRecord = JsonLine | { file: string; document: Document };
+/**
+ * One document as it was read, in plain data, so that another thread or machine can take it on.
+ * JSONL stays `raw`, as parsing is work worth spreading; so does a record that has a `fault`.
+ */
+export type InputRecord = { file: string; line?: number } & (
+  | { document: Document }
+  | { raw: string; fault?: { code: ErrorCode; message: string } }
+);
 
-export function placeOf(record: InputRecord): string {
-  return 'line' in record ? `${record.file}:${record.line}` : record.file;
+export async function* readJsonLines({
+  pieces,
+  name,
+  encoding,
+}: Source): AsyncGenerator<InputRecord[]> {
+  for await (const lines of linesOf(pieces, name)) {
+    yield lines
+      .filter(({ text }) => /\S/.test(text))
+      .map(({ text, number }) =>
+        text.includes(NOT_TEXT)
+          ? badRecord(name, number, text, notText(`${name}:${number}`, encoding))
+          : { file: name, line: number, raw: text },
+      );
+  }
+}
+
+export function badRecord(file: string, line: number, raw: string, error: unknown): InputRecord {
+  if (!(error instanceof PolysemeError)) throw error;
+  return { file, line, raw, fault: { code: error.code, message: error.message } };
+}
+
+export function placeOf({ file, line }: InputRecord): string {
+  return line ? `${file}:${line}` : file;
+}
+
+export function textOf(record: InputRecord): string {
+  return 'raw' in record ? record.raw : JSON.stringify(record.document);
 }
 
 /** Throws for a bad record, naming its place. */
 export function documentOf(record: InputRecord): Document {
-  return 'json' in record ? parseLine(record.json, placeOf(record)) : record.document;
-}
-
-/** For the formats that must be parsed to be cut into records. */
-export function recordsOf(
-  read: (source: Source) => AsyncIterable<Document>,
-): (source: Source) => AsyncGenerator<InputRecord[]> {
-  return async function* (source) {
-    for await (const document of read(source)) yield [{ file: source.name, document }];
-  };
+  if ('document' in record) return record.document;
+  if (record.fault) throw new PolysemeError(record.fault.code, record.fault.message);
+  return parseLine(record.raw, placeOf(record));
 }

@@ -2,14 +2,16 @@ import type { Watch } from '../base/watch.js';
 import { documentTooLarge, MAX_DOCUMENT_CHARS } from './document.js';
 
 // In JSON an escape takes six characters to write one, and spans need room too.
-const MAX_LINE_CHARS = 8 * MAX_DOCUMENT_CHARS;
+export const MAX_RECORD_CHARS = 8 * MAX_DOCUMENT_CHARS;
 
 /** An open file, as each format's reader is given it. */
 export interface Source {
   path: string;
   /** What messages call it. */
   name: string;
+  /** Wrongly encoded bytes stand in them as NOT_TEXT. */
   pieces: AsyncIterable<string>;
+  encoding?: string;
   watch: Watch;
   keepConllu?: boolean;
 }
@@ -35,7 +37,7 @@ export async function* linesOf(
     lines[0] = unfinished + lines[0];
     unfinished = lines.pop()!;
     yield lines.map((text) => ({ text, number: number++ }));
-    if (unfinished.length > MAX_LINE_CHARS) throw documentTooLarge(`${name}:${number}`);
+    if (unfinished.length > MAX_RECORD_CHARS) throw documentTooLarge(`${name}:${number}`);
   }
   if (unfinished) yield [{ text: unfinished, number }];
 }

@@ -2,12 +2,14 @@
 // sentences of tokens, and NAME.gold.key.txt holds the senses of the tokens that are instances.
 import { readdir } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
+import { NOT_TEXT, notText } from '../base/decoding.js';
 import { onFile, PolysemeError } from '../base/errors.js';
 import { streamText } from '../base/files.js';
 import { pace } from '../base/pacing.js';
 import type { Watch } from '../base/watch.js';
 import { type XmlElement, type XmlVisitor, xmlParser } from '../inventory/xml.js';
 import { type Document, documentTooLarge, MAX_DOCUMENT_CHARS, type Span } from './document.js';
+import type { InputRecord } from './record.js';
 import { linesOf, type Source } from './source.js';
 
 const DATA_SUFFIX = /\.data\.xml(?:\.gz|\.zst)?$/i;
@@ -38,8 +40,9 @@ export function isKeyFile(path: string): boolean {
   return KEY_SUFFIX.test(path);
 }
 
-export async function* readUnified(source: Source): AsyncGenerator<Document> {
-  for await (const text of textsOf(source)) yield documentOfText(text);
+export async function* readUnified(source: Source): AsyncGenerator<InputRecord[]> {
+  for await (const text of textsOf(source))
+    yield [{ file: source.name, document: documentOfText(text) }];
 }
 
 /** Streams a data file's texts with all their tokens, instances or not. */
@@ -61,12 +64,19 @@ export function documentOfText({ id, sentences }: UnifiedText): Document & { spa
   return { id, text, spans };
 }
 
-async function* textsOf({ path, name, pieces, watch }: Source): AsyncGenerator<UnifiedText> {
+async function* textsOf({
+  path,
+  name,
+  pieces,
+  encoding,
+  watch,
+}: Source): AsyncGenerator<UnifiedText> {
   const keyFile = await keyFileBeside(path);
   const keys = keyFile ? await readKeys(keyFile, watch) : new Map<string, string>();
   const collector = new TextCollector(name, keys);
   const parser = xmlParser(name, collector);
   for await (const piece of pieces) {
+    if (piece.includes(NOT_TEXT)) throw notText(name, encoding);
     parser.write(piece);
     yield* collector.finished.splice(0);
     await pace(watch.signal);

@@ -28,7 +28,7 @@ export interface Reject {
   /** Names the place, the cause and the remedy. */
   error: string;
   /** The record as it was read. */
-  record?: string;
+  record: string;
 }
 
 export interface Labelled {

@@ -1,7 +1,7 @@
 import { PolysemeError } from '../base/errors.js';
 import { pace, turnIsSpent } from '../base/pacing.js';
 import type { Document } from '../corpus/document.js';
-import { documentOf, type InputRecord, placeOf } from '../corpus/record.js';
+import { documentOf, type InputRecord, placeOf, textOf } from '../corpus/record.js';
 import type { Model } from '../tag/model.js';
 import { formatterFor } from './formats.js';
 import type { Chunk, Labelled, Labeller, LabelSettings, Reject } from './labeller.js';
@@ -64,12 +64,11 @@ export async function labelChunk(
 function rejectOf(record: InputRecord, error: unknown): Reject {
   if (!(error instanceof PolysemeError)) throw error;
   const { code, message } = error;
-  const place = placeOf(record);
   return {
     file: record.file,
-    line: 'line' in record ? record.line : undefined,
+    line: record.line,
     code,
-    error: message.startsWith(place) ? message : `${place}: ${message}`,
-    record: 'json' in record ? record.json : JSON.stringify(record.document),
+    error: message.startsWith(`${record.file}:`) ? message : `${placeOf(record)}: ${message}`,
+    record: textOf(record),
   };
 }

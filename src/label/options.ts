@@ -2,6 +2,7 @@ import { Writable } from 'node:stream';
 import { z } from 'zod';
 import { PolysemeError } from '../base/errors.js';
 import { extensionOf } from '../base/files.js';
+import { validate } from '../base/validate.js';
 import { readOptions } from '../corpus/read.js';
 import { tagOptions } from '../tag/decide.js';
 import { FORMATS, type Format } from './formats.js';
@@ -17,7 +18,7 @@ const shardSchema = z
   .refine(([index, count]) => count > 0 && index <= count, EXPECTED_SHARD)
   .transform(([index, count]) => ({ first: index || count, step: count }));
 
-export const tagFilesOptions = z.strictObject({
+const tagFilesOptions = z.strictObject({
   ...tagOptions.shape,
   ...readOptions.shape,
   /** Is tagged in place of files. */
@@ -29,19 +30,33 @@ export const tagFilesOptions = z.strictObject({
   force: z.boolean().default(false),
   /** Sets bad records aside, where by default the first stops the run. */
   skipBad: z.boolean().default(false),
+  /** Where `skipBad` puts them: by default beside an output file, and for a stream in warnings. */
+  rejects: z
+    .string()
+    .min(1)
+    .refine((path) => !/\.gz$/i.test(path), 'cannot be compressed')
+    .optional(),
   /** `I/N` labels every Nth document, beginning with the Ith. */
   shard: shardSchema.prefault('1/1'),
 });
 export type TagFilesOptions = z.input<typeof tagFilesOptions>;
-export type TagFilesSettings = z.output<typeof tagFilesOptions>;
+export type TagFilesSettings = z.output<typeof tagFilesOptions> & { format: Format };
 
-export function labelSettingsOf(settings: TagFilesSettings): LabelSettings {
-  const { top, details, only, minConfidence, discourse, skipBad, output } = settings;
+export function settingsOf(options: TagFilesOptions): TagFilesSettings {
+  const settings = validate(tagFilesOptions, options, 'tag');
+  const { top, details, output } = settings;
   const format = settings.format ?? (typeof output === 'string' ? formatOfName(output) : 'jsonl');
   if ((top || details) && (format === 'conllu' || format === 'keys')) {
     const message = `The ${format} format has no room for --top or --details. Use jsonl or tsv.`;
     throw new PolysemeError('INVALID_ARGUMENT', message);
   }
+  if (settings.rejects && !settings.skipBad)
+    throw new PolysemeError('INVALID_ARGUMENT', '--rejects needs --skip-bad.');
+  return { ...settings, format };
+}
+
+export function labelSettingsOf(settings: TagFilesSettings): LabelSettings {
+  const { format, top, details, only, minConfidence, discourse, skipBad } = settings;
   return { format, top, details, only, minConfidence, discourse, skipBad };
 }
 

@@ -1,95 +1,68 @@
-import { pipeline } from 'node:stream/promises';
+import { stat } from 'node:fs/promises';
+import { resolve } from 'node:path';
 import { PolysemeError } from '../base/errors.js';
-import { checkOutputFile, writeWhole } from '../base/output.js';
-import { mapInOrder } from '../base/streams.js';
+import { checkOutputFile } from '../base/output.js';
 import { validate } from '../base/validate.js';
-import { inStage } from '../base/watch.js';
-import { checkDocument } from '../corpus/document.js';
-import { listFiles, pathsSchema, readRecords } from '../corpus/read.js';
+import { listFiles, pathsSchema } from '../corpus/read.js';
 import { checkModel, type Model } from '../tag/model.js';
-import { headerOf } from './formats.js';
-import { chunksOf } from './input.js';
 import type { OpenLabeller } from './labeller.js';
 import { localLabeller } from './local.js';
-import {
-  labelSettingsOf,
-  type TagFilesOptions,
-  type TagFilesSettings,
-  tagFilesOptions,
-} from './options.js';
-
-// A chunk that one long document makes larger than this counts as several in flight.
-const LARGE_CHUNK_CHARS = 2 ** 19;
-
-export interface TagSummary {
-  documents: number;
-  spans: number;
-  rejected: number;
-}
+import { labelSettingsOf, settingsOf, type TagFilesOptions } from './options.js';
+import type { TagSummary } from './summary.js';
+import { labelToStream } from './to-stream.js';
 
 /** Labels files and folders of any size, in order. The path `-` is standard input. */
-export async function tagFiles(
+export function tagFiles(
   model: Model,
   paths: string | string[],
   options: TagFilesOptions,
 ): Promise<TagSummary> {
-  return tagThrough(localLabeller, model, paths, validate(tagFilesOptions, options, 'tag'));
+  return tagThrough(localLabeller, model, paths, options);
 }
 
 export async function tagThrough(
   openLabeller: OpenLabeller,
   model: Model,
   paths: string | string[],
-  settings: TagFilesSettings,
+  options: TagFilesOptions,
 ): Promise<TagSummary> {
   checkModel(model, 'tag');
-  const { text, output, force, shard, encoding, inputFormat, signal } = settings;
-  const labelling = labelSettingsOf(settings);
+  const settings = settingsOf(options);
+  const { output, force } = settings;
   const files = await listFiles(validate(pathsSchema, paths, 'tag'), settings);
-  if (text !== undefined && files.length > 0)
+  if (settings.text !== undefined && files.length > 0)
     throw new PolysemeError('INVALID_ARGUMENT', 'Give either files or --text.');
-  if (typeof output === 'string')
-    await checkOutputFile(
-      output,
-      force,
-      files.map(({ path }) => path),
-    );
-  await model.tag('', { only: labelling.only });
+  await model.tag('', { only: settings.only }); // refuses a word that it does not know
 
-  const { onProgress, onWarning } = inStage(settings, 'Tagging');
-  const keepConllu = labelling.format === 'conllu';
-  const batches =
-    text === undefined
-      ? readRecords(files, { encoding, inputFormat, keepConllu, signal, onProgress, onWarning })
-      : [[{ file: '--text', document: checkDocument({ text }, '--text') }]];
-  const isLive = files.some(({ bytes }) => bytes === 0);
-  const summary = { documents: 0, spans: 0, rejected: 0 };
-  const labeller = await openLabeller(model, labelling, settings);
-
-  async function* pieces(): AsyncGenerator<string | Uint8Array> {
-    yield headerOf(labelling);
-    for await (const { output, rejects, documents, spans } of mapInOrder(
-      chunksOf(batches, shard, labeller.chunkChars, isLive, signal),
-      ({ chunk }) => labeller.label(chunk),
-      1,
-      ({ chars }) => Math.max(1, chars / LARGE_CHUNK_CHARS) / labeller.chunksInFlight,
-    )) {
-      yield output;
-      for (const { code, error } of rejects) {
-        if (!labelling.skipBad) throw new PolysemeError(code, error);
-        onWarning?.(`Skipped ${error}`);
-      }
-      summary.documents += documents;
-      summary.spans += spans;
-      summary.rejected += rejects.length;
-    }
+  const file = typeof output === 'string' && !(await isDevice(output)) ? output : undefined;
+  const rejects =
+    settings.rejects ?? (file && settings.skipBad ? `${file}.rejects.jsonl` : undefined);
+  const inputs = files.map(({ path }) => path);
+  if (typeof output === 'string') await checkOutputFile(output, force, inputs);
+  if (rejects) {
+    if (file && resolve(file) === resolve(rejects))
+      throw new PolysemeError('INVALID_ARGUMENT', 'Give --rejects and --output different names.');
+    await checkOutputFile(rejects, force, inputs);
   }
+
+  const labeller = await openLabeller(model, labelSettingsOf(settings), settings);
+  const run = { model, files, settings: { ...settings, rejects }, labeller };
   try {
-    await (typeof output === 'string'
-      ? writeWhole(output, pieces())
-      : pipeline(pieces(), output, { end: false }));
+    // Its lock brings signal handlers with it, which a stream has no need of.
+    const summary = file
+      ? await (await import('./to-file.js')).labelToFile(run, file)
+      : await labelToStream(run, output);
+    if (summary.rejected > 0) {
+      const where = rejects ? `; see ${rejects}` : '';
+      settings.onWarning?.(`Skipped ${summary.rejected} bad record(s)${where}.`);
+    }
+    return summary;
   } finally {
     await labeller.close();
   }
-  return summary;
+}
+
+/** Such as /dev/null or a named pipe, which must not be replaced. */
+async function isDevice(path: string): Promise<boolean> {
+  return (await stat(path).catch(() => undefined))?.isFile() === false;
 }

@@ -3,9 +3,9 @@ import { existsSync } from 'node:fs';
 import { mkdir, open, readdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { deserialize, serialize } from 'node:v8';
-import { lock } from 'proper-lockfile';
 import { chunks } from '../base/collections.js';
 import { onFile, PolysemeError } from '../base/errors.js';
+import { lockWorkFolder } from '../base/lock.js';
 import { writeWhole } from '../base/output.js';
 import { pace } from '../base/pacing.js';
 import { parseJson } from '../base/validate.js';
@@ -33,7 +33,7 @@ export class RunFolder {
   ): Promise<T> {
     const run = new RunFolder(`${resolve(output)}.unfinished`, watch);
     await onFile(output, mkdir(run.path, { recursive: true }));
-    const unlock = await run.lock(output);
+    const unlock = await lockWorkFolder(run.path, output, STALE_LOCK_MS);
     try {
       await run.claim(
         createHash('sha256')
@@ -140,23 +140,6 @@ export class RunFolder {
       for (const name of names) if (name !== IDENTITY_FILE) await this.remove(name);
     }
     await onFile(path, writeFile(path, identity));
-  }
-
-  private async lock(output: string): Promise<() => Promise<void>> {
-    // A killed run's lock goes stale, and is waited out.
-    const retries = { retries: STALE_LOCK_MS / 500 + 4, factor: 1, minTimeout: 500 };
-    return lock(this.path, {
-      stale: STALE_LOCK_MS,
-      update: 2000,
-      retries,
-      onCompromised: () => {},
-    }).catch((cause: unknown) => {
-      throw new PolysemeError(
-        'OUTPUT_EXISTS',
-        `Another run is writing ${output}. Wait for it, or choose another output.`,
-        { cause },
-      );
-    });
   }
 
   private remove(name = ''): Promise<void> {

@@ -1,0 +1,45 @@
+import { PolysemeError } from '../base/errors.js';
+import { mapInOrder } from '../base/streams.js';
+import { inStage } from '../base/watch.js';
+import type { InputFile } from '../corpus/read.js';
+import type { Model } from '../tag/model.js';
+import type { Cut, Position } from './input.js';
+import type { Labelled, Labeller } from './labeller.js';
+import type { TagFilesSettings } from './options.js';
+
+// A chunk that one long document makes larger than this counts as several in flight.
+const LARGE_CHUNK_CHARS = 2 ** 19;
+
+/** One call of `tagFiles`, checked and ready. */
+export interface Run {
+  model: Model;
+  files: InputFile[];
+  settings: TagFilesSettings;
+  labeller: Labeller;
+}
+
+/** Keeps the labeller busy, and yields its results in the input's order. */
+export async function* labelInOrder(
+  { labeller, settings }: Run,
+  cuts: AsyncIterable<Cut>,
+): AsyncGenerator<[Labelled, Position]> {
+  const { onProgress } = inStage(settings, 'Tagging');
+  const results = mapInOrder(
+    cuts,
+    ({ chunk, end, progress }) =>
+      labeller.label(chunk).then((labelled) => ({ labelled, end, progress })),
+    1,
+    ({ chars }) => Math.max(1, chars / LARGE_CHUNK_CHARS) / labeller.chunksInFlight,
+  );
+  for await (const { labelled, end, progress } of results) {
+    settings.signal?.throwIfAborted();
+    yield [labelled, end];
+    if (progress) onProgress?.(progress);
+  }
+}
+
+export function stopAtBadRecord({ settings }: Run, { rejects: [first] }: Labelled): void {
+  if (!first || settings.skipBad) return;
+  const message = `${first.error.replace(/\.?$/, '.')} To set bad records aside, give --skip-bad.`;
+  throw new PolysemeError(first.code, message);
+}

@@ -1,0 +1,39 @@
+import { appendFile, writeFile } from 'node:fs/promises';
+import type { Writable } from 'node:stream';
+import { pipeline } from 'node:stream/promises';
+import { onFile } from '../base/errors.js';
+import { writeWhole } from '../base/output.js';
+import { toJsonLine } from '../corpus/jsonl.js';
+import { headerOf } from './formats.js';
+import { chunksOf } from './input.js';
+import { labelInOrder, type Run, stopAtBadRecord } from './run.js';
+import { addTo, emptySummary, type TagSummary } from './summary.js';
+
+/** For what cannot be resumed: a stream, or the name of a pipe or device. */
+export async function labelToStream(run: Run, output: Writable | string): Promise<TagSummary> {
+  const { files, settings, labeller } = run;
+  const summary = emptySummary();
+  if (settings.rejects) await onFile(settings.rejects, writeFile(settings.rejects, ''));
+  async function* pieces(): AsyncGenerator<string | Uint8Array> {
+    yield headerOf(settings);
+    for await (const [labelled] of labelInOrder(
+      run,
+      chunksOf(files, settings, labeller.chunkChars),
+    )) {
+      yield labelled.output;
+      stopAtBadRecord(run, labelled);
+      addTo(summary, labelled);
+      const { rejects } = labelled;
+      if (settings.rejects && rejects.length > 0)
+        await onFile(
+          settings.rejects,
+          appendFile(settings.rejects, rejects.map(toJsonLine).join('')),
+        );
+      else for (const { error } of rejects) settings.onWarning?.(`Skipped ${error}`);
+    }
+  }
+  await (typeof output === 'string'
+    ? writeWhole(output, pieces())
+    : pipeline(pieces(), output, { end: false }));
+  return summary;
+}
