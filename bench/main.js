@@ -5,11 +5,13 @@ import { fail } from '../scripts/shell.mjs';
 import { bilstmVsPytorch } from './speed/bilstm.js';
 import { encodeVsTransformersJs, encodeVsTunedOrt } from './speed/encode.js';
 import { gpuEncodeVsPytorch, gpuLatencyVsPytorch, gpuTrainVsPytorch } from './speed/gpu.js';
+import { serveVsLibrary } from './speed/serve.js';
 
 const ROWS = {
   'encode-vs-tuned-ort': encodeVsTunedOrt,
   'encode-vs-transformers-js': encodeVsTransformersJs,
   'bilstm-vs-pytorch': bilstmVsPytorch,
+  'serve-vs-library': serveVsLibrary,
   'gpu-encode-vs-pytorch': gpuEncodeVsPytorch,
   'gpu-latency-vs-pytorch': gpuLatencyVsPytorch,
   'gpu-train-vs-pytorch': gpuTrainVsPytorch,
