@@ -72,8 +72,8 @@ at::Tensor CharacterCnn::embed(const std::vector<Spelling>& words) const {
   auto row = ids.begin();
   for (const auto word : words) {
     *row = kWordStart;
-    *std::copy_n(word.begin(), std::min(std::ssize(word), length - kMarksPerWord), row + 1) =
-        kWordEnd;
+    const auto kept = std::min<int64_t>(std::ssize(word), length - kMarksPerWord);
+    *std::copy_n(word.begin(), kept, row + 1) = kWordEnd;
     row += length;
   }
   return characters_.index_select(0, backend_.upload(ids)).unflatten(0, {-1, length});

@@ -122,7 +122,7 @@ void Scheduler::computeInParts(const Batch& batch, const ValueSink& deliver) {
   } catch (const OutOfMemory&) {
     if (sequences == 1) throw;
     const std::scoped_lock lock(mutex_);
-    batchTokens_ = std::min(batchTokens_, std::ssize(batch.tokens) / 2);
+    batchTokens_ = std::min<int64_t>(batchTokens_, std::ssize(batch.tokens) / 2);
   }
   std::array<Batch, 2> halves;
   for (size_t i = 0; i < sequences; ++i) halves[i < sequences / 2 ? 0 : 1].append(batch, i);
