@@ -14,6 +14,8 @@ export type { SenseDescription, SenseRelatives } from './learn/inspect.js';
 export type { Suggestion } from './learn/suggest.js';
 export type { TrainOptions } from './learn/train/train.js';
 export type { Check } from './models/doctor.js';
+export type { TagOnQueueOptions } from './queue/tag-on-queue.js';
+export type { WorkerOptions } from './queue/worker.js';
 export type { ServeOptions, Service } from './serve/serve.js';
 export type { TagOptions } from './tag/decide.js';
 export { type LoadOptions, load, type Model, type ModelSense } from './tag/model.js';
@@ -29,4 +31,6 @@ export const senses = lazy(async () => (await import('./learn/inspect.js')).sens
 export const serve = lazy(async () => (await import('./serve/serve.js')).serve);
 export const suggest = lazy(async () => (await import('./learn/suggest.js')).suggest);
 export const tagFiles = lazy(async () => (await import('./label/tag-files.js')).tagFiles);
+export const tagOnQueue = lazy(async () => (await import('./queue/tag-on-queue.js')).tagOnQueue);
 export const train = lazy(async () => (await import('./learn/train/train.js')).train);
+export const worker = lazy(async () => (await import('./queue/worker.js')).worker);

@@ -44,23 +44,28 @@ export async function train(flags: api.TrainOptions, watch: Watch): Promise<void
   watch.onWarning?.(`Wrote the model to ${flags.output}.`);
 }
 
-type TagFlags = ModelFlags & Omit<api.TagFilesOptions, 'output'> & { output?: string };
+type TagFlags = ModelFlags & Partial<api.TagOnQueueOptions>;
 
 export function tag(files: string[], flags: TagFlags, watch: Watch): Promise<void> {
-  return withModel(flags, async (model, { output = process.stdout, ...options }) => {
+  return withModel(flags, async (model, { output = process.stdout, queue, ...rest }) => {
     const isOnTerminal = output === process.stdout && process.stdout.isTTY;
-    const format = options.format ?? (isOnTerminal ? 'table' : undefined);
-    const paths = files.length > 0 || options.text !== undefined ? files : STANDARD_INPUT;
-    const { spans } = await api.tagFiles(model, paths, {
-      ...options,
-      ...watch,
-      output,
-      format,
-      // A bar would be drawn through the results.
-      onProgress: isOnTerminal ? undefined : watch.onProgress,
-    });
+    const format = rest.format ?? (isOnTerminal ? 'table' : undefined);
+    const paths = files.length > 0 || rest.text !== undefined ? files : STANDARD_INPUT;
+    // A bar would be drawn through the results.
+    const onProgress = isOnTerminal ? undefined : watch.onProgress;
+    const options = { ...rest, ...watch, output, format, onProgress };
+    const { spans } = await (queue === undefined
+      ? api.tagFiles(model, paths, options)
+      : api.tagOnQueue(model, paths, { ...options, queue }));
     if (spans === 0 && format === 'table')
       watch.onWarning?.("None of the model's words occurs in the text.");
+  });
+}
+
+export function worker(flags: ModelFlags & api.WorkerOptions, watch: Watch): Promise<void> {
+  return withModel(flags, async (model, options) => {
+    const documents = await api.worker(model, { ...options, ...watch });
+    watch.onWarning?.(`Labelled ${documents} documents.`);
   });
 }
 

@@ -11,6 +11,9 @@ process.stdout.on('error', (error: NodeJS.ErrnoException) => {
   process.exit(error.code === 'EPIPE' ? 0 : FAILED);
 });
 
+// Past a limit on file size, the write is to fail with a message, as on a full disk.
+process.on('SIGXFSZ', () => {});
+
 try {
   await program().parseAsync();
 } catch (error) {

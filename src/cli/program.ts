@@ -3,7 +3,7 @@ import { packageVersion } from '../base/paths.js';
 
 type Actions = typeof import('./actions.js');
 
-const DAEMONS: (keyof Actions)[] = ['serve'];
+const DAEMONS: (keyof Actions)[] = ['serve', 'worker'];
 
 /** The library is imported only when a command runs, which keeps --help quick. */
 function run(name: keyof Actions): (...args: unknown[]) => Promise<void> {
@@ -145,7 +145,8 @@ export function program(): Command {
       .option('--discourse', "let a word's uses in a document vote on one sense")
       .option('--skip-bad', 'set bad records aside, where by default the first stops the run')
       .option('--rejects <file>', 'where --skip-bad puts them (default: OUTPUT.rejects.jsonl)')
-      .option('--shard <i/n>', 'label every Nth document, beginning with the Ith'),
+      .option('--shard <i/n>', 'label every Nth document, beginning with the Ith')
+      .option('--queue <url>', 'hand the work to the workers on this Redis'),
     'tag',
     'model',
     'force',
@@ -234,6 +235,15 @@ export function program(): Command {
       .option('--no-auth', 'ask for no token, whatever the address')
       .option('--max-queue <n>', 'requests to hold before answering 429 (default: 512)', number),
     'serve',
+    'model',
+    'compute',
+  );
+  finish(
+    root
+      .command('worker')
+      .description('label the chunks that "tag --queue" hands out, until stopped')
+      .requiredOption('--queue <url>', 'such as redis://HOST:6379'),
+    'worker',
     'model',
     'compute',
   );

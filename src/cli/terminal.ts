@@ -8,19 +8,20 @@ const STOP_SIGNALS = ['SIGINT', 'SIGTERM'] as const;
 
 /** Shows progress on standard error: a bar on a terminal, and else a line now and then. */
 class ProgressDisplay {
-  private stage?: { name: string; startMs: number; shownMs?: number; done: number };
+  private stage?: { name: string; startMs: number; shownMs?: number; first: number; done: number };
   private bar?: SingleBar;
 
   update(progress: Progress): void {
     const now = performance.now();
     if (progress.stage !== this.stage?.name || progress.done < this.stage.done) {
       this.end();
-      this.stage = { name: progress.stage, startMs: now, done: 0 };
+      this.stage = { name: progress.stage, startMs: now, first: progress.done, done: 0 };
     }
     const { stage } = this;
     stage.done = progress.done;
     if (now - stage.startMs < QUIET_MS) return;
-    const status = describe(progress, (now - stage.startMs) / 1000);
+    // A stage that is resumed does not begin at nought.
+    const status = describe(progress, (1000 * (stage.done - stage.first)) / (now - stage.startMs));
 
     if (process.stderr.isTTY) {
       if (!this.bar) {
@@ -48,17 +49,22 @@ class ProgressDisplay {
   }
 }
 
-function describe({ stage, done, total, unit }: Progress, seconds: number): string {
+function describe({ stage, done, total, unit }: Progress, perSecond: number): string {
   const amount = (count: number): string =>
-    unit === 'bytes' ? `${(count / 1e6).toFixed(1)} MB` : `${Math.round(count)} ${unit}`;
+    unit === 'bytes' ? size(count) : `${Math.round(count)} ${unit}`;
   const parts = [total ? `${Math.floor((100 * done) / total)}%` : amount(done)];
-  if (unit !== '%') parts.push(`${amount(done / seconds)}/s`);
-  if (total && done > 0 && done < total)
-    parts.push(`${duration((seconds * (total - done)) / done)} left`);
+  if (unit !== '%') parts.push(`${amount(perSecond)}/s`);
+  if (total && perSecond > 0 && done < total)
+    parts.push(`${duration((total - done) / perSecond)} left`);
   return `${stage}: ${parts.join(', ')}`;
 }
 
+function size(bytes: number): string {
+  return bytes < 1e6 ? `${Math.round(bytes / 1e3)} kB` : `${(bytes / 1e6).toFixed(1)} MB`;
+}
+
 function duration(seconds: number): string {
+  if (seconds >= 6000) return `${(seconds / 3600).toFixed(1)} h`;
   return seconds < 100 ? `${Math.ceil(seconds)} s` : `${Math.round(seconds / 60)} min`;
 }
 
@@ -67,11 +73,16 @@ export async function withTerminal(command: (watch: Watch) => Promise<void>): Pr
   const display = new ProgressDisplay();
   const interruption = new AbortController();
   let received: NodeJS.Signals | undefined;
+  const endBy = (name: NodeJS.Signals): void => {
+    process.removeAllListeners(name).kill(process.pid, name);
+  };
+  // The listener stays, as the lock files' library ends the process when its own is the only one.
   for (const name of STOP_SIGNALS) {
-    process.once(name, () => {
+    process.on(name, () => {
+      if (received) endBy(name);
       received = name;
       interruption.abort();
-      setTimeout(() => process.kill(process.pid, name), 3000).unref(); // for a read that never returns
+      setTimeout(endBy, 3000, name).unref(); // for a read that never returns
     });
   }
   const onWarning = (message: string): void => {
@@ -86,7 +97,7 @@ export async function withTerminal(command: (watch: Watch) => Promise<void>): Pr
     });
   } finally {
     display.end();
-    if (received) process.kill(process.pid, received);
+    if (received) endBy(received);
   }
 }
 

@@ -10,13 +10,17 @@ const CHUNK_CHARS = 2 ** 14;
 const CHUNKS_A_THREAD = 4;
 const CHUNKS_A_GPU = 64;
 
+/** How much input keeps a model busy. */
+export function charsInFlight({ placement: { device, threads } }: Model): number {
+  return CHUNK_CHARS * (device === 'cpu' ? CHUNKS_A_THREAD * threads : CHUNKS_A_GPU);
+}
+
 /** Labels with the model itself, on this thread. */
 export async function localLabeller(model: Model, settings: LabelSettings): Promise<Labeller> {
   const closing = new AbortController();
-  const { device, threads } = model.placement;
   return {
     chunkChars: CHUNK_CHARS,
-    chunksInFlight: device === 'cpu' ? CHUNKS_A_THREAD * threads : CHUNKS_A_GPU,
+    chunksInFlight: charsInFlight(model) / CHUNK_CHARS,
     label: (chunk) => labelChunk(model, chunk, settings, closing.signal),
     close: async () => closing.abort(),
   };
