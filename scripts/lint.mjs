@@ -42,5 +42,5 @@ run('node_modules/.bin/biome', ['check', '--error-on-warnings', '.']);
 run('node_modules/.bin/tsc', ['--noEmit']);
 
 const tools = environment('lint', ['clang-format==23.*', 'ruff']);
-run(join(tools, 'clang-format'), ['--dry-run', '-Werror', ...filesIn('native', /\.(?:cpp|h)$/)]);
+run(join(tools, 'clang-format'), ['--dry-run', '-Werror', ...filesIn('native', /\.(?:cpp|cu|h)$/)]);
 run(join(tools, 'ruff'), ['check', '--no-cache', 'test', 'bench']);

@@ -62,6 +62,24 @@ export function findLibTorch() {
   return join(target, 'torch');
 }
 
+export const hasCuda = (libtorch) => existsSync(join(libtorch, 'lib', 'libtorch_cuda.so'));
+
+/** The toolkit in CUDA_HOME, or else the few headers that the build needs, from NVIDIA's wheels. */
+export function findCudaHeaders(libtorch) {
+  if (process.env.CUDA_HOME) return resolve(process.env.CUDA_HOME);
+  const path = ['version.py', 'build-version'].map((name) => join(libtorch, name)).find(existsSync);
+  const [, major, minor] = /\+cu(\d+)(\d)\b/.exec(path ? readFileSync(path, 'utf8') : '') ?? [];
+  if (!major) fail(`Cannot tell which CUDA ${libtorch} is for. Set CUDA_HOME to its toolkit.`);
+
+  const parts = `cudart,nvrtc,cccl,${major === '12' ? 'nvcc' : 'crt'}`;
+  const wheels = `cuda-toolkit[${parts}]==${major}.${minor}.*`;
+  const target = cachePath(`cuda-${major}.${minor}`);
+  unlessDone(join(target, 'done'), wheels, `Fetching CUDA's headers into ${target}`, () =>
+    run(python, [...PIP_INSTALL, wheels, '--target', target, '--upgrade', '--no-compile']),
+  );
+  return join(target, 'nvidia');
+}
+
 /** A cached virtual environment with these packages. Returns its bin folder. */
 export function environment(name, packages) {
   const folder = cachePath('python', name);

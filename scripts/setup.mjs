@@ -1,8 +1,16 @@
 // Does whatever part of the set-up is missing or out of date, and nothing else.
-import { chmodSync, copyFileSync, mkdirSync, readdirSync, rmSync, statSync } from 'node:fs';
+import {
+  chmodSync,
+  copyFileSync,
+  mkdirSync,
+  readdirSync,
+  rmSync,
+  statSync,
+  symlinkSync,
+} from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
-import { findLibTorch } from './python.mjs';
+import { findCudaHeaders, findLibTorch, hasCuda } from './python.mjs';
 import { root, run, unlessDone } from './shell.mjs';
 
 process.chdir(root);
@@ -46,12 +54,15 @@ unlessDone(
       'configure',
       ...common,
       `--CDLIBTORCH=${libtorch}`,
+      ...(hasCuda(libtorch) ? [`--CDCUDA_HEADERS=${findCudaHeaders(libtorch)}`] : []),
       `--CDPOLYSEME_WERROR=${strict}`,
     ]);
     run(tool('cmake-js'), ['build', ...common, '--parallel', String(availableParallelism())]);
     mkdirSync('build/Release', { recursive: true });
     rmSync('build/Release/polyseme.node', { force: true }); // a running process keeps the old file
     copyFileSync('build/cmake/Release/polyseme.node', 'build/Release/polyseme.node');
+    rmSync('build/Release/libtorch', { force: true });
+    if (hasCuda(libtorch)) symlinkSync(libtorch, 'build/Release/libtorch');
   },
 );
 

@@ -1,8 +1,11 @@
 // The CPU's fp32, which reference.test.js holds to PyTorch, is the standard for all of these.
 import { execFileSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
 import test from 'ava';
 import { argmax, chunks, range } from '../dist/base/collections.js';
+import { lexiconPath } from '../dist/base/paths.js';
 import { Random } from '../dist/base/random.js';
+import { load } from '../dist/index.js';
 import { elmoSettings, untrainedLanguageModel } from '../dist/learn/pretrain/elmo.js';
 import { addon } from '../dist/models/addon.js';
 import { Network } from '../dist/models/network.js';
@@ -16,6 +19,7 @@ import {
   randomTransformer,
   VOCABULARY_SIZE,
   withHead,
+  withProjection,
 } from './support/random-networks.js';
 
 const gpuTest = testIf(addon().capabilities().cudaDevices > 0, 'no GPU', test.serial);
@@ -52,6 +56,11 @@ const NETWORKS = {
   },
   MPNet: { spec: MPNET, width: 384 },
   'MPNet with its attention bias frozen': { spec: MPNET, width: 384, frozen: /relative/ },
+  'a transformer with some tensors frozen': {
+    spec: randomTransformer(),
+    width: 128,
+    frozen: /^embeddings|query|value.weight|intermediate/,
+  },
   'a transformer of odd widths': { spec: randomTransformer({ hidden: 60, heads: 5 }), width: 60 },
   ELMo: {
     spec: { encoder: { ...elmo.encoder, hidesTargets: false }, tensors: elmo.tensors },
@@ -79,9 +88,23 @@ async function runEach(spec, placement, batches) {
   return results;
 }
 
-const gradientsOn = (placement, spec, examples, options) =>
-  addon().gradients({ ...spec, ...placement }, examples, { ...TRAINING, threads: 2, ...options })
-    .result;
+async function checkGradients(t, precision, spec, examples, options) {
+  const [expected, found] = await Promise.all(
+    [CPU, { ...GPU, precision }].map(
+      (placement) =>
+        addon().gradients({ ...spec, ...placement }, examples, {
+          ...TRAINING,
+          threads: 2,
+          ...options,
+        }).result,
+    ),
+  );
+  // A key's bias has no effect, so its gradient is nothing but rounding noise.
+  for (const name of options.trainable.filter((name) => !name.endsWith('key.bias'))) {
+    const error = relativeError(found[name].values, expected[name].values);
+    t.true(error < 2 * TOLERANCES[precision], `${name} is off by ${error}`);
+  }
+}
 
 const labelsOf = (scores) => [...chunks(scores, CLASSES)].map(argmax);
 const agreement = (a, b) => a.filter((label, i) => label === b[i]).length / a.length;
@@ -109,14 +132,13 @@ for (const [name, { spec, width, spell, frozen }] of Object.entries(NETWORKS)) {
     gpuTest(`${name} gives the CPU's gradients in ${precision}`, async (t) => {
       const classifier = withHead(spec, width);
       const trainable = Object.keys(classifier.tensors).filter((key) => !frozen?.test(key));
-      const args = [classifier, randomBatch(LENGTHS, { isLabelled: true, spell }), { trainable }];
-      const expected = await gradientsOn(CPU, ...args);
-      const found = await gradientsOn({ ...GPU, precision }, ...args);
-      // A key's bias has no effect, so its gradient is nothing but rounding noise.
-      for (const key of trainable.filter((key) => !key.endsWith('key.bias'))) {
-        const error = relativeError(found[key].values, expected[key].values);
-        t.true(error < 2 * tolerance, `${key} is off by ${error}`);
-      }
+      await checkGradients(
+        t,
+        precision,
+        classifier,
+        randomBatch(LENGTHS, { isLabelled: true, spell }),
+        { trainable },
+      );
     });
   }
 
@@ -140,6 +162,29 @@ for (const [name, { spec, width, spell, frozen }] of Object.entries(NETWORKS)) {
     },
   );
 }
+
+gpuTest("a projected bi-encoder gives the CPU's gradients", (t) => {
+  const spec = withProjection(randomTransformer(), 128, 32);
+  return checkGradients(t, 'bf16', spec, randomBatch(LENGTHS, { isLabelled: true }), {
+    trainable: Object.keys(spec.tensors),
+    definitions: randomBatch(Array(CLASSES).fill(4), { seed: 2 }),
+  });
+});
+
+gpuTest("the shipped model labels 99% of words as the CPU's fp32 does", async (t) => {
+  const synsets = readFileSync(lexiconPath('wordnet-synsets.tsv'), 'utf8').trim().split('\n');
+  const glosses = synsets.filter((_, i) => i % 50 === 1).map((line) => line.split('\t').at(-1));
+  const sensesOn = async (options) => {
+    const model = await load(undefined, options);
+    const tagged = await Promise.all(glosses.map((gloss) => model.tag(gloss)));
+    await model.close();
+    return tagged.flatMap(({ spans }) => spans.map(({ sense }) => sense));
+  };
+  const expected = await sensesOn({ device: 'cpu', precision: 'fp32' });
+  const share = agreement(await sensesOn({ device: 'cuda' }), expected);
+  t.log(`${share} of ${expected.length} words`);
+  t.true(share >= 0.99);
+});
 
 gpuTest('concurrent calls to two networks, beside training, get their own answers', async (t) => {
   const { spec, width } = NETWORKS.BERT;

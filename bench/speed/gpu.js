@@ -14,7 +14,6 @@ import { segmenter } from '../../dist/text/english/analyser.js';
 import { environment } from '../../scripts/python.mjs';
 import { median, readTexts, startPythonPeer } from './common.js';
 
-const SENTENCES_PER_RUN = { encode: 12_000, latency: 100, train: 960 };
 const SENTENCES_PER_REQUEST = 256;
 const [VOCABULARY_SIZE, WIDTH] = [30_522, 768];
 const [OPENING, CLOSING, FIRST_WORD] = [2, 3, 5];
@@ -32,7 +31,7 @@ const TRAINING = {
 };
 
 /** Each sentence as token ids, and every fourth word as a range of them with made-up senses. */
-async function readSlices(seed, sentencesPerSlice) {
+async function* readSlices(seed, sentencesPerSlice) {
   const numbers = new Map();
   const idOf = (key) =>
     FIRST_WORD + (getOrCreate(numbers, key, () => numbers.size) % (VOCABULARY_SIZE - FIRST_WORD));
@@ -42,14 +41,15 @@ async function readSlices(seed, sentencesPerSlice) {
     for (const { key, isWord } of segmenter.tokens(text)) {
       const [start, id] = [sentence.ids.length, idOf(key)];
       const end = sentence.ids.push(...(key.length > MAX_TOKEN_LETTERS ? [id, id] : [id]));
-      if (isWord && words++ % 4 === 0) sentence.targets.push([start, end, id % CLASSES]);
+      if (isWord && words++ % 4 === 0)
+        sentence.targets.push([start, end, id % (CLASSES - SENSES_PER_WORD)]);
     }
     sentence.ids.push(CLOSING);
     return sentence;
   };
-  return (await readTexts(seed, sentencesPerSlice)).map((texts) =>
-    texts.map(tokenise).filter(({ ids, targets }) => targets.length > 0 && ids.length <= 512),
-  );
+  for (const texts of await readTexts(seed, sentencesPerSlice)) {
+    yield texts.map(tokenise).filter(({ ids, targets }) => targets.length > 0 && ids.length <= 512);
+  }
 }
 
 /** A word's senses are neighbouring classes, and the first is its label. */
@@ -75,30 +75,41 @@ function checkClose(what, ours, theirs) {
   if (!(error < 0.1)) throw new Error(`The two sides' ${what} differ by ${error} of their length.`);
 }
 
-async function secondsOf(work) {
+async function timed(work) {
   const start = performance.now();
-  await work();
-  return (performance.now() - start) / 1000;
+  const result = await work();
+  return { result, seconds: (performance.now() - start) / 1000 };
 }
 
-/** A row, given the peer, the network that the peer made up, and the sentences. */
-function gpuRow(task, race) {
-  return async (options) => {
+/**
+ * `prepare` gets the peer and the network that the peer made up. It returns `race`, which gives
+ * each side's rate on some sentences, and `close`.
+ */
+function gpuRow(prepare, sentencesPerRun, unit) {
+  return async ({ seed, threads }) => {
     if (addon().capabilities().cudaDevices === 0) return { skipped: 'there is no GPU' };
     const python =
       process.env.POLYSEME_GPU_PYTHON ??
       join(environment('gpu', ['torch>=2.11', 'transformers', 'accelerate']), 'python');
     return withScratchFolder(async (folder) => {
-      const classes = CLASSES + SENSES_PER_WORD;
-      const settings = { folder, classes, sensesPerWord: SENSES_PER_WORD, ...TRAINING };
+      const settings = { folder, classes: CLASSES, sensesPerWord: SENSES_PER_WORD, ...TRAINING };
       const peer = startPythonPeer(python, 'gpu.py', settings);
       try {
-        const slices = await readSlices(options.seed, SENTENCES_PER_RUN[task]);
         await peer.ask({ task: 'save' });
         const { config: encoder, tensors } = await loadEncoder(folder);
         const head = await readSafetensors(join(folder, 'head.safetensors'));
-        const wishes = { device: 'cuda', threads: options.threads };
-        return await race({ peer, encoder, tensors, head, slices, wishes });
+        const { race, close } = await prepare(
+          peer,
+          { encoder, tensors },
+          { device: 'cuda', threads },
+          head,
+        );
+        const runs = [];
+        for await (const sentences of readSlices(seed, sentencesPerRun))
+          runs.push(await race(sentences));
+        await close();
+        const rateOf = (side) => median(runs.slice(1).map((run) => run[side]));
+        return { ours: rateOf('ours'), peer: rateOf('peer'), unit };
       } finally {
         await peer.stop();
       }
@@ -106,97 +117,57 @@ function gpuRow(task, race) {
   };
 }
 
-export const gpuEncodeVsPytorch = gpuRow(
-  'encode',
-  async ({ peer, encoder, tensors, slices, wishes }) => {
-    const [warmUp, ...timed] = slices;
-    const network = await Network.open({ encoder, tensors }, placeInference(wishes));
-    const encode = async (sentences) => {
-      const requests = [...chunks(sentences, SENTENCES_PER_REQUEST)].map((part) => batchOf(part));
-      const start = performance.now();
-      const answers = await Promise.all(requests.map((request) => network.run(request)));
-      return { seconds: (performance.now() - start) / 1000, last: answers.at(-1).slice(-WIDTH) };
-    };
-    await encode(warmUp);
-    const batchSize = await peer.ask({ task: 'tune', sentences: warmUp });
-    console.error(`Hugging Face is fastest with batches of ${batchSize}.`);
+async function prepareEncode(peer, spec, wishes) {
+  const network = await Network.open(spec, placeInference(wishes));
+  let batchSize;
+  const race = async (sentences) => {
+    const requests = [...chunks(sentences, SENTENCES_PER_REQUEST)].map((part) => batchOf(part));
+    const ours = await timed(() => Promise.all(requests.map((request) => network.run(request))));
+    batchSize ??= await peer.ask({ task: 'best_batch_size', sentences });
+    const theirs = await peer.ask({ task: 'encode', sentences, batch_size: batchSize });
+    checkClose('vectors', ours.result.at(-1).slice(-WIDTH), theirs.last);
+    const tokens = sum(sentences.map(({ ids }) => ids.length));
+    return { ours: tokens / ours.seconds, peer: tokens / theirs.seconds };
+  };
+  return { race, close: () => network.close() };
+}
 
-    const rates = { ours: [], peer: [] };
-    for (const sentences of timed) {
-      const ours = await encode(sentences);
-      const theirs = await peer.ask({ task: 'encode', sentences, batch_size: batchSize });
-      checkClose('vectors', ours.last, theirs.last);
-      const tokens = sum(sentences.map(({ ids }) => ids.length));
-      rates.ours.push(tokens / ours.seconds);
-      rates.peer.push(tokens / theirs.seconds);
-    }
-    await network.close();
-    return { ours: median(rates.ours), peer: median(rates.peer), unit: 'tokens/s' };
-  },
-);
+async function prepareLatency(peer, spec, wishes) {
+  const network = await Network.open(spec, placeInference(wishes));
+  const race = async (sentences) => {
+    const ours = [];
+    for (const sentence of sentences)
+      ours.push(await timed(() => network.run(batchOf([sentence]))));
+    const theirs = await peer.ask({ task: 'latency', sentences });
+    checkClose('vectors', ours.at(-1).result.slice(-WIDTH), theirs.last);
+    return { ours: 1 / median(ours.map(({ seconds }) => seconds)), peer: 1 / median(theirs.times) };
+  };
+  return { race, close: () => network.close() };
+}
 
-export const gpuLatencyVsPytorch = gpuRow(
-  'latency',
-  async ({ peer, encoder, tensors, slices, wishes }) => {
-    const network = await Network.open({ encoder, tensors }, placeInference(wishes));
-    const runs = [];
-    for (const sentences of slices) {
-      const times = [];
-      let vectors;
-      for (const sentence of sentences) {
-        const start = performance.now();
-        vectors = await network.run(batchOf([sentence]));
-        times.push((performance.now() - start) / 1000);
-      }
-      const theirs = await peer.ask({ task: 'latency', sentences });
-      checkClose('vectors', vectors.slice(-WIDTH), theirs.last);
-      runs.push({ ours: median(times), peer: median(theirs.times) });
-    }
-    await network.close();
-    const rateOf = (side) => 1 / median(runs.slice(1).map((run) => run[side]));
-    return { ours: rateOf('ours'), peer: rateOf('peer'), unit: 'sentences/s, one at a time' };
-  },
-);
+async function prepareTrain(peer, { encoder, tensors }, wishes, head) {
+  const spec = { encoder, head: { classes: CLASSES, parts: 1 }, tensors: { ...tensors, ...head } };
+  const placement = placeTraining(wishes);
+  await checkSameGradient(peer, { ...spec, ...placement });
+  const options = { ...TRAINING, trainable: Object.keys(spec.tensors) };
+  const trainer = await Trainer.open(spec, options, placement);
+  const race = async (sentences) => {
+    const ours = await timed(() => trainer.train(batchOf(sentences, true), { epochs: 1, seed: 1 }));
+    const theirs = await peer.ask({ task: 'train', sentences });
+    return { ours: sentences.length / ours.seconds, peer: sentences.length / theirs };
+  };
+  return { race, close: () => trainer.close() };
+}
 
-export const gpuTrainVsPytorch = gpuRow(
-  'train',
-  async ({ peer, encoder, tensors, head, slices, wishes }) => {
-    const spec = {
-      encoder,
-      head: { classes: head['head.bias'].shape[0], parts: 1 },
-      tensors: { ...tensors, ...head },
-    };
-    const placement = placeTraining(wishes);
-    const sample = slices[0].slice(0, TRAINING.batchSequences);
-    // The lowest layer's gradient has passed through all the others.
-    const name = 'embeddings.LayerNorm.weight';
-    const check = { ...TRAINING, trainable: [name], dropout: 0, epochs: 1, seed: 1, threads: 1 };
-    const gradients = await addon().gradients(
-      { ...spec, ...placement },
-      batchOf(sample, true),
-      check,
-    ).result;
-    checkClose(
-      'gradients',
-      gradients[name].values,
-      await peer.ask({ task: 'gradient', sentences: sample, name }),
-    );
+/** The embeddings' gradient has passed through every layer. */
+async function checkSameGradient(peer, spec) {
+  const name = 'embeddings.LayerNorm.weight';
+  const sentences = range(8, 1).map((i) => ({ ids: range(5 * i, 100 * i), targets: [[1, 3, i]] }));
+  const options = { ...TRAINING, trainable: [name], dropout: 0, epochs: 1, seed: 1, threads: 1 };
+  const ours = await addon().gradients(spec, batchOf(sentences, true), options).result;
+  checkClose('gradients', ours[name].values, await peer.ask({ task: 'gradient', sentences, name }));
+}
 
-    const trainer = await Trainer.open(
-      spec,
-      { ...TRAINING, trainable: Object.keys(spec.tensors) },
-      placement,
-    );
-    const runs = [];
-    for (const sentences of slices) {
-      const ours = await secondsOf(() =>
-        trainer.train(batchOf(sentences, true), { epochs: 1, seed: 1 }),
-      );
-      const theirs = await peer.ask({ task: 'train', sentences });
-      runs.push({ ours: sentences.length / ours, peer: sentences.length / theirs });
-    }
-    trainer.close();
-    const rateOf = (side) => median(runs.slice(1).map((run) => run[side]));
-    return { ours: rateOf('ours'), peer: rateOf('peer'), unit: 'examples/s' };
-  },
-);
+export const gpuEncodeVsPytorch = gpuRow(prepareEncode, 12_000, 'tokens/s');
+export const gpuLatencyVsPytorch = gpuRow(prepareLatency, 100, 'requests/s at p50');
+export const gpuTrainVsPytorch = gpuRow(prepareTrain, 800, 'examples/s');

@@ -108,7 +108,7 @@ def encode(sentences, batch_size):
     return {"seconds": now() - start, "last": vectors[ends[order.index(len(order) - 1)] - 1].tolist()}
 
 
-def tune(sentences):
+def best_batch_size(sentences):
     encode(sentences, 2048)  # sets kernels and memory up
     return min([128, 256, 512, 1024, 2048], key=lambda size: encode(sentences, size)["seconds"])
 
@@ -155,7 +155,7 @@ def train(sentences):
     return stopwatch.seconds
 
 
-TASKS = {task.__name__: task for task in [save, encode, tune, latency, gradient, train]}
+TASKS = {task.__name__: task for task in [save, encode, best_batch_size, latency, gradient, train]}
 for line in sys.stdin:
     request = json.loads(line)
     print(json.dumps(TASKS[request.pop("task")](**request)), file=answers, flush=True)

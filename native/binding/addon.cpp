@@ -18,6 +18,8 @@ Napi::Value describeMachine(const Napi::CallbackInfo& call) {
   result["cpuBf16"] = found.cpuBf16;
   result["cudaBuilt"] = found.cudaBuilt;
   result["cudaDevices"] = found.cudaDevices;
+  result["cudaBf16"] = found.cudaBf16;
+  result["cudaStatus"] = found.cudaStatus;
   return result;
 }
 

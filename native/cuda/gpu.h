@@ -3,12 +3,20 @@
 #include <ATen/core/Tensor.h>
 
 #include <functional>
-#include <memory>
+#include <string>
+#include <vector>
 
 // What only a CUDA build has. Call it under `if constexpr (cuda::kIsBuilt)`.
 namespace polyseme::cuda {
 
 inline constexpr bool kIsBuilt = POLYSEME_CUDA;
+
+struct Devices {
+  int count = 0;
+  bool haveBf16 = false;
+  std::string status;  // their names, or why there is none
+};
+Devices findDevices();
 
 // ops/attention.h explains these. The last two are optional.
 struct Sequences {

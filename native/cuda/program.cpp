@@ -5,6 +5,8 @@
 #include <c10/util/ScopeExit.h>
 #include <nvrtc.h>
 
+static_assert(CUDART_VERSION >= 12080, "polyseme needs a LibTorch for CUDA 12.8 or later");
+
 namespace polyseme::cuda {
 namespace {
 

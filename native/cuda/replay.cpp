@@ -6,6 +6,7 @@
 #include <thread>
 
 #include "cuda/gpu.h"
+#include "runtime/silence.h"
 
 namespace polyseme::cuda {
 namespace {
@@ -31,6 +32,7 @@ class Graph {
     try {
       output_ = compute();
     } catch (...) {
+      const Silence silence;  // it warns of an empty graph
       graph_.capture_end();
       throw;
     }
@@ -61,29 +63,40 @@ class Graphs {
     graphs_.clear();
   }
 
-  Graph& find(const std::vector<at::Tensor>& inputs, const std::function<at::Tensor()>& compute) {
+  // Null when there is no memory to record it.
+  Graph* find(const std::vector<at::Tensor>& inputs, const std::function<at::Tensor()>& compute) {
     Key key{std::this_thread::get_id(), {}};
     for (const auto& input : inputs) key.second.push_back(input.size(0));
     const std::scoped_lock lock(recording);
-    return graphs_.try_emplace(key, inputs, compute).first->second;
+    auto [entry, isNew] = graphs_.try_emplace(key);
+    try {
+      if (isNew) entry->second = std::make_unique<Graph>(inputs, compute);
+    } catch (const c10::OutOfMemoryError&) {
+      return nullptr;
+    }
+    return entry->second.get();
   }
 
  private:
   using Key = std::pair<std::thread::id, std::vector<int64_t>>;
-  std::map<Key, Graph> graphs_;
+  std::map<Key, std::unique_ptr<Graph>> graphs_;
 };
 
 }  // namespace
 
 Replay makeReplay() {
   return [graphs = std::make_shared<Graphs>()](const auto& inputs, const auto& compute) {
-    return graphs->find(inputs, compute).run(inputs);
+    auto* graph = graphs->find(inputs, compute);
+    return graph != nullptr ? graph->run(inputs) : compute();
   };
 }
 
 void returnFreedMemory() {
   const std::scoped_lock lock(recording);
-  c10::cuda::CUDACachingAllocator::emptyCache();
+  try {
+    c10::cuda::CUDACachingAllocator::emptyCache();
+  } catch (const c10::Error&) {  // NOLINT(bugprone-empty-catch): a broken GPU fails each call too
+  }
 }
 
 }  // namespace polyseme::cuda

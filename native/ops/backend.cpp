@@ -12,6 +12,7 @@
 #include <bit>
 #include <mutex>
 
+#include "cuda/gpu.h"
 #include "ops/int8_matrix.h"
 #include "runtime/require.h"
 
@@ -25,7 +26,15 @@ Precision parsePrecision(const std::string& name) {
   return Precision::Fp32;
 }
 
-int cudaDeviceCount() { return at::hasCUDA() ? at::detail::getCUDAHooks().deviceCount() : 0; }
+cuda::Devices findGpus() {
+  if constexpr (cuda::kIsBuilt) return cuda::findDevices();
+  return {.count = 0, .haveBf16 = false, .status = "this build is for the CPU only"};
+}
+
+const cuda::Devices& gpus() {
+  static const auto found = findGpus();
+  return found;
+}
 
 bool hasCpuBf16() {
 #if defined(__x86_64__)
@@ -48,7 +57,7 @@ at::Tensor copyTo(at::Device device, const std::vector<T>& values) {
 Backend::Backend(const std::string& device, const std::string& precision)
     : device_(device), precision_(parsePrecision(precision)) {
   require(device_.is_cpu() ||
-              (device_.is_cuda() && device_.has_index() && device_.index() < cudaDeviceCount()),
+              (device_.is_cuda() && device_.has_index() && device_.index() < gpus().count),
           "device must be cpu, or cuda:N for a GPU that this build can use");
   require(precision_ != Precision::Int8 || (device_.is_cpu() && Int8Matrix::isSupported()),
           "int8 needs an x86-64 CPU with AVX2");
@@ -76,7 +85,7 @@ void Backend::joinThread() const {
 }
 
 at::Tensor Backend::toActivations(const at::Tensor& x) const {
-  return x.is_cuda() && precision_ == Precision::Bf16 ? x.to(at::kBFloat16) : x;
+  return isGpuBf16() ? x.to(at::kBFloat16) : x;
 }
 
 at::Tensor Backend::dropout(const at::Tensor& x) const {
@@ -112,8 +121,10 @@ Capabilities capabilities() {
           .cpuInstructions = at::get_cpu_capability(),
           .cpuInt8 = Int8Matrix::isSupported(),
           .cpuBf16 = hasCpuBf16(),
-          .cudaBuilt = at::detail::getCUDAHooks().isBuilt(),
-          .cudaDevices = cudaDeviceCount()};
+          .cudaBuilt = cuda::kIsBuilt,
+          .cudaDevices = gpus().count,
+          .cudaBf16 = gpus().haveBf16,
+          .cudaStatus = gpus().status};
 }
 
 void useThreads(int count) {

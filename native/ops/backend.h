@@ -25,6 +25,9 @@ class Backend {
 
   [[nodiscard]] at::Device device() const { return device_; }
   [[nodiscard]] Precision precision() const { return precision_; }
+  [[nodiscard]] bool isGpuBf16() const {
+    return device_.is_cuda() && precision_ == Precision::Bf16;
+  }
   [[nodiscard]] double dropoutRate() const { return dropout_; }
 
   // Sets the calling thread up to compute batches beside other such threads.
@@ -52,6 +55,8 @@ struct Capabilities {
   bool cpuBf16 = false;
   bool cudaBuilt = false;
   int cudaDevices = 0;
+  bool cudaBf16 = false;
+  std::string cudaStatus;  // the GPUs' names, or why there is none
 };
 
 Capabilities capabilities();

@@ -6,16 +6,9 @@
 
 #include "ops/recurrence.h"
 #include "runtime/require.h"
+#include "runtime/silence.h"
 
 namespace polyseme {
-namespace {
-
-// cuDNN's wrapper would print, on every call, that it copies the weights into one block.
-struct Silence final : c10::WarningHandler {
-  void process(const c10::Warning&) override {}
-};
-
-}  // namespace
 
 BidirectionalLstm::BidirectionalLstm(Weights& weights, const std::string& name, int64_t inputs,
                                      int64_t cells, const Backend& backend)
@@ -45,8 +38,8 @@ at::Tensor BidirectionalLstm::onCuda(const at::Tensor& x,
   const auto biases = inputBias_.chunk(2);
   const auto noBias = x.new_zeros(biases[0].sizes());
   const auto zeros = x.new_zeros({2, stepRows.front(), recurrentWeight_.size(2)});
-  Silence silence;
-  const c10::WarningUtils::WarningHandlerGuard guard(&silence);
+  // cuDNN's wrapper would print, on every call, that it copies the weights into one block.
+  const Silence silence;
   return std::get<0>(at::lstm(x, at::tensor(stepRows), {zeros, zeros},
                               {inputs[0], recurrentWeight_[0], biases[0], noBias,  //
                                inputs[1], recurrentWeight_[1], biases[1], noBias},

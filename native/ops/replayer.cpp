@@ -8,7 +8,7 @@
 namespace polyseme {
 namespace {
 
-constexpr int64_t kMaxRows = 1024;
+constexpr int64_t kMaxRows = 512;
 constexpr size_t kMinRows = 32;
 
 }  // namespace

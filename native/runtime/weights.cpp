@@ -9,6 +9,8 @@
 #include <fstream>
 #include <system_error>
 
+#include "cuda/gpu.h"
+
 namespace polyseme {
 namespace {
 
@@ -78,7 +80,10 @@ TensorSources writeTensors(const NamedTensors& tensors, const std::string& path)
 }
 
 Weights::Weights(const TensorSources& sources, at::Device device, std::set<std::string> trainable)
-    : sources_(sources), device_(device), trainable_(std::move(trainable)) {}
+    : sources_(sources), device_(device), trainable_(std::move(trainable)) {
+  // A weight that landed in a large cached block would keep the whole block from being freed.
+  if constexpr (cuda::kIsBuilt) cuda::returnFreedMemory();
+}
 
 at::Tensor Weights::take(const std::string& name, at::IntArrayRef shape) {
   const auto found = sources_.find(name);

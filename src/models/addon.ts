@@ -1,8 +1,10 @@
+import { existsSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { type ErrorCode, messageOf, PolysemeError } from '../base/errors.js';
 import { packageRoot } from '../base/paths.js';
 import type { Watch } from '../base/watch.js';
 import type { Batch } from './batch.js';
+import { CUDA_PREBUILDS, loadCudaPrebuild } from './cuda-prebuild.js';
 import type { MemoryTensor, Tensor, Tensors } from './formats/safetensors.js';
 
 // The types below are read by native/binding/arguments.cpp; the C++ headers explain their fields.
@@ -107,6 +109,8 @@ export interface Capabilities {
   cpuBf16: boolean;
   cudaBuilt: boolean;
   cudaDevices: number;
+  cudaBf16: boolean;
+  cudaStatus: string;
 }
 
 export interface Session {
@@ -170,12 +174,20 @@ export function addon(): Addon {
   const { env } = process;
   const isSpinSet = 'GOMP_SPINCOUNT' in env || 'OMP_WAIT_POLICY' in env;
   if (!isSpinSet) env.GOMP_SPINCOUNT = '3000';
+  const isCudaPrebuild = existsSync(CUDA_PREBUILDS);
   try {
-    loaded = createRequire(import.meta.url)('node-gyp-build')(packageRoot) as Addon;
+    loaded = (
+      isCudaPrebuild
+        ? loadCudaPrebuild()
+        : createRequire(import.meta.url)('node-gyp-build')(packageRoot)
+    ) as Addon;
   } catch (cause) {
+    const remedy = isCudaPrebuild
+      ? 'Set LIBTORCH to the folder of the version that the package is named after.'
+      : `Run "npm run setup" in ${packageRoot} to build it.`;
     throw new PolysemeError(
       'ADDON_UNAVAILABLE',
-      `The native core did not load: ${messageOf(cause).split('\n')[0]}\nRun "npm run setup" in ${packageRoot} to build it.`,
+      `The native core did not load: ${messageOf(cause).split('\n')[0]}\n${remedy}`,
       { cause },
     );
   } finally {

@@ -5,6 +5,7 @@ import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 import { cachePath, lexiconPath, packageRoot } from '../base/paths.js';
 import type { Capabilities } from './addon.js';
+import { whyNoGpu } from './placement.js';
 
 export interface Check {
   name: string;
@@ -58,9 +59,7 @@ async function probe(): Promise<Check[]> {
   }
 }
 
-function gpuDetail({ cudaBuilt, cudaDevices }: Capabilities): string {
-  if (!cudaBuilt) return 'not used: this build is for the CPU only';
-  return cudaDevices > 0
-    ? `${cudaDevices} CUDA device(s)`
-    : 'not used: this is a CUDA build, but no GPU answers; check the driver with nvidia-smi';
+function gpuDetail(found: Capabilities): string {
+  if (found.cudaDevices === 0) return `not used: ${whyNoGpu(found)}`;
+  return `${found.cudaStatus}; tags and trains in ${found.cudaBf16 ? 'bf16' : 'fp32'}`;
 }

@@ -91,6 +91,14 @@ export function withHead(spec, width) {
   return { ...spec, head: { classes: CLASSES, parts: 1 }, tensors: { ...spec.tensors, ...head } };
 }
 
+export function withProjection(spec, width, rank) {
+  const projection = randomTensors([
+    ['head.projection.weight', [rank, width]],
+    ['head.projection.bias', [rank]],
+  ]);
+  return { ...spec, rank, tensors: { ...spec.tensors, ...projection } };
+}
+
 /**
  * Sequences of these lengths. A target's label follows from its first token, so it can be learned.
  * `spell` turns a token into the ids that stand for it.
