@@ -33,9 +33,12 @@ if(EXISTS ${LIBTORCH}/lib/libtorch_cuda.so)
   include(native/cuda/cuda.cmake)
 else()
   target_compile_definitions(polyseme PRIVATE POLYSEME_CUDA=false)
+  # In a package, LibTorch's libraries lie beside the addon.
+  set_target_properties(polyseme PROPERTIES INSTALL_RPATH $<IF:$<PLATFORM_ID:Darwin>,@loader_path,$ORIGIN>)
 endif()
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
   # Node unloads an addon with the last worker that used it; LibTorch does not survive that.
   target_link_options(polyseme PRIVATE -Wl,-z,nodelete)
 endif()
 
+install(TARGETS polyseme LIBRARY DESTINATION .)

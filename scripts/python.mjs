@@ -46,8 +46,11 @@ export function findLibTorch() {
   const locate =
     'import importlib.util as u; print(u.find_spec("torch").submodule_search_locations[0])';
   const installed = spawnSync(python, ['-c', locate], { encoding: 'utf8' }).stdout?.trim();
-  if (installed && isSupported(installed)) return installed;
+  return installed && isSupported(installed) ? installed : fetchLibTorch();
+}
 
+/** The pinned LibTorch, from the cache. */
+export function fetchLibTorch() {
   const target = cachePath(`libtorch-${TORCH_VERSION}`);
   unlessDone(
     join(target, 'done'),

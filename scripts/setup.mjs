@@ -38,6 +38,7 @@ unlessDone('node_modules/.stamp', stateOf('package-lock.json'), 'Installing pack
     '--loglevel=error',
     '--no-audit',
     '--no-fund',
+    '--no-dry-run', // `npm pack --dry-run` hands its flag down
   ]),
 );
 

@@ -6,6 +6,7 @@ import type { Watch } from '../base/watch.js';
 import type { Batch } from './batch.js';
 import { CUDA_PREBUILDS, loadCudaPrebuild } from './cuda-prebuild.js';
 import type { MemoryTensor, Tensor, Tensors } from './formats/safetensors.js';
+import { explainLoadFailure } from './load-failure.js';
 
 // The types below are read by native/binding/arguments.cpp; the C++ headers explain their fields.
 
@@ -182,14 +183,12 @@ export function addon(): Addon {
         : createRequire(import.meta.url)('node-gyp-build')(packageRoot)
     ) as Addon;
   } catch (cause) {
-    const remedy = isCudaPrebuild
-      ? 'Set LIBTORCH to the folder of the version that the package is named after.'
-      : `Run "npm run setup" in ${packageRoot} to build it.`;
-    throw new PolysemeError(
-      'ADDON_UNAVAILABLE',
-      `The native core did not load: ${messageOf(cause).split('\n')[0]}\n${remedy}`,
-      { cause },
-    );
+    const explanation = isCudaPrebuild
+      ? `${messageOf(cause).split('\n')[0]}\nSet LIBTORCH to the folder of the version that the package is named after.`
+      : explainLoadFailure(cause);
+    throw new PolysemeError('ADDON_UNAVAILABLE', `The native core did not load: ${explanation}`, {
+      cause,
+    });
   } finally {
     if (!isSpinSet) delete env.GOMP_SPINCOUNT;
   }

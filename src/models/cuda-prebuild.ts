@@ -15,7 +15,7 @@ export function libtorchVersion(folder: string): string | undefined {
 }
 
 export function loadCudaPrebuild(): unknown {
-  const [file = ''] = readdirSync(CUDA_PREBUILDS);
+  const file = readdirSync(CUDA_PREBUILDS).find((name) => name.endsWith('.node')) ?? '';
   const [needed, libtorch] = [basename(file, '.node'), findLibtorch()];
   const found = libtorch && libtorchVersion(libtorch);
   if (found !== needed) {
