@@ -27,7 +27,9 @@ at::Tensor scoreCandidates(const at::Tensor& targetVectors, const at::Tensor& cl
 
   // Words differ in their number of candidates, so the softmax runs on a table with empty cells.
   const auto columns = places(batch.candidateOffsets);
-  const int64_t columnCount = std::ranges::max(columns) + 1;
+  // A table under one SIMD register wide is summed in another order, which would tie a result to
+  // its batch.
+  const auto columnCount = std::max<int64_t>(16, std::ranges::max(columns) + 1);
   const auto cells = targets.to(at::kLong).mul(columnCount).add(backend.upload(columns));
   const auto empty = at::full({targetVectors.size(0) * columnCount},
                               -std::numeric_limits<float>::infinity(), scores.options());

@@ -7,7 +7,7 @@ import { shippedModelPath } from '../../dist/base/paths.js';
 import { train } from '../../dist/index.js';
 import { WordNetLexicon } from '../../dist/models/wordnet-lexicon.js';
 import { prepare } from './prepare.mjs';
-import { calibrate, scoreOf, trialsOf, withoutOwnCounts } from './settle.mjs';
+import { calibrate, changeManifest, scoreOf, trialsOf, withoutOwnCounts } from './settle.mjs';
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
@@ -77,9 +77,9 @@ const MODELS = {
 const lexicon = await WordNetLexicon.open();
 
 /** The held-out part of SemCor and SemEval-2007, with counts that do not give them away. */
-async function developmentTrials(name) {
-  const heldOut = await trialsOf(at(name), at('held-out.jsonl.gz'), lexicon);
-  const semEval = await trialsOf(at(name), at('semeval2007.data.xml'), lexicon);
+async function developmentTrials(folder) {
+  const heldOut = await trialsOf(folder, at('held-out.jsonl.gz'), lexicon);
+  const semEval = await trialsOf(folder, at('semeval2007.data.xml'), lexicon);
   return {
     heldOut,
     semEval,
@@ -113,7 +113,7 @@ async function trainModel(name) {
     onWarning: log,
   });
   await model.close();
-  const { trials, classes, semEval } = await developmentTrials(name);
+  const { trials, classes, semEval } = await developmentTrials(at(name));
   const calibration = await calibrate(at(name), trials, classes);
   log(
     name,
@@ -139,7 +139,25 @@ const STAGES = {
       log(file, 'each teacher', alone, 'their mean', scoreOf(teachers, lexicon.classes));
     }
   },
-  install: () => cpSync(at('student'), shippedModelPath, { recursive: true }),
+  async install() {
+    cpSync(at('student'), shippedModelPath, { recursive: true });
+    // Neighbouring sentences add 0.2 on the development data: too little to pay for in speed, or to
+    // let one sentence sway the next.
+    changeManifest(shippedModelPath, ({ architecture, training }) => {
+      architecture.contextChars = 0;
+      training.encoder = MODELS.student.encoder;
+    });
+    // There, leaning away from common senses costs 0.2 overall and gains 2.6 on the others.
+    const { heldOut, semEval, trials, classes } = await developmentTrials(shippedModelPath);
+    // Users' texts are not SemCor's, so the small SemEval set counts as much as the held-out one.
+    const repeats = Math.round(heldOut.trials.length / semEval.trials.length);
+    const balanced = [...heldOut.trials, ...Array(repeats).fill(semEval.trials).flat()];
+    const calibration = await calibrate(shippedModelPath, balanced, classes, {
+      rankWeight: 0,
+      countWeight: -0.2,
+    });
+    log(calibration, 'development', scoreOf([{ trials, calibration }], classes));
+  },
 };
 
 mkdirSync(values.work, { recursive: true });

@@ -90,10 +90,13 @@ export async function calibrate(folder, trials, classes, weights) {
       countWeight: weights.countWeight / temperature,
     };
   }
-  const path = join(folder, 'manifest.json');
-  writeFileSync(
-    path,
-    `${JSON.stringify({ ...JSON.parse(readFileSync(path, 'utf8')), calibration }, null, 1)}\n`,
-  );
+  changeManifest(folder, (manifest) => Object.assign(manifest, { calibration }));
   return calibration;
+}
+
+export function changeManifest(folder, change) {
+  const path = join(folder, 'manifest.json');
+  const manifest = JSON.parse(readFileSync(path, 'utf8'));
+  change(manifest);
+  writeFileSync(path, `${JSON.stringify(manifest, null, 1)}\n`);
 }
