@@ -34,7 +34,11 @@ for (const [name, contents] of Object.entries({
 
 for (const [name, contents, message] of [
   ['broken.jsonl', '{"text":"a"}\n\n{"text":', /broken\.jsonl:3: not valid JSON/],
-  ['no-text.jsonl', '{"body":"a"}', /no-text\.jsonl:1: text: /],
+  [
+    'no-text.jsonl',
+    '{"body":"a"}',
+    /no-text\.jsonl:1: no column or field .text. in: body.*--text-column/,
+  ],
   [
     'span.jsonl',
     '{"text":"abc","spans":[{"start":1,"end":9}]}',
@@ -104,7 +108,7 @@ test('reads a targets table however a spreadsheet saved it', async (t) => {
 });
 
 for (const [name, contents, message] of [
-  ['unquoted.csv', 'word,sense,gloss\nseal,animal,a mammal, at sea', /line 2 has more cells/],
+  ['unquoted.csv', 'word,sense,gloss\nseal,animal,a mammal, at sea', /unquoted\.csv:2: more cells/],
   ['gap.csv', 'word,sense,gloss\n\nseal,,a mammal', /gap\.csv:3: sense: is empty/],
   ['headless.csv', 'seal,animal,a mammal', /no header with the columns word, sense, gloss/],
   [

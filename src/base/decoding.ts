@@ -16,8 +16,28 @@ export function notText(place: string, encoding?: string): PolysemeError {
 /** Decodes a stream's next piece. The last call gives no bytes. */
 type Decode = (bytes?: Uint8Array) => string;
 
-/** Puts NOT_TEXT for each fault. */
+const BYTE_ORDER_MARKS: Record<string, string> = {
+  efbbbf: 'utf-8',
+  fffe: 'utf-16le',
+  feff: 'utf-16be',
+};
+
+/** Puts NOT_TEXT for each fault. A byte-order mark outranks `encoding`, as on the web. */
 export function markingDecoder(place: string, encoding?: string): Decode {
+  let opening = Buffer.alloc(0);
+  let decode: Decode | undefined;
+  return (bytes) => {
+    if (decode) return decode(bytes);
+    if (bytes) opening = Buffer.concat([opening, bytes]);
+    if (bytes && opening.length < 3 && !(opening[0]! < 0x80)) return '';
+    const start = opening.toString('hex', 0, 3);
+    const mark = Object.keys(BYTE_ORDER_MARKS).find((hex) => start.startsWith(hex));
+    decode = decoderOf(place, mark ? BYTE_ORDER_MARKS[mark] : encoding);
+    return decode(opening) + (bytes ? '' : decode());
+  };
+}
+
+function decoderOf(place: string, encoding?: string): Decode {
   const name = new TextDecoder(encoding).encoding;
   if (name === 'utf-8') return utf8Decoder();
   // These can hold replacement characters of their own, so a fault in them cannot be marked.

@@ -1,68 +1,201 @@
-import { parse } from 'csv-parse/sync';
+import type { Parser } from 'csv-parse';
+import { NOT_TEXT, notText } from './decoding.js';
 import { messageOf, PolysemeError } from './errors.js';
 
 export interface Row {
   line: number;
-  /** By column name, in lower case. */
-  cells: Record<string, string | undefined>;
+  /** As it stands in the file. */
+  raw: string;
+  /** Under the header's own names. A short row lacks the last ones. */
+  cells: Record<string, string>;
+  fault?: PolysemeError;
 }
 
-const SEPARATORS = [',', ';', '\t', '|'];
+export interface TableOptions {
+  /** What messages call the file. */
+  name: string;
+  encoding?: string;
+  /** Is given each line's cells, as `columnKey`s, until it accepts one. */
+  isHeader(keys: string[]): boolean;
+  /** The error for a table in which it accepts none. */
+  noHeader(firstLine: string): Error;
+}
+
+const SEPARATORS = ['\t', ',', ';', '|'];
+/** For a table of one column, whose commas are text. */
+const NO_SEPARATOR = '\x1f';
+const LINE_BREAK = /\r\n?|\n/g;
+const MAX_TITLE_CHARS = 2 ** 14;
+const MAX_ROW_BYTES = 2 ** 26;
+
+/** Removes the differences of case, width and spacing that do not make another column. */
+export function columnKey(name: string): string {
+  return name
+    .normalize('NFKC')
+    .trim()
+    .toLowerCase()
+    .replace(/[\s_-]+/g, '_');
+}
 
 /**
- * Reads a table as spreadsheets save it. The header is the first line that names all of `columns`;
- * it tells the separator, and whatever stands above it is a title.
+ * Streams a table as spreadsheets save it, in the batches that each piece completes. The header
+ * tells the separator, and whatever stands above it is a title.
  */
-export function parseTable(text: string, columns: readonly string[], place: string): Row[] {
-  const lines = text.split(/\r\n|\r|\n/);
-  for (const [index, line] of lines.slice(0, 50).entries()) {
-    for (const delimiter of SEPARATORS) {
-      const names = line
-        .split(delimiter)
-        .map((name) => name.replaceAll('"', '').trim().toLowerCase());
-      if (!columns.every((column) => names.includes(column))) continue;
-      // Blank lines in place of the title keep the parser's line numbers true.
-      const body = '\n'.repeat(index + 1) + lines.slice(index + 1).join('\n');
-      return parseRows(body, delimiter, names, place);
+export async function* readTable(
+  pieces: AsyncIterable<string> | Iterable<string>,
+  options: TableOptions,
+): AsyncGenerator<Row[]> {
+  let opening = '';
+  let body: TableBody | undefined;
+  for await (const piece of pieces) {
+    if (body) {
+      yield await body.read(piece);
+      continue;
     }
+    opening += piece;
+    const header = headerIn(opening.slice(0, MAX_TITLE_CHARS + 2 ** 16), options);
+    if (header) {
+      body = await TableBody.open(header, options);
+      yield await body.read(opening.slice(header.offset));
+    } else if (opening.length > MAX_TITLE_CHARS + 2 ** 16) break;
   }
-  throw new PolysemeError(
-    'BAD_INPUT',
-    `${place}: found no header with the columns ${columns.join(', ')}.`,
-  );
+  if (body) return yield await body.read();
+  if (opening.includes(NOT_TEXT)) throw notText(options.name, options.encoding);
+  // A header with no line break after it has no rows either.
+  if (opening.trim() && !headerIn(`${opening}\n`, options))
+    throw options.noHeader(/\S[^\r\n]{0,100}/.exec(opening)![0]);
 }
 
-function parseRows(body: string, delimiter: string, names: string[], place: string): Row[] {
-  const rows: Row[] = [];
-  const keep = (cells: string[], { lines: line }: { lines: number }): null => {
-    if (cells.slice(names.length).some(Boolean)) {
-      throw new Error(
-        `line ${line} has more cells than the header; quote any cell that holds the separator`,
-      );
-    }
-    if (cells.some(Boolean)) {
-      rows.push({
-        line,
-        cells: Object.fromEntries(names.map((name, i) => [name, unguarded(cells[i])])),
-      });
-    }
-    return null;
-  };
-  try {
-    parse(body, {
-      delimiter,
-      trim: true,
+interface Header {
+  offset: number;
+  line: number;
+  separator: string;
+}
+
+function headerIn(opening: string, { isHeader }: TableOptions): Header | undefined {
+  let [offset, line] = [0, 1];
+  for (const { 0: lineBreak, index } of opening.matchAll(LINE_BREAK)) {
+    if (offset > MAX_TITLE_CHARS || line > 50) break;
+    const text = opening.slice(offset, index).replaceAll('"', '');
+    const separator = [...SEPARATORS.filter((mark) => text.includes(mark)), NO_SEPARATOR].find(
+      (mark) => isHeader(text.split(mark).map(columnKey)),
+    );
+    if (separator) return { offset, line, separator };
+    [offset, line] = [index + lineBreak.length, line + 1];
+  }
+  return undefined;
+}
+
+/** The header and what follows it. */
+class TableBody {
+  private readonly parser: Parser;
+  private readonly rows: Row[] = [];
+  private readonly separator: string;
+  private line: number;
+  private header?: { raw: string; names: string[] };
+
+  static async open(header: Header, options: TableOptions): Promise<TableBody> {
+    return new TableBody((await import('csv-parse')).Parser, header, options);
+  }
+
+  private constructor(
+    CsvParser: typeof Parser,
+    { separator, line }: Header,
+    private readonly options: TableOptions,
+  ) {
+    this.separator = separator;
+    this.line = line;
+    this.parser = new CsvParser({
+      delimiter: separator,
+      recordDelimiter: ['\r\n', '\n', '\r'],
+      ltrim: separator !== '\t',
       relaxQuotes: true,
       relaxColumnCount: true,
-      onRecord: keep,
-    });
-  } catch (cause) {
-    throw new PolysemeError('BAD_INPUT', `${place}: ${messageOf(cause)}.`, { cause });
+      maxRecordSize: MAX_ROW_BYTES,
+      raw: true,
+      onRecord: (parsed: unknown) => {
+        const { record, raw } = parsed as { record: string[]; raw: string };
+        if (record.every((cell) => this.isWhole(cell, raw))) this.add(record, raw);
+        else this.addUnclosed(raw);
+        return null;
+      },
+    }).on('error', () => {}); // `read` is told of it too
   }
-  return rows;
+
+  /** The rows that a piece completes. The last call gives none. */
+  async read(piece?: string): Promise<Row[]> {
+    const error = await new Promise<unknown>((done) =>
+      piece === undefined ? this.parser.end(done) : this.parser.write(piece, done),
+    );
+    const { code, raw } = (error ?? {}) as { code?: string; raw?: string };
+    if (code === 'CSV_QUOTE_NOT_CLOSED') this.addUnclosed(raw!);
+    else if (code === 'CSV_MAX_RECORD_SIZE')
+      throw new PolysemeError('TOO_LARGE', `${this.place}: a row of over 64 MiB. Is a quote open?`);
+    else if (error) throw this.fault(messageOf(error));
+    return this.rows.splice(0);
+  }
+
+  /** A stray quote makes the parser run on through the cells and rows that follow. */
+  private isWhole(cell: string, raw: string): boolean {
+    const runsOn = cell.includes(this.separator) || /[\r\n]/.test(cell);
+    return !runsOn || raw.includes(quoted(cell));
+  }
+
+  /** Most programs that write tabs quote nothing, so there a stray quote is text. */
+  private addUnclosed(raw: string): void {
+    if (this.separator === '\t' || this.separator === NO_SEPARATOR) {
+      for (const [line] of raw.matchAll(/[^\r\n]*(?:\r\n?|\n|$)/g))
+        this.add(line.replace(LINE_BREAK, '').split(this.separator), line);
+    } else this.add([raw], raw, 'a quote is not closed. In a quoted cell, write " as "".');
+  }
+
+  private add(cells: string[], raw: string, fault?: string): void {
+    const isFilled = (cell: string): boolean => /\S/.test(cell);
+    // Files that were joined repeat their header.
+    if (!this.header) this.header = { raw: raw.trim(), names: this.namesOf(cells) };
+    else if (cells.some(isFilled) && raw.trim() !== this.header.raw) {
+      const { names } = this.header;
+      if (cells.slice(names.length).some(isFilled))
+        fault ??= 'more cells than the header has. Quote any cell that holds the separator.';
+      this.rows.push({
+        line: this.line,
+        raw: raw.trimEnd(),
+        cells: Object.fromEntries(cells.slice(0, names.length).map((cell, i) => [names[i], cell])),
+        fault: raw.includes(NOT_TEXT)
+          ? notText(this.place, this.options.encoding)
+          : fault === undefined
+            ? undefined
+            : this.fault(fault),
+      });
+    }
+    this.line += raw.match(LINE_BREAK)?.length ?? 0;
+  }
+
+  private namesOf(cells: string[]): string[] {
+    if (cells.join().includes(NOT_TEXT)) throw notText(this.place, this.options.encoding);
+    const names = cells
+      .slice(0, cells.findLastIndex((cell) => cell.trim()) + 1)
+      .map((cell, i) => cell.trim().replace(/^"(.*)"$/, '$1') || `column${i + 1}`);
+    const keys = names.map(columnKey);
+    const twice = names.find((_, i) => keys.indexOf(keys[i]!) < i);
+    if (twice) throw this.fault(`two columns are named "${twice}". Rename one.`);
+    return names;
+  }
+
+  private get place(): string {
+    return `${this.options.name}:${this.line}`;
+  }
+
+  private fault(message: string): PolysemeError {
+    return new PolysemeError('BAD_INPUT', `${this.place}: ${message}`);
+  }
 }
 
 const FORMULA_START = /^'*[=+\-@]/;
+
+function quoted(cell: string): string {
+  return `"${cell.replaceAll('"', '""')}"`;
+}
 
 /** One line of a table. A cell that a spreadsheet would run as a formula gets a leading apostrophe. */
 export function tableLine(
@@ -73,12 +206,16 @@ export function tableLine(
     if (typeof cell === 'number') return String(cell);
     const text = cell.replace(/\s+/g, ' ').trim().replace(FORMULA_START, "'$&");
     // Semicolons too: in many countries a spreadsheet splits on them whatever the file holds.
-    return /[",;]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
+    return /[",;]/.test(text) ? quoted(text) : text;
   });
   return `${written.join(separator)}\n`;
 }
 
-/** Undoes what `tableLine` does to a cell that looks like a formula. */
-function unguarded(cell = ''): string | undefined {
-  return (cell.startsWith("'") && FORMULA_START.test(cell) ? cell.slice(1) : cell) || undefined;
+/** A row that a person filled in, by `columnKey`: trimmed, without empty cells or `tableLine`'s apostrophes. */
+export function filledCells({ cells }: Row): Record<string, string | undefined> {
+  const unguarded = (cell: string): string | undefined =>
+    (cell.startsWith("'") && FORMULA_START.test(cell) ? cell.slice(1) : cell) || undefined;
+  return Object.fromEntries(
+    Object.entries(cells).map(([name, cell]) => [columnKey(name), unguarded(cell.trim())]),
+  );
 }

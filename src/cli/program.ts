@@ -43,7 +43,11 @@ const SHARED = {
   reading: (command) =>
     command
       .option('--encoding <name>', 'of the input, such as windows-1251 (default: utf-8)')
-      .option('--input-format <name>', 'jsonl, text, conllu or unified (default: by extension)'),
+      .option('--text-column <name>', 'the column or field that holds the text (default: text)')
+      .option(
+        '--input-format <name>',
+        'text, jsonl, json, csv, tsv, parquet, conllu or unified (default: by extension)',
+      ),
   compute: (command) =>
     command
       .option('--device <name>', 'auto, cpu or cuda[:N] (default: auto)')
@@ -60,7 +64,7 @@ const SHARED = {
 
 const CORPUS = [
   '--corpus <files...>',
-  'raw text: .txt or .jsonl files, also as .gz or .zst, or folders',
+  'raw text: files such as .txt, .jsonl, .csv or .parquet, or folders',
 ] as const;
 
 export function program(): Command {
@@ -107,7 +111,7 @@ export function program(): Command {
       .description('learn from labelled text, and from raw text beside it')
       .requiredOption(
         '--data <files...>',
-        'JSONL whose spans have "gold", or NAME.data.xml beside its key file',
+        'JSONL whose spans have "gold", a review or RUSSE table, or NAME.data.xml',
       )
       .option('--unlabelled <files...>', 'raw text, for self-learning')
       .option('--dev <files...>', 'labels to stop early by and to calibrate on')
@@ -157,7 +161,7 @@ export function program(): Command {
     root
       .command('eval')
       .description('score a model on labelled documents')
-      .argument('<files...>', 'JSONL, CoNLL-U or NAME.data.xml, with gold senses')
+      .argument('<files...>', 'JSONL, a table, CoNLL-U or NAME.data.xml, with gold senses')
       .option('--find-spans', 'hide the spans, so the model must find them')
       .option('--json', 'print JSON')
       .option('--report <file>', 'write an HTML page with confusion matrices and mistakes'),

@@ -14,7 +14,7 @@ const spanSchema = z.looseObject({
   lemma: z.string().nullish(),
   pos: z.string().nullish(),
   /** The right senses. */
-  gold: oneOrMany(z.string()).optional(),
+  gold: oneOrMany(z.string()).nullish(),
 });
 
 export const taggedSpanSchema = spanSchema.extend({

@@ -1,11 +1,12 @@
 import { isInteger, parse as parseExactly, stringify as stringifyExactly } from 'lossless-json';
 import { parseJson } from '../base/validate.js';
 import { checkDocument, type Document, MAX_NESTING, nestsDeeperThan } from './document.js';
+import { withText } from './fields.js';
 
 const LONG_INTEGER = /[:,[]\s*-?\d{16}/;
 
-export function parseLine(line: string, place: string): Document {
-  return checkDocument(parseKeepingIds(line, place), place);
+export function parseLine(line: string, place: string, textColumn?: string): Document {
+  return checkDocument(withText(parseKeepingIds(line, place), place, textColumn), place);
 }
 
 /** The JSON of a document or a list of them, unchecked. 64-bit ids, which JSON.parse rounds, become BigInts. */

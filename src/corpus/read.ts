@@ -16,14 +16,22 @@ import { oneOrMany, validate } from '../base/validate.js';
 import { type Watch, watchOptions } from '../base/watch.js';
 import { readConllu } from './conllu.js';
 import type { Document } from './document.js';
+import { NoTextColumn } from './fields.js';
+import { readJson } from './json-array.js';
+import { readParquet } from './parquet.js';
 import { readPlainText } from './plain-text.js';
 import { documentOf, type InputRecord, readJsonLines } from './record.js';
 import type { Source } from './source.js';
+import { readTableRows } from './table.js';
 import { isKeyFile, readUnified, unifiedName } from './unified.js';
 
 const READERS = {
   jsonl: readJsonLines,
+  json: readJson,
   text: readPlainText,
+  csv: readTableRows,
+  tsv: readTableRows,
+  parquet: readParquet,
   unified: readUnified,
   conllu: readConllu,
 } satisfies Record<string, (source: Source) => AsyncIterable<InputRecord[]>>;
@@ -33,6 +41,10 @@ export const INPUT_FORMATS = Object.keys(READERS) as InputFormat[];
 const FORMAT_OF_EXTENSION = new Map<string, InputFormat>([
   ['jsonl', 'jsonl'],
   ['ndjson', 'jsonl'],
+  ['json', 'json'],
+  ['csv', 'csv'],
+  ['tsv', 'tsv'],
+  ['parquet', 'parquet'],
   ['txt', 'text'],
   ['text', 'text'],
   ['md', 'text'],
@@ -40,11 +52,17 @@ const FORMAT_OF_EXTENSION = new Map<string, InputFormat>([
 ]);
 
 const OPENINGS: [InputFormat, RegExp][] = [
-  ['jsonl', /^\s*\{\s*"/],
+  ['jsonl', /^\s*\{[ \t]*"/],
+  ['json', /^\s*(?:\[\s*)?\{\s*"/],
+  ['parquet', /^PAR1\p{Cc}/u],
   ['conllu', /^\s*(?:#.*[\r\n]+)*1(?:-\d+)?(?:\t[^\t\r\n]+){9}(?:[\r\n]|$)/],
   ['unified', /^\s*(?:<[?!][^>]*>\s*)*<corpus[^>]*>\s*<text[^>]*>\s*<sentence/],
 ];
-const UNTELLING = /^\s*(?:\{\s*)?$/;
+const UNTELLING = /^[\s[{]*$/;
+const OFFICE_FILE = /^(?:xlsx?|ods|docx?|odt|pdf)$/;
+
+// In a folder, these are as often settings or lists as they are text.
+const MAY_HOLD_NO_TEXT: InputFormat[] = ['json', 'csv', 'tsv'];
 
 // Hidden files, and the stages of a bootstrap whose output lies within its corpus's folder.
 const NOT_INPUT = /^\.|\.unfinished$/;
@@ -56,7 +74,16 @@ export const readOptions = z.strictObject({
   encoding: encodingSchema.optional(),
   /** By default the extension tells, or else the first characters. */
   inputFormat: z.enum(INPUT_FORMATS).optional(),
+  /** The column of a table, or the field of JSON, that holds the text. By default `text`. */
+  textColumn: z.string().trim().min(1, 'expected a name').optional(),
 });
+
+/** How files are written: what a command hands on to whatever reads them. */
+export type Dialect = Pick<ReadOptions, 'encoding' | 'inputFormat' | 'textColumn'>;
+
+export function dialectOf({ encoding, inputFormat, textColumn }: Dialect): Dialect {
+  return { encoding, inputFormat, textColumn };
+}
 
 const documentOptions = z.object({
   ...readOptions.shape,
@@ -72,9 +99,16 @@ export async function* readDocuments(
 ): AsyncGenerator<Document> {
   const settings = validate(documentOptions, options, 'readDocuments');
   const files = await listFiles(validate(pathsSchema, paths, 'readDocuments'), settings);
-  for await (const records of readRecords(files, settings)) {
+  yield* documentsIn(files, settings);
+}
+
+export async function* documentsIn(
+  files: readonly InputFile[],
+  options: ReadOptions,
+): AsyncGenerator<Document> {
+  for await (const records of readRecords(files, options)) {
     for (const record of records) {
-      if (turnIsSpent() || settings.signal?.aborted) await pace(settings.signal);
+      if (turnIsSpent() || options.signal?.aborted) await pace(options.signal);
       yield documentOf(record);
     }
   }
@@ -83,7 +117,7 @@ export async function* readDocuments(
 /** Streams the files' records, in the batches that each read completes. */
 export async function* readRecords(
   files: readonly InputFile[],
-  { encoding, inputFormat, keepConllu, ...watch }: ReadOptions,
+  { encoding, inputFormat, textColumn, keepConllu, ...watch }: ReadOptions,
 ): AsyncGenerator<InputRecord[]> {
   const total = files.some(({ isPipe }) => isPipe)
     ? undefined
@@ -94,11 +128,53 @@ export async function* readRecords(
     watch.onProgress?.({ stage: 'Reading', done, total, unit: 'bytes' });
   };
 
-  for (const { path } of files) {
+  for (const { path, isInFolder } of files) {
+    if (OFFICE_FILE.test(extensionOf(path))) {
+      const message = `${path}: polyseme does not read this kind of file. Save it as CSV or plain text.`;
+      throw new PolysemeError('BAD_INPUT', message);
+    }
     const known = inputFormat ?? formatOfName(path);
     const stream = streamMarkedText(path, { encoding, onBytes });
-    const [format, pieces] = known ? [known, stream] : await sniff(stream);
-    yield* READERS[format]({ path, name: nameOf(path), pieces, encoding, watch, keepConllu });
+    try {
+      // Arrays get saved as .jsonl too.
+      const isSure = known && (inputFormat || known !== 'jsonl');
+      const likeliest = known ?? (textColumn ? 'csv' : 'text');
+      const [format, pieces] = isSure ? [known, stream] : await sniff(stream, likeliest);
+      const name = nameOf(path);
+      const source = { path, name, pieces, onBytes, encoding, textColumn, watch, keepConllu };
+      const records = READERS[format](source);
+      yield* isInFolder && MAY_HOLD_NO_TEXT.includes(format) ? ifText(records, watch) : records;
+    } finally {
+      await stream.return(undefined);
+    }
+  }
+}
+
+/** Skips, with a warning, a file whose header or first record has no text. */
+async function* ifText(
+  batches: AsyncIterable<InputRecord[]>,
+  { onWarning }: Watch,
+): AsyncGenerator<InputRecord[]> {
+  let isChecked = false;
+  try {
+    for await (const records of batches) {
+      if (!isChecked && records[0]) {
+        isChecked = true;
+        checkHasText(records[0]);
+      }
+      yield records;
+    }
+  } catch (error) {
+    if (!(error instanceof NoTextColumn)) throw error;
+    onWarning?.(`Skipped ${error.message}`);
+  }
+}
+
+function checkHasText(record: InputRecord): void {
+  try {
+    documentOf(record);
+  } catch (error) {
+    if (error instanceof NoTextColumn) throw error; // any other fault is told in its turn
   }
 }
 
@@ -109,6 +185,7 @@ function formatOfName(path: string): InputFormat | undefined {
 /** Tells a format by its opening. Returns the format, and the stream with what was read put back. */
 async function sniff(
   stream: AsyncGenerator<string>,
+  otherwise: InputFormat,
 ): Promise<[InputFormat, AsyncIterable<string>]> {
   let opening = '';
   while (opening.length < 2 ** 16 && UNTELLING.test(opening)) {
@@ -117,14 +194,10 @@ async function sniff(
     opening += next.value;
   }
   async function* whole(): AsyncGenerator<string> {
-    try {
-      yield opening;
-      yield* stream;
-    } finally {
-      await stream.return(undefined);
-    }
+    yield opening;
+    yield* stream;
   }
-  return [OPENINGS.find(([, pattern]) => pattern.test(opening))?.[0] ?? 'text', whole()];
+  return [OPENINGS.find(([, pattern]) => pattern.test(opening))?.[0] ?? otherwise, whole()];
 }
 
 export interface InputFile {
@@ -133,6 +206,8 @@ export interface InputFile {
   modifiedMs: number;
   /** Its size is unknown, and it can be read only once. */
   isPipe?: boolean;
+  /** It was found, and not named. */
+  isInFolder?: boolean;
 }
 
 /** Opens up folders. It runs before any reading, so that a missing file is reported at once. */
@@ -163,7 +238,8 @@ async function listFolder(folder: string, watch: Watch): Promise<InputFile[]> {
     const path = join(folder, name);
     const stats = await onFile(path, stat(path));
     if (!stats.isFile() || isKeyFile(name)) continue;
-    if (formatOfName(name)) files.push({ path, bytes: stats.size, modifiedMs: stats.mtimeMs });
+    if (formatOfName(name))
+      files.push({ path, bytes: stats.size, modifiedMs: stats.mtimeMs, isInFolder: true });
     else skipped.push(name);
   }
   const readable = [...FORMAT_OF_EXTENSION.keys(), 'data.xml']

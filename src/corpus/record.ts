@@ -6,27 +6,29 @@ import { linesOf, type Source } from './source.js';
 
 /**
  * One document as it was read, in plain data, so that another thread or machine can take it on.
- * JSONL stays `raw`, as parsing is work worth spreading; so does a record that has a `fault`.
+ * JSON stays `raw`, as parsing is work worth spreading; so does a record that has a `fault`.
  */
 export type InputRecord = { file: string; line?: number } & (
   | { document: Document }
-  | { raw: string; fault?: { code: ErrorCode; message: string } }
+  | { raw: string; textColumn?: string; fault?: { code: ErrorCode; message: string } }
 );
 
-export async function* readJsonLines({
-  pieces,
-  name,
-  encoding,
-}: Source): AsyncGenerator<InputRecord[]> {
-  for await (const lines of linesOf(pieces, name)) {
+export async function* readJsonLines(source: Source): AsyncGenerator<InputRecord[]> {
+  for await (const lines of linesOf(source.pieces, source.name)) {
     yield lines
       .filter(({ text }) => /\S/.test(text))
-      .map(({ text, number }) =>
-        text.includes(NOT_TEXT)
-          ? badRecord(name, number, text, notText(`${name}:${number}`, encoding))
-          : { file: name, line: number, raw: text },
-      );
+      .map(({ text, number }) => jsonRecord(source, number, text));
   }
+}
+
+export function jsonRecord(
+  { name, encoding, textColumn }: Source,
+  line: number,
+  raw: string,
+): InputRecord {
+  return raw.includes(NOT_TEXT)
+    ? badRecord(name, line, raw, notText(`${name}:${line}`, encoding))
+    : { file: name, line, raw, textColumn };
 }
 
 export function badRecord(file: string, line: number, raw: string, error: unknown): InputRecord {
@@ -46,5 +48,5 @@ export function textOf(record: InputRecord): string {
 export function documentOf(record: InputRecord): Document {
   if ('document' in record) return record.document;
   if (record.fault) throw new PolysemeError(record.fault.code, record.fault.message);
-  return parseLine(record.raw, placeOf(record));
+  return parseLine(record.raw, placeOf(record), record.textColumn);
 }

@@ -11,7 +11,10 @@ export interface Source {
   name: string;
   /** Wrongly encoded bytes stand in them as NOT_TEXT. */
   pieces: AsyncIterable<string>;
+  /** Counts the bytes of a reader that opens the file itself. */
+  onBytes?: (count: number) => void;
   encoding?: string;
+  textColumn?: string;
   watch: Watch;
   keepConllu?: boolean;
 }

@@ -9,10 +9,11 @@ import type { Watch } from '../base/watch.js';
 import { type Document, NO_SENSE, type Span, type TaggedSpan } from '../corpus/document.js';
 import {
   checkOutputBeside,
+  documentsIn,
+  type InputFile,
   listFiles,
   pathsSchema,
   type ReadOptions,
-  readDocuments,
   readOptions,
 } from '../corpus/read.js';
 import { unifiedName } from '../corpus/unified.js';
@@ -54,8 +55,8 @@ export async function evaluate(
   const { findSpans, report, force, ...reading } = validate(evaluateOptions, options, 'evaluate');
   checkModel(model, 'evaluate');
   const given = validate(pathsSchema, paths, 'evaluate');
-  const files: string[][] = [];
-  for (const path of given) files.push((await listFiles([path], reading)).map((file) => file.path));
+  const files: InputFile[][] = [];
+  for (const path of given) files.push(await listFiles([path], reading));
   if (report) await checkOutputBeside(given, report, force);
 
   const listed = new ListedSenses(model);
@@ -63,7 +64,7 @@ export async function evaluate(
   for (const [i, path] of given.entries()) {
     const before = outcomes.length;
     for (const file of files[i]!) {
-      const set = setName(file, files.flat());
+      const set = setName(file.path, files.flat());
       for await (const answer of answersIn(file, model, findSpans, reading)) {
         outcomes.push(await outcomeOf(set, answer, listed));
         if (turnIsSpent()) await pace(reading.signal);
@@ -72,7 +73,7 @@ export async function evaluate(
     if (outcomes.length === before) {
       throw new PolysemeError(
         'BAD_INPUT',
-        `${nameOf(path)}: nothing to score. Expected JSONL whose spans have a "gold" list of senses, NAME.data.xml with NAME.gold.key.txt beside it, or CoNLL-U with Gold= in its last column.`,
+        `${nameOf(path)}: nothing to score. Expected JSONL whose spans have a "gold" list of senses, a review table with answers, a RUSSE table, NAME.data.xml with NAME.gold.key.txt beside it, or CoNLL-U with Gold= in its last column.`,
       );
     }
   }
@@ -83,20 +84,20 @@ export async function evaluate(
 }
 
 /** A unified set goes by its own name, unless another has the same. */
-function setName(file: string, files: readonly string[]): string {
+function setName(file: string, files: readonly InputFile[]): string {
   const name = unifiedName(file);
-  const isShared = files.some((other) => other !== file && unifiedName(other) === name);
+  const isShared = files.some(({ path }) => path !== file && unifiedName(path) === name);
   return name && !isShared ? name : nameOf(file);
 }
 
 async function* answersIn(
-  file: string,
+  file: InputFile,
   model: Model,
   findSpans: boolean,
   reading: ReadOptions,
 ): AsyncGenerator<Answer> {
   async function* withGold(): AsyncGenerator<Document> {
-    for await (const { text, spans } of readDocuments(file, reading)) {
+    for await (const { text, spans } of documentsIn([file], reading)) {
       const gold = spans?.filter((span) => span.gold?.length) ?? [];
       if (gold.length > 0) yield { text, gold, spans: findSpans ? undefined : gold };
     }

@@ -1,16 +1,18 @@
 import { z } from 'zod';
 import { groupBy } from '../base/collections.js';
+import { PolysemeError } from '../base/errors.js';
 import { extensionOf, readText } from '../base/files.js';
-import { parseTable } from '../base/table.js';
+import { filledCells, readTable } from '../base/table.js';
 import { oneOrMany, parseJson, validate } from '../base/validate.js';
 import { posSchema } from '../text/analyser.js';
 import { languageSchema } from '../text/languages.js';
+import { fold } from '../text/tokens.js';
 
 export const MAX_SENSES = 1000;
 
 const phrase = z
   .string()
-  .overwrite((text) => text.replace(/\s+/g, ' ').trim())
+  .overwrite((text) => text.normalize().replace(/\s+/g, ' ').trim())
   .min(1, 'is empty');
 const phrases = oneOrMany(phrase).default([]);
 
@@ -46,16 +48,17 @@ export type Targets = z.input<typeof targetsSchema>;
 export type CheckedTargets = z.output<typeof targetsSchema>;
 
 export async function readTargets(path: string, encoding?: string): Promise<CheckedTargets> {
-  const text = await readText(path, { encoding });
+  // `encoding` may be meant for the corpus alone, and text in it is never valid UTF-8 as well.
+  const text = await readText(path).catch(() => readText(path, { encoding }));
   const isJson = extensionOf(path) === 'json' || /^\s*[{[]/.test(text);
-  const targets = isJson ? parseJson(text, path, 'BAD_INPUT') : fromTable(text, path);
+  const targets = isJson ? parseJson(text, path, 'BAD_INPUT') : await fromTable(text, path);
   return validate(targetsSchema, targets, path, 'BAD_INPUT');
 }
 
 const cellList = z
   .string()
   .default('')
-  .transform((cell) => cell.split(/[|\n]/).filter((item) => item.trim()));
+  .transform((cell) => cell.split(/[|\r\n]/).filter((item) => item.trim()));
 
 const rowSchema = z
   .object({
@@ -74,11 +77,26 @@ const rowSchema = z
     { path: ['gloss'], error: 'is empty' },
   );
 
-function fromTable(text: string, path: string): Targets {
-  const rows = parseTable(text, ['word', 'sense', 'gloss'], path).map(({ line, cells }) =>
-    validate(rowSchema, cells, `${path}:${line}`, 'BAD_INPUT'),
-  );
-  const words = groupBy(rows, ({ word, pos }) => `${word.toLowerCase()} ${pos}`);
+const COLUMNS = ['word', 'sense', 'gloss'];
+
+async function fromTable(text: string, path: string): Promise<Targets> {
+  const table = readTable([text], {
+    name: path,
+    isHeader: (keys) => COLUMNS.every((column) => keys.includes(column)),
+    noHeader: () =>
+      new PolysemeError(
+        'BAD_INPUT',
+        `${path}: found no header with the columns ${COLUMNS.join(', ')}.`,
+      ),
+  });
+  const rows: z.output<typeof rowSchema>[] = [];
+  for await (const batch of table) {
+    for (const row of batch) {
+      if (row.fault) throw row.fault;
+      rows.push(validate(rowSchema, filledCells(row), `${path}:${row.line}`, 'BAD_INPUT'));
+    }
+  }
+  const words = groupBy(rows, ({ word, pos }) => `${fold(word).replace(/\s+/g, ' ')} ${pos}`);
   return {
     words: [...words.values()].map((senses) => ({
       lemma: senses[0]!.word,

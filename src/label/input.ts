@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { pace } from '../base/pacing.js';
 import type { Progress } from '../base/watch.js';
 import { checkDocument } from '../corpus/document.js';
-import { type InputFile, readRecords } from '../corpus/read.js';
+import { dialectOf, type InputFile, readRecords } from '../corpus/read.js';
 import { type InputRecord, textOf } from '../corpus/record.js';
 import type { Chunk } from './labeller.js';
 import type { TagFilesSettings } from './options.js';
@@ -27,7 +27,7 @@ export interface Cut {
 /** Cuts the shard's records into chunks, one of which ends after `cutAfter` records. */
 export async function* chunksOf(
   files: readonly InputFile[],
-  { text, shard, format, encoding, inputFormat, signal, onWarning }: TagFilesSettings,
+  { text, shard, format, signal, onWarning, ...settings }: TagFilesSettings,
   chunkChars: number,
   cutAfter = 0,
 ): AsyncGenerator<Cut, void> {
@@ -35,8 +35,7 @@ export async function* chunksOf(
   const batches =
     text === undefined
       ? readRecords(files, {
-          encoding,
-          inputFormat,
+          ...dialectOf(settings),
           keepConllu: format === 'conllu',
           signal,
           onWarning,

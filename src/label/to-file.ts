@@ -93,6 +93,7 @@ function originOf({ model, files, settings }: Run): Checkpoint['origin'] {
       '--only': only?.toSorted().join() ?? 'none',
       '--min-confidence': String(minConfidence),
       '--discourse': String(discourse),
+      '--text-column': settings.textColumn ?? 'text',
       '--shard': `${shard.first}/${shard.step}`,
     },
     files: createHash('sha256').update(JSON.stringify(files)).digest('hex'),

@@ -1,21 +1,13 @@
 import { PolysemeError } from '../base/errors.js';
-import { extensionOf, readText } from '../base/files.js';
-import { parseTable } from '../base/table.js';
+import { pace } from '../base/pacing.js';
 import type { Watch } from '../base/watch.js';
 import { type Document, NO_SENSE, type Span } from '../corpus/document.js';
-import { type ReadOptions, readDocuments } from '../corpus/read.js';
+import { listFiles, type ReadOptions, readDocuments, readRecords } from '../corpus/read.js';
+import { documentOf, type InputRecord, placeOf } from '../corpus/record.js';
 import type { WordEntry } from '../models/manifest.js';
 import { type SenseTable, senseNamed } from '../models/sense-table.js';
 import type { Segmenter, Usage } from '../text/analyser.js';
-import {
-  joinUsage,
-  nearby,
-  type Surroundings,
-  usageIn,
-  usageInSentence,
-  withPassages,
-  wordOf,
-} from '../text/context.js';
+import { nearby, type Surroundings, usageIn, withPassages, wordOf } from '../text/context.js';
 import { fold } from '../text/tokens.js';
 import type { Example } from './lesson.js';
 
@@ -30,87 +22,48 @@ export function markWord(usage: Usage): string {
   return `${plain(`${usage.text.slice(0, usage.start)}[`)}[${wordOf(usage)}]${plain(`]${usage.text.slice(usage.end)}`)}`;
 }
 
-/** Reads review tables, and documents whose spans have `gold` or else `sense`. */
+/** Reads the spans that have `gold`, or else `sense`. */
 export async function readLabels(
   paths: readonly string[],
   segmenter: Segmenter,
-  options: Watch & { encoding?: string },
+  options: ReadOptions,
 ): Promise<Label[]> {
-  let labels: Label[] = [];
+  const labels: Label[] = [];
   for (const path of paths) {
-    const found = await (isTable(path)
-      ? fromTable(path, options.encoding)
-      : fromDocuments(path, segmenter, options));
-    if (found.length === 0)
+    const before = labels.length;
+    for await (const records of readRecords(await listFiles([path], options), options)) {
+      for (const record of records) {
+        for (const label of labelsIn(record, segmenter)) labels.push(label);
+        await pace(options.signal);
+      }
+    }
+    if (labels.length === before) {
       throw new PolysemeError(
         'BAD_INPUT',
-        `${path}: holds no label. ${isTable(path) ? 'Fill in its sense column.' : 'Expected JSONL whose spans have "gold", or a table named .csv or .tsv.'}`,
+        `${path}: holds no label. Expected documents whose spans have "gold", or a table with the columns word, sense and text and some senses filled in.`,
       );
-    labels = labels.concat(found);
+    }
   }
   return labels;
 }
 
-/** Reads whole documents. Each row of a review table is one. */
+function* labelsIn(record: InputRecord, segmenter: Segmenter): Generator<Label> {
+  const { id, text, spans } = documentOf(record);
+  const place = record.line ? placeOf(record) : `${record.file}: document ${id}`;
+  for (const [span, passage] of withPassages(text, spans ?? [], segmenter)) {
+    const sense = span.gold?.[0] ?? span.sense;
+    if (typeof sense !== 'string') continue; // a null may only mean that a model was unsure
+    yield { ...usageIn(text, passage, span), ...nearby(passage), lemma: span.lemma, sense, place };
+  }
+}
+
 export async function readLabelledDocuments(
-  paths: readonly string[],
+  paths: string[],
   options: ReadOptions,
 ): Promise<Document[]> {
   const documents: Document[] = [];
-  for (const path of paths) {
-    if (isTable(path)) {
-      for (const { text, start, end, lemma, sense } of await fromTable(path, options.encoding))
-        documents.push({ text, spans: [{ start, end, lemma, gold: [sense] }] });
-    } else {
-      for await (const document of readDocuments(path, options)) documents.push(document);
-    }
-  }
+  for await (const document of readDocuments(paths, options)) documents.push(document);
   return documents;
-}
-
-function isTable(path: string): boolean {
-  return ['csv', 'tsv'].includes(extensionOf(path));
-}
-
-async function fromTable(path: string, encoding?: string): Promise<Label[]> {
-  const rows = parseTable(await readText(path, { encoding }), ['word', 'sense', 'text'], path);
-  return rows.flatMap(({ line, cells: { word, sense, text = '' } }): Label[] => {
-    if (!sense) return []; // left unanswered
-    const place = `${path}:${line}`;
-    const [, before, marked, after] = /^(.*?)\[\[(.+?)\]\](.*)$/s.exec(text) ?? [];
-    if (!marked)
-      throw new PolysemeError(
-        'BAD_INPUT',
-        `${place}: the text must mark its word, as in "a river [[bank]]".`,
-      );
-    const usage = joinUsage(before!, marked, after!);
-    return [{ ...usageInSentence(usage.text, usage), lemma: word, sense, place }];
-  });
-}
-
-async function fromDocuments(
-  path: string,
-  segmenter: Segmenter,
-  options: Watch & { encoding?: string },
-): Promise<Label[]> {
-  const labels: Label[] = [];
-  let count = 0;
-  for await (const { id, text, spans } of readDocuments(path, options)) {
-    const place = `${path}: document ${id ?? count + 1}`;
-    count++;
-    for (const [span, passage] of withPassages(text, spans ?? [], segmenter)) {
-      const sense = span.gold?.[0] ?? span.sense;
-      if (typeof sense !== 'string') continue; // a null may only mean that a model was unsure
-      labels.push({
-        ...usageIn(text, passage, span),
-        ...nearby(passage),
-        lemma: span.lemma,
-        sense,
-        place,
-      });
-    }
-  }
-  return labels;
 }
 
 /** The number of the target word that a label is about. */

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { Watch } from '../base/watch.js';
-import { pathsSchema, readOptions } from '../corpus/read.js';
+import { dialectOf, pathsSchema, readOptions } from '../corpus/read.js';
 import type { Inventory } from '../inventory/inventory.js';
 import { loadInventory } from '../inventory/load.js';
 import { computeOptions } from '../models/placement.js';
@@ -40,10 +40,10 @@ export interface Setting {
 export async function openSetting(
   options: Omit<z.output<typeof learningOptions>, 'device' | 'threads' | 'seed'>,
 ): Promise<Setting> {
-  const { signal, onProgress, onWarning, corpus, encoding, inputFormat } = options;
+  const { signal, onProgress, onWarning, corpus } = options;
   const watch = { signal, onProgress, onWarning };
   const inventory = await loadInventory(options.inventory, options.language, watch);
   const language = options.language ?? inventory.language;
   const analyser = await (await loadLanguage(language)).loadAnalyser();
-  return { language, inventory, analyser, corpus: { paths: corpus, encoding, inputFormat }, watch };
+  return { language, inventory, analyser, corpus: { paths: corpus, ...dialectOf(options) }, watch };
 }

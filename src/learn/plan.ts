@@ -53,7 +53,7 @@ export async function plan(options: PlanOptions): Promise<Plan> {
   const listed = targets
     ? resolveTargets(targets, inventory, place)
     : wordsFromInventory(options.words!, inventory);
-  const reading = { ...watch, encoding: options.encoding };
+  const reading = { ...watch, encoding: options.encoding, textColumn: options.textColumn };
   const labels = await readLabels(options.labelled, analyser, reading);
   const devLabels = await readLabels(options.dev, analyser, reading);
 

@@ -3,7 +3,7 @@ import { PolysemeError } from '../base/errors.js';
 import { nameOf } from '../base/files.js';
 import type { Watch } from '../base/watch.js';
 import { type CorpusIndex, type IndexSettings, indexCorpus } from '../corpus/index-corpus.js';
-import { type ReadOptions, readDocuments } from '../corpus/read.js';
+import { type Dialect, readDocuments } from '../corpus/read.js';
 import { type Inventory, lemmaTest } from '../inventory/inventory.js';
 import type { TargetSense } from '../inventory/targets.js';
 import { WordVectors } from '../models/word-vectors.js';
@@ -12,7 +12,7 @@ import type { Relative } from '../relatives/ranking.js';
 import type { Analyser } from '../text/analyser.js';
 import type { Recipe } from './recipe.js';
 
-export interface Corpus extends Pick<ReadOptions, 'encoding' | 'inputFormat'> {
+export interface Corpus extends Dialect {
   paths: string[];
 }
 

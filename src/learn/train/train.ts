@@ -4,7 +4,7 @@ import { checkOutputFolder, writeWholeFolder } from '../../base/output.js';
 import { Random } from '../../base/random.js';
 import { validate } from '../../base/validate.js';
 import type { Document } from '../../corpus/document.js';
-import { listFiles, pathsSchema, readDocuments } from '../../corpus/read.js';
+import { dialectOf, listFiles, pathsSchema, readDocuments } from '../../corpus/read.js';
 import { MODEL_FILES, writeModel } from '../../models/folder.js';
 import { SenseTable } from '../../models/sense-table.js';
 import { load, type Model } from '../../tag/model.js';
@@ -49,7 +49,7 @@ const FEWEST_DOCUMENTS_TO_HOLD_OUT = 20;
 /** Learns from labelled text, and from raw text too if there is any. Returns the model, loaded. */
 export async function train(options: TrainOptions): Promise<Model> {
   const settings = validate(trainOptions, options, 'train');
-  const { output, force, device, threads, seed, unlabelled, encoding, inputFormat } = settings;
+  const { output, force, device, threads, seed, unlabelled } = settings;
   const recipe = await readSettings(trainingRecipeSchema, settings.recipe);
   await checkOutputFolder(output, MODEL_FILES, force);
   const files = await Promise.all(
@@ -57,7 +57,7 @@ export async function train(options: TrainOptions): Promise<Model> {
   );
   const setting = await openSetting({ ...settings, corpus: [] });
   const { language, inventory, analyser, watch } = setting;
-  const reading = { ...watch, encoding, inputFormat };
+  const reading = { ...watch, ...dialectOf(settings) };
   const workshop = new Workshop(settings, seed, watch);
 
   const documents = await readLabelledDocuments(settings.data, reading);
@@ -74,8 +74,7 @@ export async function train(options: TrainOptions): Promise<Model> {
     encoderName,
     language,
     inventory: settings.inventory,
-    encoding,
-    inputFormat,
+    ...dialectOf(settings),
     seed,
   };
   await RunFolder.use(output, inputs, watch, async (run) => {

@@ -1,0 +1,80 @@
+import { PolysemeError } from '../base/errors.js';
+import { documentTooLarge } from './document.js';
+import { badRecord, type InputRecord, jsonRecord } from './record.js';
+import { MAX_RECORD_CHARS, type Source } from './source.js';
+
+/** Streams the items of a JSON array; or values that follow one another, however they are laid out. */
+export async function* readJson(source: Source): AsyncGenerator<InputRecord[]> {
+  const cutter = new ValueCutter(source);
+  for await (const piece of source.pieces) yield cutter.cut(piece);
+  yield cutter.finish();
+}
+
+/** Only finds where each value ends. Each is parsed apart, so that a bad one costs no other. */
+class ValueCutter {
+  private line = 1;
+  private previous = '';
+  private isInArray = false;
+  private isInString = false;
+  private isEscaped = false;
+  private depth = 0;
+  /** The value in hand, as far as earlier pieces hold it. */
+  private value?: { line: number; raw: string };
+
+  constructor(private readonly source: Source) {}
+
+  cut(piece: string): InputRecord[] {
+    const records: InputRecord[] = [];
+    let start = 0;
+    for (let i = 0; i < piece.length; i++) {
+      const char = piece[i]!;
+      if (this.value && this.endsValue(char)) records.push(this.take(piece.slice(start, i)));
+      if (!this.value && this.opensValue(char)) {
+        this.value = { line: this.line, raw: '' };
+        start = i;
+      }
+      if (this.value) this.follow(char);
+      if (char === '\r' || (char === '\n' && this.previous !== '\r')) this.line++;
+      this.previous = char;
+    }
+    if (!this.value) return records;
+    this.value.raw += piece.slice(start);
+    if (this.value.raw.length > MAX_RECORD_CHARS)
+      throw documentTooLarge(`${this.source.name}:${this.value.line}`);
+    return records;
+  }
+
+  finish(): InputRecord[] {
+    const records = this.value ? [this.take('')] : [];
+    if (!this.isInArray) return records;
+    const { name } = this.source;
+    const message = `${name}:${this.line}: the array has no closing bracket. The file may be cut short.`;
+    return [...records, badRecord(name, this.line, '', new PolysemeError('BAD_INPUT', message))];
+  }
+
+  private opensValue(char: string): boolean {
+    if (char !== (this.isInArray ? ']' : '[')) return !/[\s,]/.test(char);
+    this.isInArray = !this.isInArray;
+    return false;
+  }
+
+  private endsValue(char: string): boolean {
+    // No string holds a line break, so this is JSON Lines with a line cut short.
+    if (this.isInString) return char === '\n' && !this.isInArray;
+    return this.depth <= 0 && /[\s,\]{]/.test(char);
+  }
+
+  private follow(char: string): void {
+    if (this.isEscaped) this.isEscaped = false;
+    else if (char === '"') this.isInString = !this.isInString;
+    else if (this.isInString) this.isEscaped = char === '\\';
+    else if (char === '{' || char === '[') this.depth++;
+    else if (char === '}' || char === ']') this.depth--;
+  }
+
+  private take(rest: string): InputRecord {
+    const { line, raw } = this.value!;
+    [this.value, this.depth, this.isInString, this.isEscaped] = [undefined, 0, false, false];
+    return jsonRecord(this.source, line, raw + rest);
+  }
+}
