@@ -81,13 +81,16 @@ function synsetRow(line) {
 }
 
 // lemma%position offset senseNumber count
-function senseRows() {
+function senseRows(placeOfSynset) {
   const byLemma = new Map();
   for (const line of archived('index.sense')) {
     const [lemma, position, offset, number, count] = line.split(/[% ]/);
     const letter = LETTER_OF_KEY_TYPE[position[0]];
     const order = 'nvar'.indexOf(letter) * 1000 + Number(number);
-    append(byLemma, lemma, { order, entry: `${position}=${synsetId(offset, letter)}=${count}` });
+    append(byLemma, lemma, {
+      order,
+      entry: `${position}=${synsetId(offset, letter)}=${count}=${placeOfSynset.get(synsetId(offset, letter))}`,
+    });
   }
   return [...byLemma].map(([lemma, senses]) => [
     lemma,
@@ -111,11 +114,10 @@ function irregularForms(file) {
 
 mkdirSync('lexicon', { recursive: true });
 const files = Object.entries(FILE_OF_POS);
-writeTable(
-  'wordnet-synsets.tsv',
-  files.flatMap(([, file]) => archived(`data.${file}`).map(synsetRow)),
-);
-writeTable('wordnet-senses.tsv', senseRows());
+const synsets = files.flatMap(([, file]) => archived(`data.${file}`).map(synsetRow));
+writeTable('wordnet-synsets.tsv', synsets);
+const sortedIds = synsets.map(([id]) => id).sort();
+writeTable('wordnet-senses.tsv', senseRows(new Map(sortedIds.map((id, place) => [id, place]))));
 writeFileSync(
   'lexicon/english-irregular.json',
   JSON.stringify(Object.fromEntries(files.map(([pos, file]) => [pos, irregularForms(file)]))),

@@ -24,14 +24,15 @@ Napi::Value describeMachine(const Napi::CallbackInfo& call) {
 }
 
 Napi::Value openNetwork(const Napi::CallbackInfo& call) {
-  const auto options = readSchedulerOptions({call[1], "options"});
+  const Fields options(call[1], "options");
   return startJob(
       call.Env(), 1,
-      [spec = readNetworkSpec({call[0], "spec"}), options](const Progress&) -> MakeValue {
-        const Backend backend(spec.device, spec.precision);
-        Weights weights(spec.tensors, backend.device());
-        return [network = std::make_shared<const Network>(spec, weights, backend),
-                options](Napi::Env env) { return openSession(env, network, options); };
+      [spec = readNetworkSpec({call[0], "spec"}), scheduling = readSchedulerOptions(options),
+       name = options.has("sharedAs") ? options.string("sharedAs")
+                                      : ""](const Progress&) -> MakeValue {
+        return [service = Service::open(spec, scheduling, name)](Napi::Env env) {
+          return openSession(env, service);
+        };
       });
 }
 

@@ -15,12 +15,6 @@
 namespace polyseme {
 namespace {
 
-SchedulerOptions scaleBudgets(SchedulerOptions options, int64_t factor) {
-  options.maxBatchTokens *= factor;
-  options.maxQueuedTokens *= factor;
-  return options;
-}
-
 // glibc keeps what each thread freed in an arena of its own, where closed models would pile up.
 void returnFreedMemory() {
 #ifdef __GLIBC__
@@ -32,19 +26,12 @@ void returnFreedMemory() {
 // Used on the JavaScript thread only.
 class Session : public std::enable_shared_from_this<Session> {
  public:
-  Session(const std::shared_ptr<const Network>& network, const SchedulerOptions& options)
-      : limits_(network->limits()),
-        scheduler_(std::make_unique<Scheduler>(
-            scaleBudgets(options, limits_.budgetFactor),
-            Scheduler::Engine{
-                .startThread = [network] { network->backend().joinThread(); },
-                .compute = [network](const Batch& batch,
-                                     const ValueSink& deliver) { network->infer(batch, deliver); },
-                .valuesPerTarget = network->valuesPerTarget()})) {}
+  explicit Session(std::shared_ptr<Service> service) : service_(std::move(service)) {}
 
   void start(Napi::Env env) {
     mailbox_ = Mailbox::open(env, [self = shared_from_this()] {
-      self->scheduler_.reset();
+      self->service_->scheduler.withdraw(self.get());
+      self->service_.reset();
       self->pending_.clear();
       returnFreedMemory();
     });
@@ -55,16 +42,18 @@ class Session : public std::enable_shared_from_this<Session> {
   Napi::Value trySubmit(const Napi::CallbackInfo& call) {
     auto batch = readBatch({call[0], "batch"});
     require(!isClosing_ && mailbox_->isOpen(), "the network is closed");
-    batch.validate(limits_);
-    if (!scheduler_->hasRoomFor(batch)) return call.Env().Undefined();
+    batch.validate(service_->limits);
+    auto& scheduler = service_->scheduler;
+    // Only its own answers make a session try again, so one that awaits none is never refused.
+    if (!pending_.empty() && !scheduler.hasRoomFor(batch)) return call.Env().Undefined();
 
     // The threads write straight into the array, which JavaScript sees only once it is full.
-    auto values = Napi::Float32Array::New(call.Env(), scheduler_->valueCount(batch));
+    auto values = Napi::Float32Array::New(call.Env(), scheduler.valueCount(batch));
     const auto promise = Napi::Promise::Deferred::New(call.Env());
     const auto id = nextId_++;
     pending_.emplace(id, Pending{.promise = promise, .values = Napi::Persistent(values)});
-    scheduler_->submit(
-        std::move(batch), values.Data(), [this, id](const std::exception_ptr& error) {
+    scheduler.submit(
+        this, std::move(batch), values.Data(), [this, id](const std::exception_ptr& error) {
           mailbox_->post([self = shared_from_this(), id, error] { self->answer(id, error); });
         });
     mailbox_->keepProcessAlive(true);
@@ -90,8 +79,7 @@ class Session : public std::enable_shared_from_this<Session> {
     settle(entry.mapped().promise, error, [&](Napi::Env) { return entry.mapped().values.Value(); });
   }
 
-  BatchLimits limits_;
-  std::unique_ptr<Scheduler> scheduler_;
+  std::shared_ptr<Service> service_;
   std::shared_ptr<Mailbox> mailbox_;
   std::map<uint64_t, Pending> pending_;
   uint64_t nextId_ = 0;
@@ -100,9 +88,8 @@ class Session : public std::enable_shared_from_this<Session> {
 
 }  // namespace
 
-Napi::Value openSession(Napi::Env env, const std::shared_ptr<const Network>& network,
-                        const SchedulerOptions& options) {
-  const auto owner = std::make_shared<Session>(network, options);
+Napi::Value openSession(Napi::Env env, std::shared_ptr<Service> service) {
+  const auto owner = std::make_shared<Session>(std::move(service));
   owner->start(env);
   // When JavaScript lets go of both functions, this closes the session.
   const std::shared_ptr<Session> session(owner.get(), [owner](Session*) { owner->close(); });

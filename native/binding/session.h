@@ -2,14 +2,12 @@
 
 #include <napi.h>
 
-#include "runtime/network.h"
-#include "runtime/scheduler.h"
+#include "runtime/service.h"
 
 namespace polyseme {
 
 // Puts a network behind a scheduler. Returns { trySubmit(batch), close() }; both closing and
 // garbage collection free it, once the requests that it has accepted are answered.
-Napi::Value openSession(Napi::Env env, const std::shared_ptr<const Network>& network,
-                        const SchedulerOptions& options);
+Napi::Value openSession(Napi::Env env, std::shared_ptr<Service> service);
 
 }  // namespace polyseme

@@ -62,8 +62,7 @@ at::Tensor Transformer::Layer::forward(const at::Tensor& queries, const at::Tens
 Transformer::Transformer(const TransformerConfig& config, Weights& weights, const Backend& backend)
     : config_(config),
       backend_(backend),
-      words_(weights.take("embeddings.word_embeddings.weight",
-                          {config.vocabularySize, config.hidden})),
+      words_(weights, "embeddings.word_embeddings.weight", config.vocabularySize, config.hidden),
       positions_(
           weights.take("embeddings.position_embeddings.weight", {config.positions, config.hidden})),
       embeddingNorm_(weights, "embeddings.LayerNorm", config.hidden, config.epsilon),
@@ -133,7 +132,7 @@ at::Tensor Transformer::forwardReplayed(const Batch& batch, const at::Tensor& em
 
 at::Tensor Transformer::embed(const Batch& batch, const at::Tensor& positions) const {
   const auto ids = backend_.upload(batch.tokens);
-  auto x = words_.index_select(0, ids.remainder(config_.vocabularySize));
+  auto x = words_.rows(ids.remainder(config_.vocabularySize));
   if (config_.marksCapitals) x.addcmul_(ids.ge(config_.vocabularySize).unsqueeze(1), capitals_);
   x.add_(positions_.slice(0, config_.firstPosition).index_select(0, positions));
   if (config_.tokenTypes == 1) x.add_(tokenTypes_[0]);

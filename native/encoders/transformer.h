@@ -7,6 +7,7 @@
 #include "ops/linear.h"
 #include "ops/pooling.h"
 #include "ops/replayer.h"
+#include "ops/table.h"
 
 namespace polyseme {
 
@@ -66,7 +67,8 @@ class Transformer final : public Encoder {
 
   TransformerConfig config_;
   Backend backend_;
-  at::Tensor words_, positions_, tokenTypes_, bucketBiases_, bucketOfDistance_, capitals_;
+  Table words_;
+  at::Tensor positions_, tokenTypes_, bucketBiases_, bucketOfDistance_, capitals_;
   LayerNorm embeddingNorm_;
   std::vector<Layer> layers_;
   Replayer replayer_;

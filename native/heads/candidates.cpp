@@ -16,13 +16,12 @@ at::Tensor unitParts(const at::Tensor& vectors, int64_t parts) {
   return split.div(lengths.clamp_min(1e-12)).flatten(1);
 }
 
-at::Tensor scoreCandidates(const at::Tensor& targetVectors, const at::Tensor& classVectors,
+at::Tensor scoreCandidates(const at::Tensor& targetVectors, const Table& classVectors,
                            const at::Tensor& classBiases, const Batch& batch,
                            const Backend& backend) {
   const auto classes = backend.upload(batch.candidates);
   const auto targets = backend.upload(owners(batch.candidateOffsets));
-  auto scores =
-      targetVectors.index_select(0, targets).mul(classVectors.index_select(0, classes)).sum(1);
+  auto scores = targetVectors.index_select(0, targets).mul(classVectors.rows(classes)).sum(1);
   if (classBiases.defined()) scores = scores.add(classBiases.index_select(0, classes));
 
   // Words differ in their number of candidates, so the softmax runs on a table with empty cells.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "ops/backend.h"
+#include "ops/table.h"
 #include "runtime/batch.h"
 
 namespace polyseme {
@@ -11,7 +12,7 @@ at::Tensor unitParts(const at::Tensor& vectors, int64_t parts = 1);
 // Each candidate's log-probability among its target's, from the product of the target's vector and
 // the class's, plus the class's bias if there is one. [targets, width] and [classes, width] to
 // [candidates].
-at::Tensor scoreCandidates(const at::Tensor& targetVectors, const at::Tensor& classVectors,
+at::Tensor scoreCandidates(const at::Tensor& targetVectors, const Table& classVectors,
                            const at::Tensor& classBiases, const Batch& batch,
                            const Backend& backend);
 

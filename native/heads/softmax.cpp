@@ -7,7 +7,7 @@ namespace polyseme {
 SoftmaxHead::SoftmaxHead(const HeadConfig& config, int64_t width, Weights& weights, Backend backend)
     : backend_(std::move(backend)),
       parts_(config.parts),
-      weight_(weights.take("head.weight", {config.classes, width})),
+      weight_(weights, "head.weight", config.classes, width),
       bias_(weights.take("head.bias", {config.classes})) {}
 
 at::Tensor SoftmaxHead::forward(const at::Tensor& vectors, const Batch& batch) const {

@@ -2,7 +2,7 @@
 
 #include "heads/head.h"
 #include "ops/backend.h"
-#include "runtime/weights.h"
+#include "ops/table.h"
 
 namespace polyseme {
 
@@ -19,7 +19,7 @@ class SoftmaxHead final : public Head {
  private:
   Backend backend_;
   int64_t parts_;
-  at::Tensor weight_;
+  Table weight_;
   at::Tensor bias_;
 };
 

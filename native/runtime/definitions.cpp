@@ -29,7 +29,8 @@ at::Tensor Definitions::score(const Network& network, Batch contexts,
     candidate = entry->second;
   }
   return scoreCandidates(unitParts(network.forward(contexts)),
-                         unitParts(network.forward(needed)).mul(kScale), {}, contexts, backend);
+                         Table(unitParts(network.forward(needed)).mul(kScale)), {}, contexts,
+                         backend);
 }
 
 }  // namespace polyseme

@@ -36,9 +36,10 @@ int64_t Scheduler::valueCount(const Batch& batch) const {
   return valuesBefore(batch, batch.sequenceCount());
 }
 
-void Scheduler::submit(Batch batch, float* values, Done done) {
+void Scheduler::submit(const void* client, Batch batch, float* values, Done done) {
   const auto tokens = std::ssize(batch.tokens);
   auto request = std::make_shared<Request>();
+  request->client = client;
   request->batch = std::move(batch);
   request->values = values;
   request->done = std::move(done);
@@ -48,6 +49,17 @@ void Scheduler::submit(Batch batch, float* values, Done done) {
     queuedTokens_ += tokens;
   }
   wake_.notify_one();
+}
+
+void Scheduler::withdraw(const void* client) {
+  std::unique_lock lock(mutex_);
+  std::erase_if(queue_, [&](const auto& request) {
+    if (request->client != client) return false;
+    const auto& offsets = request->batch.tokenOffsets;
+    queuedTokens_ -= offsets.back() - offsets[request->sequencesTaken];
+    return true;
+  });
+  sliceEnded_.wait(lock, [&] { return !clientsServed_.contains(client); });
 }
 
 void Scheduler::work() {
@@ -61,6 +73,10 @@ void Scheduler::work() {
       error = std::current_exception();
     }
     for (const auto& slice : slices) finish(slice, error);
+    const std::scoped_lock lock(mutex_);
+    for (const auto& slice : slices)
+      clientsServed_.erase(clientsServed_.find(slice.request->client));
+    sliceEnded_.notify_all();
   }
 }
 
@@ -81,6 +97,7 @@ std::vector<Scheduler::Slice> Scheduler::take() {
     if (!slices.empty() && tokens > budget) break;
     if (slices.empty() || slices.back().request != request) {
       slices.push_back({.request = request, .first = next, .end = next});
+      clientsServed_.insert(request->client);
     }
     slices.back().end = ++next;
     budget -= tokens;

@@ -6,6 +6,7 @@
 #include <functional>
 #include <memory>
 #include <mutex>
+#include <set>
 #include <span>
 #include <stdexcept>
 #include <thread>
@@ -48,12 +49,15 @@ class Scheduler {
   // An empty queue has room for a request of any size.
   [[nodiscard]] bool hasRoomFor(const Batch& batch);
   [[nodiscard]] int64_t valueCount(const Batch& batch) const;
-  // `values` has room for valueCount(batch), and lives until `done` is called or the scheduler
-  // dies.
-  void submit(Batch batch, float* values, Done done);
+  // `values` has room for valueCount(batch), and lives until `done` is called or the client
+  // withdraws.
+  void submit(const void* client, Batch batch, float* values, Done done);
+  // Drops a client's waiting requests, and returns once no thread is at work on one of them.
+  void withdraw(const void* client);
 
  private:
   struct Request {
+    const void* client = nullptr;
     Batch batch;
     Done done;
     float* values = nullptr;
@@ -80,6 +84,8 @@ class Scheduler {
   Engine engine_;
   std::mutex mutex_;
   std::condition_variable wake_;
+  std::condition_variable sliceEnded_;
+  std::multiset<const void*> clientsServed_;  // once for each slice that a thread holds
   std::deque<std::shared_ptr<Request>> queue_;
   int64_t batchTokens_;  // falls when memory runs out, and creeps back to the maximum
   int64_t queuedTokens_ = 0;

@@ -39,7 +39,7 @@ at::Tensor readFromFile(const TensorSource& source, const std::string& name) {
   file.seekg(source.byteOffset);
   file.read(static_cast<char*>(tensor.data_ptr()), static_cast<std::streamsize>(tensor.nbytes()));
   if (!file) throw DamagedWeights(c10::str(source.path, ": cannot read tensor ", name, "."));
-  return tensor.to(at::kFloat);
+  return tensor;
 }
 
 at::Tensor copyFromMemory(const TensorSource& source, const std::string& name) {
@@ -54,7 +54,8 @@ at::Tensor copyFromMemory(const TensorSource& source, const std::string& name) {
 }  // namespace
 
 at::Tensor TensorSource::load(const std::string& name) const {
-  auto tensor = path.empty() ? copyFromMemory(*this, name) : readFromFile(*this, name);
+  auto tensor =
+      path.empty() ? copyFromMemory(*this, name) : readFromFile(*this, name).to(at::kFloat);
   if (!std::isfinite(tensor.sum().item<float>())) {
     throw DamagedWeights(c10::str(path, ": tensor ", name, " holds NaN or infinity."));
   }
@@ -85,7 +86,7 @@ Weights::Weights(const TensorSources& sources, at::Device device, std::set<std::
   if constexpr (cuda::kIsBuilt) cuda::returnFreedMemory();
 }
 
-at::Tensor Weights::take(const std::string& name, at::IntArrayRef shape) {
+const TensorSource& Weights::find(const std::string& name, at::IntArrayRef shape) const {
   const auto found = sources_.find(name);
   if (found == sources_.end()) {
     const auto path = sources_.empty() ? "" : sources_.begin()->second.path;
@@ -96,6 +97,17 @@ at::Tensor Weights::take(const std::string& name, at::IntArrayRef shape) {
     throw DamagedWeights(c10::str(source.path, ": tensor ", name, " has shape ",
                                   at::IntArrayRef(source.shape), "; expected ", shape, "."));
   }
+  return source;
+}
+
+at::Tensor Weights::takeUnscaled(const std::string& name, at::IntArrayRef shape) {
+  const auto& source = find(name, shape);
+  if (source.dtype != "I8" || trainable_.contains(name)) return take(name, shape);
+  return readFromFile(source, name).to(device_);
+}
+
+at::Tensor Weights::take(const std::string& name, at::IntArrayRef shape) {
+  const auto& source = find(name, shape);
   auto tensor = source.load(name).to(device_);
   if (source.dtype == "I8" && shape.size() == 2) {
     tensor.mul_(take(name + ".scales", {shape[0]}).unsqueeze(1));

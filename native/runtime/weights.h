@@ -40,10 +40,14 @@ class Weights {
   Weights(const TensorSources& sources, at::Device device, std::set<std::string> trainable = {});
 
   at::Tensor take(const std::string& name, at::IntArrayRef shape);
+  // The same, but a frozen I8 tensor stays int8, and its scales are left to the caller.
+  at::Tensor takeUnscaled(const std::string& name, at::IntArrayRef shape);
   [[nodiscard]] bool has(const std::string& name) const { return sources_.contains(name); }
   [[nodiscard]] const NamedTensors& parameters() const { return parameters_; }
 
  private:
+  [[nodiscard]] const TensorSource& find(const std::string& name, at::IntArrayRef shape) const;
+
   const TensorSources& sources_;
   at::Device device_;
   std::set<std::string> trainable_;

@@ -30,7 +30,7 @@ export async function* relativeExamples(paragraphs, lexicon, english) {
   for (const paragraph of paragraphs) {
     for (const context of contextsOf(paragraph, english, 0)) {
       if (context.end - context.start > LONGEST_SENTENCE_CHARS) continue;
-      for (const { occurrence } of questionsIn(paragraph, context, lexicon)) {
+      for (const occurrence of questionsIn(paragraph, context, lexicon)) {
         const [relative, ...others] = occurrence.candidates
           .filter((i) => lexicon.isListed(i))
           .map((i) => lexicon.classes[i]);

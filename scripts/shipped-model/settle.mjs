@@ -2,14 +2,13 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { argmax, mean } from '../../dist/base/collections.js';
-import { softmax } from '../../dist/base/probabilities.js';
 import { fitCalibration, fitTemperature } from '../../dist/ensemble/calibration.js';
 import { readDocuments } from '../../dist/index.js';
 import { calibrated } from '../../dist/models/classifier.js';
 import { readModel } from '../../dist/models/folder.js';
 import { calibrationSchema } from '../../dist/models/manifest.js';
 import { computeOptions, placeInference } from '../../dist/models/placement.js';
-import { recogniseSpans } from '../../dist/tag/questions.js';
+import { allOf, recognisedIn } from '../../dist/tag/questions.js';
 import { Tagger } from '../../dist/tag/tagger.js';
 
 /** Each instance of some files, with the network's own probabilities. */
@@ -20,10 +19,10 @@ export async function trialsOf(folder, files, lexicon) {
   const tagger = await Tagger.of(model, lexicon, placeInference(computeOptions.parse({})));
   const questions = [];
   for await (const { text, spans } of readDocuments(files))
-    questions.push(...(await recogniseSpans(text, spans, tagger)));
-  const answers = await tagger.classify(questions.map(({ occurrence }) => occurrence));
+    questions.push(...(await allOf(recognisedIn(text, spans, tagger))));
+  const answers = await tagger.classify(questions);
   await tagger.close();
-  const trials = questions.map(({ span, occurrence: { candidates } }, i) => {
+  const trials = questions.map(({ span, candidates }, i) => {
     const isRight = candidates.map((candidate) =>
       span.gold.includes(lexicon.classes[candidate].id),
     );
@@ -32,19 +31,11 @@ export async function trialsOf(folder, files, lexicon) {
   return { calibration, trials };
 }
 
-export function probabilitiesOf({ candidates, probabilities }, calibration, classes) {
-  return softmax(
-    candidates.map((candidate, i) =>
-      calibrated(Math.log(probabilities[i]), classes[candidate], calibration),
-    ),
-  );
-}
-
 /** F1 of the models' mean: on all instances, and on those whose answer is not the first sense. */
 export function scoreOf(models, classes) {
   const outcomes = models[0].trials.map(({ isRight }, i) => {
     const opinions = models.map(({ trials, calibration }) =>
-      probabilitiesOf(trials[i], calibration, classes),
+      calibrated(trials[i], classes, calibration),
     );
     return {
       isRare: !isRight[0],
@@ -82,7 +73,7 @@ export async function calibrate(folder, trials, classes, weights) {
   if (weights) {
     const leaning = { temperature: 1, ...weights };
     const temperature = fitTemperature(
-      known.map((trial) => ({ ...trial, probabilities: probabilitiesOf(trial, leaning, classes) })),
+      known.map((trial) => ({ ...trial, probabilities: calibrated(trial, classes, leaning) })),
     );
     calibration = {
       temperature,

@@ -6,20 +6,18 @@ export function normalised(values: readonly number[]): number[] {
   return values.map((value) => (total > 0 ? value / total : 1 / values.length));
 }
 
-export function softmax(scores: readonly number[]): number[] {
-  // Tagging calls this for every word, so it is written in plain loops.
+/** Turns scores into probabilities, in place. Tagging does so for every word, hence the plain loops. */
+export function softmax(scores: number[]): number[] {
   let highest = -Infinity;
-  for (const score of scores) if (score > highest) highest = score;
+  for (let i = 0; i < scores.length; i++) if (scores[i]! > highest) highest = scores[i]!;
   let total = 0;
-  const shares: number[] = [];
-  for (const score of scores) {
+  for (let i = 0; i < scores.length; i++) {
     // The floor keeps every candidate possible, so that any subset of them can still be ranked.
-    const share = Math.exp(Math.max(score - highest, -200));
-    shares.push(share);
-    total += share;
+    scores[i] = Math.exp(Math.max(scores[i]! - highest, -200));
+    total += scores[i]!;
   }
-  for (let i = 0; i < shares.length; i++) shares[i]! /= total;
-  return shares;
+  for (let i = 0; i < scores.length; i++) scores[i]! /= total;
+  return scores;
 }
 
 /** Flattens a distribution for a temperature above 1, and sharpens it for one below. */

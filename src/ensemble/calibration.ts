@@ -1,6 +1,6 @@
 import { argmax, groupBy, mean, range } from '../base/collections.js';
 import { pace } from '../base/pacing.js';
-import { softmax, tempered } from '../base/probabilities.js';
+import { tempered } from '../base/probabilities.js';
 import { calibrated } from '../models/classifier.js';
 import type { Lexicon } from '../models/lexicon.js';
 import type { Calibration } from '../models/manifest.js';
@@ -57,13 +57,7 @@ export async function fitCalibration(
     return { ...best, temperature: fitTemperature(trials) };
   const sample = trials.filter((_, i) => i % Math.ceil(trials.length / MOST_TRIALS) === 0);
   const loss = (calibration: Calibration): number =>
-    brierScore(sample, ({ candidates, probabilities }) =>
-      softmax(
-        candidates.map((senseClass, i) =>
-          calibrated(Math.log(probabilities[i]!), classes[senseClass]!, calibration),
-        ),
-      ),
-    );
+    brierScore(sample, (trial) => calibrated(trial, classes, calibration));
 
   // One setting at a time, in ever finer steps.
   let lowest = loss(best);

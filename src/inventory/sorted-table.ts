@@ -28,8 +28,14 @@ export class SortedTable {
 
   /** The keys from `first` up to, but not including, `end`. */
   keysBetween(first: string, end: string): string[] {
-    const starts = this.starts.subarray(this.linesBefore(first), this.linesBefore(end));
-    return Array.from(starts, (start) => this.keyAt(start));
+    const keys: string[] = [];
+    for (
+      let line = this.linesBefore(first);
+      line < this.lineCount && this.compare(this.starts[line]!, end) < 0;
+      line++
+    )
+      keys.push(this.keyAt(this.starts[line]!));
+    return keys;
   }
 
   get(key: string): string | undefined {
@@ -41,7 +47,7 @@ export class SortedTable {
   }
 
   /** How many lines have a key that sorts before this one. */
-  linesBefore(key: string): number {
+  private linesBefore(key: string): number {
     let low = 0;
     let high = this.lineCount;
     while (low < high) {

@@ -20,20 +20,27 @@ export class WordNet implements Inventory {
     private readonly synsetTable: SortedTable,
   ) {}
 
-  senses(lemma: string): Sense[] {
+  /** `place` is that of the synset among `synsetIds`. */
+  senses(lemma: string): (Required<Sense> & { place: number })[] {
     const key = fold(lemma).trim().replace(/\s+/g, '_');
     return list(this.senseTable.get(key)).map((entry) => {
-      const [position, synset, count] = entry.split('=') as [string, string, string];
-      return { id: `${key}%${position}`, synset, pos: posOf(synset), count: Number(count) };
+      const [position, synset, count, place] = entry.split('=') as [string, string, string, string];
+      return {
+        id: `${key}%${position}`,
+        synset,
+        pos: posOf(synset),
+        count: Number(count),
+        place: Number(place),
+      };
     });
   }
 
   /** The lemmas that go on after this word with a space or a punctuation mark. */
   phrasesFrom(word: string): string[] {
-    return [
-      ...this.senseTable.keysBetween(`${word}'`, `${word}0`),
-      ...this.senseTable.keysBetween(`${word}_`, `${word}a`),
-    ].map((key) => key.replaceAll('_', ' '));
+    // Those marks all sort before the letters.
+    return this.senseTable
+      .keysBetween(`${word}'`, `${word}a`)
+      .map((key) => key.replaceAll('_', ' '));
   }
 
   get synsetCount(): number {
@@ -43,11 +50,6 @@ export class WordNet implements Inventory {
   /** In ASCII order. */
   synsetIds(): string[] {
     return this.synsetTable.keysBetween('', '~');
-  }
-
-  /** A synset's place among `synsetIds`. */
-  placeOf(id: string): number {
-    return this.synsetTable.linesBefore(id);
   }
 
   namesWith(word: string): string[] {

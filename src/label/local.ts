@@ -1,78 +1,38 @@
-import { PolysemeError } from '../base/errors.js';
-import { pace, turnIsSpent } from '../base/pacing.js';
-import type { Document } from '../corpus/document.js';
-import { documentOf, type InputRecord, placeOf, textOf } from '../corpus/record.js';
 import type { Model } from '../tag/model.js';
-import { formatterFor } from './formats.js';
-import type { Chunk, Labelled, Labeller, LabelSettings, Reject } from './labeller.js';
+import { labelChunk } from './chunk.js';
+import type { Chunk, Labelled, Labeller, LabelSettings } from './labeller.js';
+import { idlestThread } from './threads.js';
 
 const CHUNK_CHARS = 2 ** 14;
-const CHUNKS_A_THREAD = 4;
-const CHUNKS_A_GPU = 64;
+const CHUNKS_A_CORE = 3;
+const CHUNKS_A_CORE_BESIDE_A_GPU = 8;
 
 /** How much input keeps a model busy. */
-export function charsInFlight({ placement: { device, threads } }: Model): number {
-  return CHUNK_CHARS * (device === 'cpu' ? CHUNKS_A_THREAD * threads : CHUNKS_A_GPU);
+export function charsInFlight({ placement, cores }: Model): number {
+  return (
+    CHUNK_CHARS * cores * (placement.device === 'cpu' ? CHUNKS_A_CORE : CHUNKS_A_CORE_BESIDE_A_GPU)
+  );
 }
 
-/** Labels with the model itself, on this thread. */
+/** Labels in this process: on a worker thread, if the model has one ready. */
+export function labelLocally(
+  model: Model,
+  chunk: Chunk,
+  settings: LabelSettings,
+  signal?: AbortSignal,
+): Promise<Labelled> {
+  const thread = idlestThread(model);
+  return thread
+    ? model.during(() => thread.label(chunk, settings))
+    : labelChunk(model, chunk, settings, signal);
+}
+
 export async function localLabeller(model: Model, settings: LabelSettings): Promise<Labeller> {
   const closing = new AbortController();
   return {
     chunkChars: CHUNK_CHARS,
     chunksInFlight: charsInFlight(model) / CHUNK_CHARS,
-    label: (chunk) => labelChunk(model, chunk, settings, closing.signal),
+    label: (chunk) => labelLocally(model, chunk, settings, closing.signal),
     close: async () => closing.abort(),
-  };
-}
-
-/** Parses, tags and formats. Every labeller comes down to this, wherever it runs. */
-export async function labelChunk(
-  model: Model,
-  { records, first, step }: Chunk,
-  { format, skipBad, ...options }: LabelSettings,
-  signal?: AbortSignal,
-): Promise<Labelled> {
-  const write = await formatterFor({ format, ...options }, model.language);
-  const faults = new Map<InputRecord, unknown>();
-  const parsed: Document[] = [];
-  for (const record of records) {
-    try {
-      parsed.push(documentOf(record));
-    } catch (error) {
-      faults.set(record, error);
-    }
-    if (turnIsSpent()) await pace(signal);
-  }
-
-  const details = options.details || format === 'table';
-  const tagged = model.tagAll(parsed, { ...options, details, signal });
-  const rejects: Reject[] = [];
-  let [text, documents, spans] = ['', 0, 0];
-  for (const [i, record] of records.entries()) {
-    const document = faults.has(record) ? undefined : (await tagged.next()).value;
-    try {
-      if (!document) throw faults.get(record);
-      text += write(document, first + i * step);
-      documents++;
-      spans += document.spans.length;
-    } catch (error) {
-      rejects.push(rejectOf(record, error));
-      if (!skipBad) break;
-    }
-  }
-  await tagged.return(undefined);
-  return { output: new TextEncoder().encode(text), rejects, documents, spans };
-}
-
-function rejectOf(record: InputRecord, error: unknown): Reject {
-  if (!(error instanceof PolysemeError)) throw error;
-  const { code, message } = error;
-  return {
-    file: record.file,
-    line: record.line,
-    code,
-    error: message.startsWith(`${record.file}:`) ? message : `${placeOf(record)}: ${message}`,
-    record: textOf(record),
   };
 }

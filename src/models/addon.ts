@@ -146,7 +146,12 @@ interface Addon {
   capabilities(): Capabilities;
   openNetwork(
     spec: NetworkSpec & Placement,
-    options: { threads: number; maxBatchTokens: number; maxQueuedTokens: number },
+    options: {
+      threads: number;
+      maxBatchTokens: number;
+      maxQueuedTokens: number;
+      sharedAs?: string;
+    },
   ): Job<Session>;
   openTrainer(
     spec: NetworkSpec & Placement,

@@ -57,9 +57,9 @@ export class BatchBuilder {
     columns.targetStarts.push(start);
     columns.targetEnds.push(end);
     columns.targetOffsets[columns.targetOffsets.length - 1]!++;
-    const classes = this.lexicon?.classes;
+    const rows = this.lexicon?.rows;
     for (const candidate of candidates)
-      columns.candidates.push(classes ? classes[candidate]!.row : candidate);
+      columns.candidates.push(rows ? rows[candidate]! : candidate);
     columns.candidateOffsets.push(columns.candidates.length);
     if (!label) return;
     for (let i = 0; i < label.length; i++) columns.labels.push(label[i]!);
@@ -90,7 +90,7 @@ export class BatchBuilder {
         for (let j = 0; config.marksCapitals && j < ids.length; j++) {
           if (isCapitalAt(usage.text, text.starts[from + j]!)) ids[j]! += config.vocabularySize;
         }
-        this.addSequence([...opening, ...ids, ...closing]);
+        this.addSequence(opening.concat(ids, closing));
       }
       const shift = opening.length - from;
       // A span of white space has no token of its own; the opening mark stands in for it.
@@ -112,7 +112,11 @@ export class BatchBuilder {
 /** The tokens that overlap a usage's word. */
 function tokensOf({ start, end }: Usage, { starts, ends }: Tokenised): [number, number] {
   let first = 0;
-  while (first < ends.length && ends[first]! <= start) first++;
+  for (let high = ends.length; first < high; ) {
+    const middle = (first + high) >> 1;
+    if (ends[middle]! <= start) first = middle + 1;
+    else high = middle;
+  }
   let last = first;
   while (last < starts.length && starts[last]! < end) last++;
   return [first, last];

@@ -20,8 +20,10 @@ export interface Classifier {
   classify(occurrences: readonly Occurrence[], watch?: Watch): Promise<number[][]>;
 }
 
-const CHUNK_ITEMS = 64;
+const CHUNK_ITEMS = 128;
 const CHUNKS_AHEAD = 64;
+// Up to this many go in one call.
+const FEW_ITEMS = 384;
 
 /** Runs any number of items through a network in small calls, so that each step is a short one. */
 export async function runInChunks<T extends Usage, R>(
@@ -36,7 +38,7 @@ export async function runInChunks<T extends Usage, R>(
     return read(await network.run(await toBatch(chunk)), chunk);
   };
   if (items.length === 0) return [];
-  if (items.length <= CHUNK_ITEMS) return runChunk([...items]);
+  if (items.length <= FEW_ITEMS) return runChunk([...items]);
   const results: R[] = [];
   for await (const part of mapInOrder(inPasses(items, CHUNK_ITEMS), runChunk, CHUNKS_AHEAD)) {
     results.push(...part);
@@ -51,16 +53,30 @@ export async function runInChunks<T extends Usage, R>(
   return results;
 }
 
-/** Turns the network's log-probability of a sense into the score that the model goes by. */
-export function calibrated(
-  logProbability: number,
+/** What a model adds to a sense's tempered log-probability. */
+export function leaning(
   { prior, rank, count }: SenseClass,
-  { temperature, rankWeight, countWeight }: Calibration,
+  { rankWeight, countWeight }: Calibration,
 ): number {
-  let score = logProbability / temperature;
-  if (prior !== 1) score += Math.log(prior);
-  if (rank > 1 && rankWeight !== 0) score -= rankWeight * Math.log(rank);
-  return count > 0 && countWeight !== 0 ? score + countWeight * Math.log(count + 1) : score;
+  return Math.log(prior) - rankWeight * Math.log(rank) + countWeight * Math.log(count + 1);
+}
+
+/** The probabilities that a model goes by, from its network's own. */
+export function calibrated(
+  {
+    candidates,
+    probabilities,
+  }: { candidates: readonly number[]; probabilities: readonly number[] },
+  classes: readonly SenseClass[],
+  calibration: Calibration,
+): number[] {
+  return softmax(
+    candidates.map(
+      (senseClass, i) =>
+        Math.log(probabilities[i]!) / calibration.temperature +
+        leaning(classes[senseClass]!, calibration),
+    ),
+  );
 }
 
 /** An encoder with a softmax head, as a Classifier. With no calibration, it gives the network's own view. */
@@ -71,13 +87,19 @@ export function networkClassifier(
   calibration?: Calibration,
 ): Classifier {
   const toBatch = (chunk: Occurrence[]): Promise<Batch> => batchOf(encoder, chunk, lexicon);
+  const temperature = calibration?.temperature ?? 1;
+  const leanings: number[] = [];
   const read = (values: Float32Array, chunk: Occurrence[]): number[][] => {
+    // A lexicon may number more classes as it meets more words.
+    while (lexicon && calibration && leanings.length < lexicon.classes.length)
+      leanings.push(leaning(lexicon.classes[leanings.length]!, calibration));
     let next = 0;
-    const scoreOf = (candidate: number): number =>
-      lexicon && calibration
-        ? calibrated(values[next++]!, lexicon.classes[candidate]!, calibration)
-        : values[next++]!;
-    return chunk.map(({ candidates }) => softmax(candidates.map(scoreOf)));
+    return chunk.map(({ candidates }) => {
+      const scores = new Array<number>(candidates.length);
+      for (let i = 0; i < scores.length; i++)
+        scores[i] = values[next++]! / temperature + (leanings[candidates[i]!] ?? 0);
+      return softmax(scores);
+    });
   };
   return {
     classify: (occurrences, watch) => runInChunks(network, occurrences, toBatch, read, watch),

@@ -38,6 +38,9 @@ export interface Found extends Range {
 /** A model's words and senses: numbers them as classes, and finds the words in text. */
 export abstract class Lexicon {
   abstract readonly classes: readonly SenseClass[];
+  /** By class, kept apart from `classes` because tagging reads them for every candidate. */
+  readonly rows: number[] = [];
+  private readonly listed: boolean[] = [];
   abstract readonly rowCount: number;
   /**
    * True where the lexicon proposes every word and phrase that it can, overlaps too, and leaves it
@@ -55,7 +58,14 @@ export abstract class Lexicon {
   abstract details(senseClass: number): SenseDetails;
 
   isListed(senseClass: number): boolean {
-    return this.classes[senseClass]!.id !== null;
+    return this.listed[senseClass]!;
+  }
+
+  /** To be called with each class, in order. */
+  protected numbered<T extends SenseClass>(senseClass: T): T {
+    this.rows.push(senseClass.row);
+    this.listed.push(senseClass.id !== null);
+    return senseClass;
   }
 
   /** The same probabilities, given that the sense is a listed one. */

@@ -16,11 +16,13 @@ export class Network {
 
   private constructor(private readonly session: Session) {}
 
-  static async open(spec: NetworkSpec, placement: Placement): Promise<Network> {
+  /** Networks of one `identity` and placement share their weights and threads, across worker threads too. */
+  static async open(spec: NetworkSpec, placement: Placement, identity?: string): Promise<Network> {
     const { device, threads } = placement;
     const maxBatchTokens = device === 'cpu' ? CPU_BATCH_TOKENS : GPU_BATCH_TOKENS;
     const maxQueuedTokens = Math.min(2 ** 30, maxBatchTokens * threads * QUEUED_BATCHES_PER_THREAD);
-    const options = { threads, maxBatchTokens, maxQueuedTokens };
+    const sharedAs = identity && JSON.stringify([identity, placement]);
+    const options = { threads, maxBatchTokens, maxQueuedTokens, sharedAs };
     return new Network(
       await runJob((core) => core.openNetwork({ ...spec, ...placement }, options)),
     );

@@ -32,7 +32,7 @@ export class SenseTable extends Lexicon {
       for (const { row = this.classes.length, count = 0, ...sense } of senses) {
         if (sense.id !== null) ranks.set(sense.pos, (ranks.get(sense.pos) ?? 0) + 1);
         const rank = sense.id === null ? 1 : ranks.get(sense.pos)!;
-        this.classes.push({ ...sense, word, lemma, row, rank, count });
+        this.classes.push(this.numbered({ ...sense, word, lemma, row, rank, count }));
       }
       for (const [pos, spellings] of Object.entries(forms)) {
         const reading = { word, pos: pos as Pos };

@@ -1,8 +1,10 @@
 import { type Encoding, Tokenizer } from 'tokenizers';
-import { detached } from '../base/collections.js';
+import { getOrCreate } from '../base/collections.js';
 import { messageOf } from '../base/errors.js';
 import { readText } from '../base/files.js';
+import { Recent } from '../base/recent.js';
 import { damaged } from './formats/safetensors.js';
+import { AsciiWordPieces } from './wordpieces.js';
 
 /** A text's token ids, and the UTF-16 range of each. */
 export interface Tokenised {
@@ -22,9 +24,10 @@ export interface Tokeniser {
   tokenise(texts: readonly string[]): Promise<Tokenised[]>;
 }
 
-const MAX_CACHED_CHUNKS = 100_000;
+const CACHED_CHUNKS = 60_000;
+const PLACEHOLDER = -1;
 const MAX_CACHED_CHARS = 40;
-const CHUNK = /\S+/g;
+const CHUNK_END = /\s|$/g;
 
 /**
  * An encoder's own tokenizer. No subword spans a space, so each chunk between spaces is tokenised
@@ -32,11 +35,12 @@ const CHUNK = /\S+/g;
  */
 export class Subwords implements Tokeniser {
   /** Each token of a chunk as three numbers: id, start, end. */
-  private readonly cache = new Map<string, number[]>();
+  private readonly cache = new Recent<number[]>(CACHED_CHUNKS);
 
   private constructor(
     readonly definition: string,
     private readonly tokenizer: Tokenizer,
+    private readonly asciiPieces: AsciiWordPieces | undefined,
     readonly opening: number[],
     readonly closing: number[],
   ) {}
@@ -47,7 +51,8 @@ export class Subwords implements Tokeniser {
 
   static async parse(definition: string, path: string): Promise<Subwords> {
     try {
-      const { added_tokens: added = [], ...settings } = JSON.parse(definition);
+      const parsed = JSON.parse(definition);
+      const { added_tokens: added = [], ...settings } = parsed;
       const tokenizer = Tokenizer.fromString(
         JSON.stringify({
           ...settings,
@@ -60,7 +65,13 @@ export class Subwords implements Tokeniser {
       const sample = await tokenizer.encode('a');
       const [ids, isMark] = [sample.getIds(), sample.getSpecialTokensMask()];
       const opening = ids.slice(0, isMark.indexOf(0));
-      return new Subwords(definition, tokenizer, opening, ids.slice(isMark.lastIndexOf(0) + 1));
+      return new Subwords(
+        definition,
+        tokenizer,
+        AsciiWordPieces.of(parsed),
+        opening,
+        ids.slice(isMark.lastIndexOf(0) + 1),
+      );
     } catch (cause) {
       throw damaged(path, `not a tokenizer (${messageOf(cause)})`);
     }
@@ -68,32 +79,40 @@ export class Subwords implements Tokeniser {
 
   async tokenise(texts: readonly string[]): Promise<Tokenised[]> {
     const missing = new Map<string, number[]>();
-    const chunksByText = texts.map((text) => {
-      const found: { offset: number; tokens: number[] }[] = [];
-      CHUNK.lastIndex = 0;
-      for (let match = CHUNK.exec(text); match; match = CHUNK.exec(text)) {
-        let tokens = this.cache.get(match[0]) ?? missing.get(match[0]);
-        if (!tokens) {
-          tokens = [];
-          missing.set(match[0], tokens);
-        }
-        found.push({ offset: match.index, tokens });
-      }
-      return found;
-    });
+    const scanned = texts.map((text) => this.scan(text, missing));
     if (missing.size > 0) await this.fill(missing);
-
-    return chunksByText.map((found) => {
+    return scanned.map(({ tokens, chunks }) => {
       const result: Tokenised = { ids: [], starts: [], ends: [] };
-      for (const { offset, tokens } of found) {
-        for (let i = 0; i < tokens.length; i += 3) {
-          result.ids.push(tokens[i]!);
-          result.starts.push(offset + tokens[i + 1]!);
-          result.ends.push(offset + tokens[i + 2]!);
-        }
+      for (let i = 0, chunk = 0; i < tokens.length; i += 3) {
+        if (tokens[i] !== PLACEHOLDER) append(result, tokens, i, i + 3, 0);
+        else append(result, chunks[chunk]!, 0, chunks[chunk++]!.length, tokens[i + 1]!);
       }
       return result;
     });
+  }
+
+  /** Where a chunk is the library's to split, `tokens` gets a placeholder and `chunks` its tokens. */
+  private scan(
+    text: string,
+    missing: Map<string, number[]>,
+  ): { tokens: number[]; chunks: number[][] } {
+    const tokens: number[] = [];
+    const chunks: number[][] = [];
+    for (let start = 0, end = 0; start < text.length; start = ++end) {
+      while (end < text.length && isPrintableAscii(text.charCodeAt(end))) end++;
+      const isAscii = end === text.length || ' \n\r\t'.includes(text[end]!);
+      if (isAscii && this.asciiPieces) {
+        this.asciiPieces.split(text, start, end, tokens);
+        continue;
+      }
+      CHUNK_END.lastIndex = end;
+      if (!isAscii) end = CHUNK_END.exec(text)!.index;
+      if (end === start) continue;
+      const chunk = text.slice(start, end);
+      tokens.push(PLACEHOLDER, start, end);
+      chunks.push(this.cache.get(chunk) ?? getOrCreate(missing, chunk, () => []));
+    }
+    return { tokens, chunks };
   }
 
   /** Tokenises new chunks in one call, off the event loop, and deals the tokens out to them. */
@@ -104,7 +123,6 @@ export class Subwords implements Tokeniser {
     const ids = encoding.getIds();
     const ranges = utf16Ranges(encoding, line);
 
-    if (this.cache.size > MAX_CACHED_CHUNKS) this.cache.clear();
     let token = 0;
     let chunkStart = 1;
     for (const [i, [chunk, tokens]] of [...missing].entries()) {
@@ -118,9 +136,27 @@ export class Subwords implements Tokeniser {
         const [start, end] = ranges[token] as [number, number];
         tokens.push(ids[token]!, inChunk(start), inChunk(end));
       }
-      if (chunk.length <= MAX_CACHED_CHARS) this.cache.set(detached(chunk), tokens);
+      if (chunk.length <= MAX_CACHED_CHARS) this.cache.set(chunk, tokens);
       chunkStart += text.length + 1;
     }
+  }
+}
+
+function isPrintableAscii(code: number): boolean {
+  return code > 32 && code < 127;
+}
+
+function append(
+  { ids, starts, ends }: Tokenised,
+  tokens: readonly number[],
+  from: number,
+  to: number,
+  offset: number,
+): void {
+  for (let i = from; i < to; i += 3) {
+    ids.push(tokens[i]!);
+    starts.push(offset + tokens[i + 1]!);
+    ends.push(offset + tokens[i + 2]!);
   }
 }
 

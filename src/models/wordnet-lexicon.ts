@@ -1,10 +1,11 @@
-import { detached, getOrCreate, unique } from '../base/collections.js';
+import { getOrCreate } from '../base/collections.js';
+import { detachedText, Recent } from '../base/recent.js';
 import { lemmasAround } from '../inventory/inventory.js';
 import { loadWordNet, type WordNet } from '../inventory/wordnet.js';
 import { normalisePos, type Pos, type Token } from '../text/analyser.js';
-import { type BaseForm, type English, loadAnalyser } from '../text/english/analyser.js';
+import { type English, loadAnalyser } from '../text/english/analyser.js';
 import { areApart } from '../text/sentences.js';
-import { fold } from '../text/tokens.js';
+import { fold, isCapitalAt } from '../text/tokens.js';
 import { type Found, Lexicon, type SenseClass, type SenseDetails } from './lexicon.js';
 
 /** The two background classes, which are also the head's first rows. Each synset has a row after them. */
@@ -14,7 +15,8 @@ const BACKGROUND_ROWS = 2;
 
 // WordNet knows these only as abbreviations and the like: inch, helium, Oregon. In capitals they may be.
 const NEVER_CONTENT = new Set('a an as at he his i in it its me or us who'.split(' '));
-const MAX_CACHED_KEYS = 200_000;
+const CACHED_KEYS = 40_000;
+const NONE: readonly never[] = [];
 
 /** A trie of the phrases that start with one word. */
 interface PhraseNode {
@@ -22,34 +24,42 @@ interface PhraseNode {
   lemmas: string[];
 }
 
+/** A token's key itself, of any part of speech, or a lemma that it may be an inflection of. */
+interface Base {
+  lemma: string;
+  pos: Pos | undefined;
+  /** The second words of the phrases that start with it. */
+  phrases: Map<string, PhraseNode> | undefined;
+}
+
 /** All that a token can be, whatever its context. */
 interface Entry {
-  /** The key itself, of any part of speech, and then the lemmas that it may be an inflection of. */
-  bases: { lemma: string; pos?: Pos }[];
+  bases: Base[];
   candidates: readonly number[];
-  /** By base. */
-  phrases: (PhraseNode | undefined)[];
+  isContentOnlyInCapitals: boolean;
 }
 
 /** Every word and phrase of WordNet. A word is looked up when first met, so opening parses nothing. */
 export class WordNetLexicon extends Lexicon {
   readonly proposes = true;
   readonly rowCount: number;
-  readonly classes: SenseClass[] = [NO_WORD, NO_PHRASE].map((row) => ({
-    id: null,
-    pos: 'NOUN',
-    synset: undefined,
-    lemma: '',
-    word: -1,
-    row,
-    prior: 1,
-    rank: 1,
-    count: 0,
-  }));
+  readonly classes: SenseClass[] = [NO_WORD, NO_PHRASE].map((row) =>
+    this.numbered({
+      id: null,
+      pos: 'NOUN',
+      synset: undefined,
+      lemma: '',
+      word: -1,
+      row,
+      prior: 1,
+      rank: 1,
+      count: 0,
+    }),
+  );
   private readonly classesByWord: number[][] = [];
   private readonly wordOfLemma = new Map<string, number>();
-  private readonly phrasesByFirstWord = new Map<string, PhraseNode>();
-  private readonly entries = new Map<string, Entry>();
+  private readonly phrasesByFirstWord = new Map<string, Base['phrases']>();
+  private readonly entries = new Recent<Entry>(CACHED_KEYS);
 
   private constructor(
     readonly wordNet: WordNet,
@@ -73,11 +83,12 @@ export class WordNetLexicon extends Lexicon {
     const entries = tokens.map(({ key }) => this.entryOf(key));
     for (let first = 0; first < tokens.length; first++) {
       const { start, end, key } = tokens[first]!;
-      const { phrases, candidates } = entries[first]!;
-      if (phrases.length > 0) found.push(...this.phrasesAt(first, text, tokens, entries));
+      const { bases, candidates, isContentOnlyInCapitals } = entries[first]!;
+      if (opensPhrase(bases, entries[first + 1]?.bases ?? NONE))
+        found.push(...this.phrasesAt(first, text, tokens, entries));
       if (candidates.length === 0 || key.length === 1) continue;
-      if (NEVER_CONTENT.has(key) && text.slice(start, end) !== key.toUpperCase()) continue;
-      found.push({ start, end, candidates });
+      if (!isContentOnlyInCapitals || isCapitalAt(text, end - 1))
+        found.push({ start, end, candidates });
     }
     return found;
   }
@@ -124,22 +135,17 @@ export class WordNetLexicon extends Lexicon {
     tokens: readonly Token[],
     entries: readonly Entry[],
   ): Found[] {
-    let sensesByLast: Map<number, number[]> | undefined;
-    const follow = (node: PhraseNode, last: number, pos?: Pos): void => {
-      for (const lemma of node.lemmas) {
-        sensesByLast ??= new Map();
-        getOrCreate(sensesByLast, last, () => []).push(...this.sensesOf(lemma, pos));
-      }
-      for (const base of (node.next && entries[last + 1]?.bases) || []) {
-        const next = !(pos && base.pos) && node.next!.get(base.lemma);
-        if (next && !areApart(text, tokens[last]!, tokens[last + 1]!))
-          follow(next, last + 1, pos ?? base.pos);
+    const sensesByLast = new Map<number, number[]>();
+    const follow = (nodes: Base['phrases'], last: number, pos?: Pos): void => {
+      for (const base of (nodes && entries[last]?.bases) ?? NONE) {
+        const node = pos && base.pos ? undefined : nodes!.get(base.lemma);
+        if (!node || areApart(text, tokens[last - 1]!, tokens[last]!)) continue;
+        for (const lemma of node.lemmas)
+          getOrCreate(sensesByLast, last, () => []).push(...this.sensesOf(lemma, pos ?? base.pos));
+        follow(node.next, last + 1, pos ?? base.pos);
       }
     };
-    const { bases, phrases } = entries[first]!;
-    for (let i = 0; i < phrases.length; i++)
-      if (phrases[i]) follow(phrases[i]!, first, bases[i]!.pos);
-    if (!sensesByLast) return [];
+    for (const { phrases, pos } of entries[first]!.bases) follow(phrases, first + 1, pos);
     return [...sensesByLast]
       .filter(([, senses]) => senses.length > 0)
       .sort(([a], [b]) => b - a)
@@ -153,19 +159,18 @@ export class WordNetLexicon extends Lexicon {
   private entryOf(token: string): Entry {
     const known = this.entries.get(token);
     if (known) return known;
-    if (this.entries.size > MAX_CACHED_KEYS) this.entries.clear();
-    const key = detached(token);
-    const inflected: BaseForm[] = this.english.baseForms(key);
-    const bases: Entry['bases'] = [{ lemma: key }, ...inflected];
+    const key = detachedText(token);
+    const bases = [{ lemma: key, pos: undefined }, ...this.english.baseForms(key)].map(
+      ({ lemma, pos }) => ({ lemma, pos, phrases: this.phrasesFrom(lemma) }),
+    );
+    const senses: number[] = [];
     // WordNet lists a few numerals, but a number is no word to tell apart.
-    const senses = /\p{L}/u.test(key)
-      ? bases.flatMap(({ lemma, pos }) => this.sensesOf(lemma, pos))
-      : [];
-    const phrases = bases.map(({ lemma }) => this.phrasesFrom(lemma));
+    for (const { lemma, pos } of /[a-z]/.test(key) ? bases : NONE)
+      senses.push(...this.sensesOf(lemma, pos));
     const entry = {
       bases,
-      candidates: senses.length > 0 ? [...this.oneOfEachSynset(senses), NO_WORD] : [],
-      phrases: phrases.some(Boolean) ? phrases : [],
+      candidates: senses.length > 0 ? this.oneOfEachSynset(senses).concat(NO_WORD) : NONE,
+      isContentOnlyInCapitals: NEVER_CONTENT.has(key),
     };
     this.entries.set(key, entry);
     return entry;
@@ -174,7 +179,7 @@ export class WordNetLexicon extends Lexicon {
   /** The network cannot tell synonyms apart, so the one for which the sense is commoner stands for all. */
   private oneOfEachSynset(senses: readonly number[]): number[] {
     const byRow = new Map<number, number>();
-    for (const sense of unique(senses)) {
+    for (const sense of senses) {
       const { row, count } = this.classes[sense]!;
       if (count > (this.classes[byRow.get(row) ?? -1]?.count ?? -1)) byRow.set(row, sense);
     }
@@ -190,19 +195,23 @@ export class WordNetLexicon extends Lexicon {
   private addWord(given: string): number | undefined {
     const senses = this.wordNet.senses(given);
     if (senses.length === 0) return undefined;
-    const [lemma, word] = [detached(given), this.classesByWord.length];
+    const [lemma, word] = [detachedText(given), this.classesByWord.length];
     let rank = 0;
-    const classes = senses.map(({ id, pos, synset, count = 0 }, i) => {
+    const classes = senses.map(({ id, pos, synset, count, place }, i) => {
       rank = pos === senses[i - 1]?.pos ? rank + 1 : 1;
-      const row = BACKGROUND_ROWS + this.wordNet.placeOf(synset);
-      return this.classes.push({ id, pos, synset, lemma, word, row, prior: 1, rank, count }) - 1;
+      const row = BACKGROUND_ROWS + place;
+      return (
+        this.classes.push(
+          this.numbered({ id, pos, synset, lemma, word, row, prior: 1, rank, count }),
+        ) - 1
+      );
     });
     this.classesByWord.push(classes);
     this.wordOfLemma.set(lemma, word);
     return word;
   }
 
-  private phrasesFrom(firstWord: string): PhraseNode | undefined {
+  private phrasesFrom(firstWord: string): Base['phrases'] {
     const known = this.phrasesByFirstWord.get(firstWord);
     if (known) return known;
     const root: PhraseNode = { lemmas: [] };
@@ -218,8 +227,15 @@ export class WordNetLexicon extends Lexicon {
       }
       node.lemmas.push(lemma);
     }
-    if (!root.next) return undefined;
-    this.phrasesByFirstWord.set(firstWord, root);
-    return root;
+    if (root.next) this.phrasesByFirstWord.set(firstWord, root.next);
+    return root.next;
   }
+}
+
+/** Few pairs of words do, and this is far cheaper than following the trie. */
+function opensPhrase(first: readonly Base[], second: readonly Base[]): boolean {
+  for (const { phrases } of first) {
+    if (phrases) for (const { lemma } of second) if (phrases.has(lemma)) return true;
+  }
+  return false;
 }

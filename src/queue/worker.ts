@@ -6,7 +6,7 @@ import { z } from 'zod';
 import { PolysemeError } from '../base/errors.js';
 import { validate } from '../base/validate.js';
 import { watchOptions } from '../base/watch.js';
-import { charsInFlight, labelChunk } from '../label/local.js';
+import { charsInFlight, labelLocally } from '../label/local.js';
 import { checkModel, type Model } from '../tag/model.js';
 import { Connection, queueSchema } from './connection.js';
 import {
@@ -54,7 +54,7 @@ export async function worker(model: Model, options: WorkerOptions): Promise<numb
 
   let documents = 0;
   const label = async ({ id, data: { run, settings, chunk } }: Job<Task>): Promise<void> => {
-    const labelled = await labelChunk(model, chunk, settings).catch((error: unknown) => {
+    const labelled = await labelLocally(model, chunk, settings).catch((error: unknown) => {
       failure.abort(error); // or a worker with a broken GPU would fail every chunk
       throw error;
     });

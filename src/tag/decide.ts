@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { argmax, groupBy } from '../base/collections.js';
-import { pace, turnIsSpent } from '../base/pacing.js';
+import { pace } from '../base/pacing.js';
 import { oneOrMany } from '../base/validate.js';
 import type { Span, TaggedSpan } from '../corpus/document.js';
 import { discourseWinner, meanProbability, type Vote } from '../ensemble/discourse.js';
@@ -24,60 +24,56 @@ export const tagOptions = z.strictObject({
 export type TagOptions = z.input<typeof tagOptions>;
 export type TagSettings = z.output<typeof tagOptions>;
 
-interface Decision extends Vote {
+export interface Decision extends Vote {
   span: Span;
   /** The chosen candidate's place. */
   choice: number;
   background: number;
 }
 
-/** Turns probabilities into labels. A span that was given, not found, always gets a listed sense. */
-export async function decide(
+/** Chooses senses, and among overlapping proposals. A span that was given always gets a listed sense. */
+export function decide(
   questions: readonly Question[],
   answers: readonly number[][],
   lexicon: Lexicon,
-  { areGiven, ...settings }: TagSettings & { areGiven: boolean },
-): Promise<TaggedSpan[]> {
+  { only }: TagSettings,
+  areGiven: boolean,
+): Decision[] {
   const mayTurnDown = lexicon.proposes && !areGiven;
   const decisions: Decision[] = [];
   let takenUpTo = 0;
   for (let i = 0; i < questions.length; i++) {
-    if (i % 64 === 63 && turnIsSpent()) await pace(settings.signal);
     if (mayTurnDown && questions[i]!.span.start < takenUpTo) continue; // it lies in a phrase
     const decision = weigh(questions[i]!, answers[i]!, lexicon, areGiven);
     if (mayTurnDown) {
       if (decision.background > NULL_ABOVE) continue;
       takenUpTo = decision.span.end;
       // A spelling may be a form of several lemmas, of which only some are wanted.
-      const { lemma } = lexicon.classes[decision.candidates[decision.choice]!]!;
-      if (settings.only && !settings.only.includes(fold(lemma))) continue;
+      if (
+        only &&
+        !only.includes(fold(lexicon.classes[decision.candidates[decision.choice]!]!.lemma))
+      )
+        continue;
     }
     decisions.push(decision);
   }
-  if (settings.discourse) followDiscourse(decisions, lexicon);
-
-  const spans: TaggedSpan[] = [];
-  for (const decision of decisions) {
-    spans.push(toSpan(decision, lexicon, settings));
-    if (spans.length % 64 === 0 && turnIsSpent()) await pace(settings.signal);
-  }
-  return spans;
+  return decisions;
 }
 
+/** Takes `probabilities` over, and leaves only the listed senses' in it. */
 function weigh(
-  { span, occurrence }: Question,
-  answer: number[],
+  { span, candidates }: Question,
+  probabilities: number[],
   lexicon: Lexicon,
   isGiven: boolean,
 ): Decision {
-  const { candidates } = occurrence;
-  const probabilities = answer.slice();
-  let [listed, background] = [0, 0];
+  let listed = 0;
+  let background = 0;
   for (let i = 0; i < candidates.length; i++) {
     if (lexicon.isListed(candidates[i]!)) {
-      listed += answer[i]!;
+      listed += probabilities[i]!;
     } else {
-      background += answer[i]!;
+      background += probabilities[i]!;
       probabilities[i] = 0;
     }
   }
@@ -91,12 +87,17 @@ function weigh(
   };
 }
 
-function followDiscourse(decisions: readonly Decision[], lexicon: Lexicon): void {
+export async function followDiscourse(
+  decisions: readonly Decision[],
+  lexicon: Lexicon,
+  signal?: AbortSignal,
+): Promise<void> {
   const listed = decisions.filter(({ background }) => background <= NULL_ABOVE);
   for (const group of groupBy(
     listed,
     ({ candidates, choice }) => lexicon.classes[candidates[choice]!]!.word,
   ).values()) {
+    await pace(signal);
     const winner = discourseWinner(group);
     if (winner === undefined) continue;
     const classes = lexicon.classesOf(lexicon.classes[winner]!.word);
@@ -113,24 +114,29 @@ function followDiscourse(decisions: readonly Decision[], lexicon: Lexicon): void
   }
 }
 
-function toSpan(
+export function toSpan(
   { span, candidates, probabilities, choice, background }: Decision,
   lexicon: Lexicon,
   { top, details, minConfidence }: TagSettings,
+  isGiven: boolean,
 ): TaggedSpan {
   const { id, lemma, pos, synset } = lexicon.classes[candidates[choice]!]!;
   const confidence = probabilities[choice]!;
   const isNull = background > NULL_ABOVE || confidence < minConfidence;
-  const tagged = withoutLabel(span) as TaggedSpan;
-  tagged.lemma ??= lemma;
+  const { start, end } = span;
+  let tagged: TaggedSpan;
   if (isNull) {
-    tagged.sense = null;
+    tagged = unlabelled({ ...span, lemma: span.lemma ?? lemma });
     if (background > NULL_ABOVE) tagged.confidence = rounded(background);
   } else {
-    tagged.pos ??= pos;
-    tagged.sense = id;
-    if (synset) tagged.synset = synset;
-    tagged.confidence = rounded(confidence);
+    tagged = synset
+      ? { start, end, lemma, pos, sense: id, synset, confidence: rounded(confidence) }
+      : { start, end, lemma, pos, sense: id, confidence: rounded(confidence) };
+    if (isGiven)
+      tagged = Object.assign(withoutLabel(span), tagged, {
+        lemma: span.lemma ?? lemma,
+        pos: span.pos ?? pos,
+      });
     if (details) Object.assign(tagged, lexicon.details(candidates[choice]!));
   }
   if (top) {

@@ -1,19 +1,14 @@
 import { createHash } from 'node:crypto';
+import { resolve } from 'node:path';
 import pLimit from 'p-limit';
 import { z } from 'zod';
 import { unique } from '../base/collections.js';
 import { PolysemeError } from '../base/errors.js';
-import { pace } from '../base/pacing.js';
+import { pace, turnIsSpent } from '../base/pacing.js';
 import { packageVersion, shippedModelPath } from '../base/paths.js';
 import { mapInOrder } from '../base/streams.js';
 import { validate } from '../base/validate.js';
-import {
-  checkDocument,
-  type Document,
-  type Span,
-  type TaggedDocument,
-  type TaggedSpan,
-} from '../corpus/document.js';
+import { checkDocument, type Document, type TaggedDocument } from '../corpus/document.js';
 import { pathsSchema } from '../corpus/read.js';
 import type { Placement } from '../models/addon.js';
 import type { SenseDetails } from '../models/lexicon.js';
@@ -22,8 +17,8 @@ import { computeOptions, placeInference, precisionSchema } from '../models/place
 import { SenseTable } from '../models/sense-table.js';
 import type { Pos } from '../text/analyser.js';
 import { fold } from '../text/tokens.js';
-import { decide, type TagOptions, type TagSettings, tagOptions, unlabelled } from './decide.js';
-import { findQuestions, type Question, recogniseSpans } from './questions.js';
+import { labelFound, labelGiven } from './annotate.js';
+import { type TagOptions, type TagSettings, tagOptions } from './decide.js';
 import { Tagger } from './tagger.js';
 
 export const loadOptions = z.strictObject({
@@ -47,20 +42,8 @@ const SHIPPED = 'default';
 export async function load(folders?: string | string[], options: LoadOptions = {}): Promise<Model> {
   const names = validate(pathsSchema, folders ?? [], 'load');
   const paths = (names.length > 0 ? names : [SHIPPED]).map(modelPath);
-  const placement = placeInference(validate(loadOptions, options, 'load'));
-  const taggers: Tagger[] = [];
-  const manifests: Manifest[] = [];
-  try {
-    for (const path of paths) {
-      const [tagger, manifest] = await Tagger.open(path, placement);
-      taggers.push(tagger);
-      manifests.push(manifest);
-    }
-  } catch (error) {
-    await Promise.all(taggers.map((tagger) => tagger.close()));
-    throw error;
-  }
-  return new Model(taggers, manifests, placement);
+  const settings = validate(loadOptions, options, 'load');
+  return Model.open(paths, placeInference(settings), settings.threads);
 }
 
 export function modelPath(name: string): string {
@@ -79,13 +62,46 @@ export class Model {
   private readonly unfinished = new Set<Promise<unknown>>();
   private closing?: Promise<void>;
 
-  /** Use `load`. */
-  constructor(
+  private announceClosed = (): void => {};
+  /** @internal */
+  readonly closed = new Promise<void>((announce) => (this.announceClosed = announce));
+
+  private constructor(
     private readonly taggers: readonly Tagger[],
     private readonly manifests: readonly Manifest[],
+    readonly folders: readonly string[],
     /** The device, precision and threads that it computes with. */
     readonly placement: Readonly<Placement>,
+    /** How many of the CPU's cores it may use in all. */
+    readonly cores: number,
   ) {}
+
+  /** @internal Use `load`. */
+  static async open(
+    folders: readonly string[],
+    placement: Placement,
+    cores: number,
+  ): Promise<Model> {
+    const taggers: Tagger[] = [];
+    const manifests: Manifest[] = [];
+    try {
+      for (const folder of folders) {
+        const [tagger, manifest] = await Tagger.open(folder, placement);
+        taggers.push(tagger);
+        manifests.push(manifest);
+      }
+    } catch (error) {
+      await Promise.all(taggers.map((tagger) => tagger.close()));
+      throw error;
+    }
+    return new Model(
+      taggers,
+      manifests,
+      folders.map((folder) => resolve(folder)),
+      placement,
+      cores,
+    );
+  }
 
   /** That of its first folder. */
   get language(): string {
@@ -160,8 +176,17 @@ export class Model {
   close(): Promise<void> {
     this.closing ??= Promise.allSettled(this.unfinished).then(async () => {
       await Promise.all(this.taggers.map((tagger) => tagger.close()));
+      this.announceClosed();
     });
     return this.closing;
+  }
+
+  /** @internal Makes `close` wait for some work, which must not begin after it. */
+  during<T>(work: () => Promise<T>): Promise<T> {
+    if (this.closing) return Promise.reject(new PolysemeError('CLOSED', 'The model is closed.'));
+    const result = work().finally(() => this.unfinished.delete(result));
+    this.unfinished.add(result);
+    return result;
   }
 
   private check(options: TagOptions): TagSettings {
@@ -175,80 +200,16 @@ export class Model {
   }
 
   private async start(input: Input, settings: TagSettings, place: string): Promise<TaggedDocument> {
-    if (this.closing) throw new PolysemeError('CLOSED', 'The model is closed.');
     const document = checkDocument(typeof input === 'string' ? { text: input } : input, place);
-    const work = this.limit(async () => {
-      await pace(settings.signal);
+    const label = async (): Promise<TaggedDocument> => {
+      if (turnIsSpent() || settings.signal?.aborted) await pace(settings.signal);
       const spans = document.spans
-        ? await this.labelGiven(document.text, document.spans, settings)
-        : await this.labelFound(document.text, settings);
-      return { ...document, spans };
-    });
-    this.unfinished.add(work);
-    return work.finally(() => this.unfinished.delete(work));
+        ? await labelGiven(document.text, document.spans, this.taggers, settings)
+        : await labelFound(document.text, this.taggers, settings);
+      return Object.assign(document, { spans });
+    };
+    return this.during(() => this.limit(label));
   }
-
-  private async labelGiven(
-    text: string,
-    spans: Span[],
-    settings: TagSettings,
-  ): Promise<TaggedSpan[]> {
-    const labels = new Map<Span, TaggedSpan>();
-    for (const tagger of this.taggers) {
-      const open = spans.filter((span) => !labels.has(span));
-      const questions = wanted(
-        await recogniseSpans(text, open, tagger, settings.signal),
-        tagger,
-        settings,
-      );
-      for (const [i, label] of (await answer(questions, tagger, settings, true)).entries())
-        labels.set(questions[i]!.span, label);
-    }
-    return spans.map((span) => labels.get(span) ?? unlabelled(span));
-  }
-
-  private async labelFound(text: string, settings: TagSettings): Promise<TaggedSpan[]> {
-    let spans: TaggedSpan[] = [];
-    for (const tagger of this.taggers) {
-      const questions = wanted(
-        await findQuestions(text, tagger, settings.signal),
-        tagger,
-        settings,
-      );
-      const labels = await answer(outside(spans, questions), tagger, settings, false);
-      spans = spans.length === 0 ? labels : [...spans, ...labels].sort((a, b) => a.start - b.start);
-    }
-    return spans;
-  }
-}
-
-async function answer(
-  questions: Question[],
-  tagger: Tagger,
-  settings: TagSettings,
-  areGiven: boolean,
-): Promise<TaggedSpan[]> {
-  const answers = await tagger.classify(
-    questions.map(({ occurrence }) => occurrence),
-    { signal: settings.signal },
-  );
-  return decide(questions, answers, tagger.lexicon, { ...settings, areGiven });
-}
-
-function wanted(questions: Question[], { lexicon }: Tagger, { only }: TagSettings): Question[] {
-  if (!only) return questions;
-  return questions.filter(({ occurrence }) =>
-    occurrence.candidates.some((i) => only.includes(fold(lexicon.classes[i]!.lemma))),
-  );
-}
-
-/** The questions that overlap no taken span. Both lists are in order. */
-function outside(taken: readonly Span[], questions: Question[]): Question[] {
-  let next = 0;
-  return questions.filter(({ span }) => {
-    while (next < taken.length && taken[next]!.end <= span.start) next++;
-    return next === taken.length || taken[next]!.start >= span.end;
-  });
 }
 
 export function checkModel(model: unknown, place: string): void {

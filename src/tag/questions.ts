@@ -1,14 +1,13 @@
-import { pace, turnIsSpent } from '../base/pacing.js';
+import { pace } from '../base/pacing.js';
 import type { Span } from '../corpus/document.js';
 import type { Occurrence } from '../models/classifier.js';
 import type { Lexicon } from '../models/lexicon.js';
 import { outsideAddresses } from '../text/addresses.js';
 import { Context, contextsOf } from '../text/context.js';
 
-/** A span that a model can label. */
-export interface Question {
+/** A word that a model can label: `span` is its place in the document, and the rest in its context. */
+export interface Question extends Occurrence {
   span: Span;
-  occurrence: Occurrence;
 }
 
 /** How a model sees a text: the words that it knows, and how much it reads around them. */
@@ -18,9 +17,17 @@ export interface Viewpoint {
   contextChars: number;
 }
 
-/** Every use of the lexicon's words in one context, in order. */
-export function questionsIn(text: string, context: Context, lexicon: Lexicon): Question[] {
-  const questions: Question[] = [];
+// A section ends with the context that reaches either. It may hold no question.
+const SECTION_QUESTIONS = 256;
+const SECTION_CHARS = 8000;
+
+/** Appends every use of the lexicon's words in one context, in order. */
+export function questionsIn(
+  text: string,
+  context: Context,
+  lexicon: Lexicon,
+  questions: Question[] = [],
+): Question[] {
   for (const sentence of context.sentences) {
     const found = lexicon.found(text, lexicon.segmenter.tokens(text, sentence));
     for (const { start, end, candidates } of outsideAddresses(found, text, sentence))
@@ -29,44 +36,63 @@ export function questionsIn(text: string, context: Context, lexicon: Lexicon): Q
   return questions;
 }
 
-export async function findQuestions(
+/** Every use of the lexicon's words, in order and in sections. */
+export function* foundIn(
   text: string,
   { lexicon, contextChars }: Viewpoint,
-  signal?: AbortSignal,
-): Promise<Question[]> {
-  const questions: Question[] = [];
+): Generator<Question[]> {
+  let [section, start]: [Question[], number] = [[], 0];
   for (const context of contextsOf(text, lexicon.segmenter, contextChars)) {
-    for (const question of questionsIn(text, context, lexicon)) questions.push(question);
-    if (turnIsSpent()) await pace(signal);
+    questionsIn(text, context, lexicon, section);
+    if (section.length < SECTION_QUESTIONS && context.end - start < SECTION_CHARS) continue;
+    yield section;
+    [section, start] = [[], context.end];
   }
-  return questions;
+  if (section.length > 0) yield section;
 }
 
-/** Those of the given spans whose word the lexicon knows, in the order of the text. */
-export async function recogniseSpans(
+/** Those of the given spans whose word the lexicon knows, in the order of the text and in sections. */
+export function* recognisedIn(
   text: string,
   spans: readonly Span[],
   { lexicon, contextChars }: Viewpoint,
-  signal?: AbortSignal,
-): Promise<Question[]> {
-  const questions: Question[] = [];
+): Generator<Question[]> {
   const contexts = contextsOf(text, lexicon.segmenter, contextChars);
   let context: Context = contexts.next().value ?? new Context(text, [{ start: 0, end: 0 }]);
   let next: Context | undefined = contexts.next().value;
+  let [section, start, looked]: [Question[], number, number] = [[], 0, 0];
   for (const span of spans.toSorted((a, b) => a.start - b.start)) {
-    while (next && context.end <= span.start) [context, next] = [next, contexts.next().value];
+    while (next && context.end <= span.start) {
+      [context, next] = [next, contexts.next().value];
+      if (looked < SECTION_QUESTIONS && context.start - start < SECTION_CHARS) continue;
+      yield section;
+      [section, start, looked] = [[], context.start, 0];
+    }
     const candidates = lexicon.candidatesOfSpan(
       text.slice(span.start, span.end),
       span.lemma,
       span.pos,
     );
-    if (candidates.length > 0) questions.push(questionOn(span, candidates, context));
-    if (turnIsSpent()) await pace(signal);
+    if (candidates.length > 0) section.push(questionOn(span, candidates, context));
+    // One sentence may be given any number of spans.
+    if (++looked % (4 * SECTION_QUESTIONS) === 0) yield section.splice(0);
+  }
+  if (section.length > 0) yield section;
+}
+
+export async function allOf(
+  sections: Iterable<Question[]>,
+  signal?: AbortSignal,
+): Promise<Question[]> {
+  const questions: Question[] = [];
+  for (const section of sections) {
+    for (const question of section) questions.push(question);
+    await pace(signal);
   }
   return questions;
 }
 
 function questionOn(span: Span, candidates: readonly number[], context: Context): Question {
   const { text, start, end } = context.usageOf(span);
-  return { span, occurrence: { text, start, end, candidates } };
+  return { text, start, end, candidates, span };
 }

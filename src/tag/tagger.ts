@@ -9,26 +9,50 @@ import { SenseTable } from '../models/sense-table.js';
 import { WordNetLexicon } from '../models/wordnet-lexicon.js';
 import { loadLanguage } from '../text/languages.js';
 import type { Viewpoint } from './questions.js';
+import { sharingCalls } from './sharing.js';
+
+const GPU_SECTIONS_AHEAD = 64;
 
 /** One model at work: gives the probabilities of its words' senses. */
 export class Tagger implements Classifier, Viewpoint {
   private constructor(
     readonly lexicon: Lexicon,
     readonly contextChars: number,
+    /** How many sections of one text keep the network busy. */
+    readonly sectionsAhead: number,
     private readonly network: Network,
     private readonly classifier: Classifier,
   ) {}
 
   static async open(folder: string, placement: Placement): Promise<[Tagger, Manifest]> {
     const model = await readModel(folder);
-    return [await Tagger.of(model, await lexiconOf(model.manifest), placement), model.manifest];
+    const { manifest } = model;
+    const lexicon = await lexiconOf(manifest);
+    const identity = JSON.stringify([
+      manifest.sha256.weights,
+      manifest.architecture,
+      lexicon.rowCount,
+    ]);
+    return [await Tagger.of(model, lexicon, placement, identity), manifest];
   }
 
-  static async of(model: StoredModel, lexicon: Lexicon, placement: Placement): Promise<Tagger> {
+  static async of(
+    model: StoredModel,
+    lexicon: Lexicon,
+    placement: Placement,
+    identity?: string,
+  ): Promise<Tagger> {
     const { architecture, calibration } = model.manifest;
-    const network = await Network.open(specOf(model, lexicon.rowCount), placement);
+    const network = await Network.open(specOf(model, lexicon.rowCount), placement, identity);
     const classifier = networkClassifier(network, model.encoder, lexicon, calibration);
-    return new Tagger(lexicon, architecture.contextChars, network, classifier);
+    const sectionsAhead = placement.device === 'cpu' ? placement.threads + 2 : GPU_SECTIONS_AHEAD;
+    return new Tagger(
+      lexicon,
+      architecture.contextChars,
+      sectionsAhead,
+      network,
+      sharingCalls(classifier),
+    );
   }
 
   classify(occurrences: readonly Occurrence[], watch?: Watch): Promise<number[][]> {

@@ -4,7 +4,7 @@ import { normalised } from '../../base/probabilities.js';
 import type { Document, Span } from '../../corpus/document.js';
 import type { Lexicon } from '../../models/lexicon.js';
 import { senseNamed } from '../../models/sense-table.js';
-import { findQuestions, type Question, questionsIn, recogniseSpans } from '../../tag/questions.js';
+import { allOf, foundIn, type Question, questionsIn, recognisedIn } from '../../tag/questions.js';
 import { contextsOf } from '../../text/context.js';
 import type { Course, Example } from './course.js';
 import { isNoSense, labelsOf } from './words.js';
@@ -19,8 +19,8 @@ export async function givenExamples(
   course: Course,
 ): Promise<(Example & { span: Span })[]> {
   const labelled = (spans ?? []).filter((span) => labelsOf(span).length > 0);
-  const questions = await recogniseSpans(text, labelled, course, course.watch.signal);
-  return questions.flatMap(({ span, occurrence }) => {
+  const questions = await allOf(recognisedIn(text, labelled, course), course.watch.signal);
+  return questions.flatMap(({ span, ...occurrence }) => {
     const senses = occurrence.candidates.map((i) => course.lexicon.classes[i]!);
     const placeOf = (label: string): number =>
       isNoSense(label) ? senses.findIndex(({ id }) => id === null) : senseNamed(label, senses);
@@ -41,15 +41,13 @@ export async function trainingExamples(
   course: Course,
 ): Promise<Example[]> {
   const { lexicon, watch } = course;
-  const found = await findQuestions(document.text, course, watch.signal);
+  const found = await allOf(foundIn(document.text, course), watch.signal);
   const placeOf = ({ start, end }: Span): string => `${start} ${end}`;
-  const foundAt = new Map(
-    found.map(({ span, occurrence }) => [placeOf(span), occurrence.candidates]),
-  );
+  const foundAt = new Map(found.map(({ span, candidates }) => [placeOf(span), candidates]));
   const examples = given.map((example) =>
     widened(example, foundAt.get(placeOf(example.span)), lexicon),
   );
-  for (const { span, occurrence } of lexicon.proposes ? ruledOut(found, document, course) : []) {
+  for (const { span, ...occurrence } of lexicon.proposes ? ruledOut(found, document, course) : []) {
     const label = occurrence.candidates.map((i) => Number(!lexicon.isListed(i)));
     examples.push({ ...occurrence, label, span });
   }
@@ -105,7 +103,7 @@ export async function dictionaryExamples({ lexicon, glossary, watch }: Course): 
       const questions = [...contextsOf(text, lexicon.segmenter, text.length)].flatMap((context) =>
         questionsIn(text, context, lexicon),
       );
-      const labelled = questions.map(({ occurrence }) => ({
+      const labelled = questions.map(({ span, ...occurrence }) => ({
         ...occurrence,
         label: normalised(
           occurrence.candidates.map((i) => Number(lexicon.classes[i]!.row === row)),

@@ -32,9 +32,7 @@ export async function selfLabel(
   const seeds = new Random(workshop.seed);
   const label = async (readings: Reading[]): Promise<Batch> => {
     const random = new Random(seeds.below(2 ** 32));
-    const occurrences = readings.flatMap(({ questions }) =>
-      questions.map(({ occurrence }) => occurrence),
-    );
+    const occurrences = readings.flatMap(({ questions }) => questions);
     const opinions = await Promise.all(
       teachers.map((teacher) => teacher.classify(occurrences, { signal: watch.signal })),
     );
@@ -42,12 +40,12 @@ export async function selfLabel(
     const examples: Example[] = [];
     for (const { text, context, questions } of readings) {
       const labelled: Labelled[] = [];
-      for (const { span, occurrence } of questions) {
+      for (const { span, candidates } of questions) {
         const lesson = lessonFrom(meanAt(opinions, next++), recipe.selfLearning);
         if (lesson)
           labelled.push({
             span,
-            candidates: occurrence.candidates,
+            candidates,
             label: lesson.label,
             weight: lesson.weight,
           });
@@ -105,7 +103,7 @@ async function* readingsOf(
   for await (const { text } of documents) {
     for (const context of contextsOf(text, lexicon.segmenter, contextChars)) {
       const questions = questionsIn(text, context, lexicon).filter(
-        ({ occurrence }) => occurrence.candidates.length > 1,
+        ({ candidates }) => candidates.length > 1,
       );
       await pace(watch.signal);
       if (questions.length === 0) continue;

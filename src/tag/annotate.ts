@@ -1,0 +1,116 @@
+import { pace, turnIsSpent } from '../base/pacing.js';
+import { mapInOrder } from '../base/streams.js';
+import type { Span, TaggedSpan } from '../corpus/document.js';
+import { fold } from '../text/tokens.js';
+import {
+  type Decision,
+  decide,
+  followDiscourse,
+  type TagSettings,
+  toSpan,
+  unlabelled,
+} from './decide.js';
+import { foundIn, type Question, recognisedIn } from './questions.js';
+import type { Tagger } from './tagger.js';
+
+// A shorter text is one section, and is spared the cost of a stream.
+const SHORT_TEXT_CHARS = 2000;
+
+/** Labels exactly these spans. Each goes to the first tagger that knows its word. */
+export async function labelGiven(
+  text: string,
+  spans: readonly Span[],
+  taggers: readonly Tagger[],
+  settings: TagSettings,
+): Promise<TaggedSpan[]> {
+  const labels = new Map<Span, TaggedSpan>();
+  for (const tagger of taggers) {
+    const open = spans.filter((span) => !labels.has(span));
+    const isShort = text.length <= SHORT_TEXT_CHARS && open.length <= SHORT_TEXT_CHARS;
+    await answer(recognisedIn(text, open, tagger), isShort, tagger, settings, true, (decision) =>
+      labels.set(decision.span, toSpan(decision, tagger.lexicon, settings, true)),
+    );
+  }
+  return spans.map((span) => labels.get(span) ?? unlabelled(span));
+}
+
+/** Finds the words and labels them. A later tagger gets what the earlier ones have left. */
+export async function labelFound(
+  text: string,
+  taggers: readonly Tagger[],
+  settings: TagSettings,
+): Promise<TaggedSpan[]> {
+  let spans: TaggedSpan[] = [];
+  for (const tagger of taggers) {
+    const added: TaggedSpan[] = [];
+    const sections = foundIn(text, tagger);
+    await answer(
+      spans.length === 0 ? sections : outside(spans, sections),
+      text.length <= SHORT_TEXT_CHARS,
+      tagger,
+      settings,
+      false,
+      (decision) => added.push(toSpan(decision, tagger.lexicon, settings, false)),
+    );
+    spans = spans.length === 0 ? added : [...spans, ...added].sort((a, b) => a.start - b.start);
+  }
+  return spans;
+}
+
+/** Only a few sections are under way at once, so a long text neither fills memory nor holds others up. */
+async function answer(
+  sections: Iterable<Question[]>,
+  isShort: boolean,
+  tagger: Tagger,
+  settings: TagSettings,
+  areGiven: boolean,
+  take: (decision: Decision) => void,
+): Promise<void> {
+  const { lexicon } = tagger;
+  const { only, discourse, signal } = settings;
+  const isWanted = ({ candidates }: Question): boolean =>
+    candidates.some((i) => only!.includes(fold(lexicon.classes[i]!.lemma)));
+  const decideOn = async (section: Question[]): Promise<Decision[]> => {
+    const questions = only ? section.filter(isWanted) : section;
+    const answers = await tagger.classify(questions, { signal });
+    if (turnIsSpent()) await pace(signal);
+    return decide(questions, answers, lexicon, settings, areGiven);
+  };
+
+  // A document's uses of a word vote together, so those decisions wait for the end.
+  const waiting: Decision[] = [];
+  const collect = (decisions: Decision[]): void =>
+    decisions.forEach(discourse ? (one) => waiting.push(one) : take);
+  if (isShort) for (const section of sections) collect(await decideOn(section));
+  else
+    for await (const decisions of mapInOrder(
+      paced(sections, signal),
+      decideOn,
+      tagger.sectionsAhead,
+    ))
+      collect(decisions);
+  if (!discourse) return;
+  await followDiscourse(waiting, lexicon, signal);
+  for (const decision of waiting) {
+    take(decision);
+    if (turnIsSpent()) await pace(signal);
+  }
+}
+
+async function* paced<T>(items: Iterable<T>, signal?: AbortSignal): AsyncGenerator<T> {
+  for (const item of items) {
+    yield item;
+    await pace(signal);
+  }
+}
+
+/** The questions that overlap no taken span. Both are in order. */
+function* outside(taken: readonly Span[], sections: Iterable<Question[]>): Generator<Question[]> {
+  let next = 0;
+  for (const questions of sections) {
+    yield questions.filter(({ span }) => {
+      while (next < taken.length && taken[next]!.end <= span.start) next++;
+      return next === taken.length || taken[next]!.start >= span.end;
+    });
+  }
+}

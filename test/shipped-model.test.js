@@ -1,0 +1,177 @@
+import { readdirSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { Writable } from 'node:stream';
+import test from 'ava';
+import fc from 'fast-check';
+import { Tokenizer } from 'tokenizers';
+import { shippedModelPath } from '../dist/base/paths.js';
+import { evaluate, load, tagFiles } from '../dist/index.js';
+import { idlestThread } from '../dist/label/threads.js';
+import { Subwords } from '../dist/models/subwords.js';
+import {
+  collect,
+  dataTest,
+  fileWith,
+  jsonl,
+  parseJsonl,
+  polyseme,
+  quickModel,
+} from './support/index.js';
+
+const model = await load();
+
+/** The tagged words, each as it is written. */
+async function tagged(text, options, by = model) {
+  const { spans } = await by.tag(text, options);
+  return Object.fromEntries(spans.map((span) => [text.slice(span.start, span.end), span]));
+}
+
+test('the model is at most 40 MB', (t) => {
+  const sizes = readdirSync(shippedModelPath).map(
+    (name) => statSync(join(shippedModelPath, name)).size,
+  );
+  t.true(sizes.reduce((a, b) => a + b) <= 40e6);
+});
+
+test('tells senses and parts of speech apart', async (t) => {
+  t.like((await tagged('She sat on the bank of the river.')).bank, {
+    lemma: 'bank',
+    pos: 'NOUN',
+    sense: 'bank%1:17:01::',
+    synset: '09213565-n',
+  });
+  t.is((await tagged('The bank raised its interest rates.')).bank.sense, 'bank%1:14:00::');
+  t.is((await tagged('They bank online.')).bank.pos, 'VERB');
+  t.like((await tagged('The geese were feeding.')).geese, { lemma: 'goose', pos: 'NOUN' });
+});
+
+test('finds a phrase, but not words that only stand together', async (t) => {
+  t.is((await tagged('He gave up smoking.'))['gave up'].lemma, 'give up');
+  t.is((await tagged('She opened two bank accounts.'))['bank accounts'].lemma, 'bank account');
+  t.deepEqual(Object.keys(await tagged('They went to the city.')), ['went', 'city']);
+});
+
+test('leaves function words, unknown names, numbers and addresses alone', async (t) => {
+  const text =
+    'He will be living in Paris with John Baker for 12 years; see https://bank.example/river or mail bill@post.org.';
+  t.deepEqual(Object.keys(await tagged(text)), ['living', 'Paris', 'years', 'see', 'mail']);
+});
+
+test('a given span gets a sense of its lemma and part of speech, or null', async (t) => {
+  const spans = [
+    { start: 0, end: 4, lemma: 'bank', pos: 'VERB', note: 'kept' },
+    { start: 5, end: 13 },
+    { start: 0, end: 4, pos: 'ADV' },
+    { start: 14, end: 22 },
+  ];
+  const [verb, unknown, misfit, phrase] = (
+    await model.tag({ text: 'bank flurbnik gives up', spans })
+  ).spans;
+  t.regex(verb.sense, /^bank%2/);
+  t.is(verb.note, 'kept');
+  t.deepEqual([unknown.sense, misfit.sense, phrase.lemma], [null, null, 'give up']);
+});
+
+test('details give what a search index expands with', async (t) => {
+  const { car } = await tagged('She parked the car.', { details: true });
+  t.is(car.supersense, 'noun.artifact');
+  t.true(car.synonyms.includes('automobile') && car.hypernyms.includes('motor vehicle'));
+  t.regex(car.gloss, /motor vehicle/);
+});
+
+test('only keeps the forms of the named lemmas, and refuses an unknown one', async (t) => {
+  const text = 'She found two keys. They will found a school.';
+  const { spans } = await model.tag(text, { only: ['Find', 'key'] });
+  t.deepEqual(
+    spans.map(({ lemma }) => lemma),
+    ['find', 'key'],
+  );
+  await t.throwsAsync(model.tag(text, { only: 'flurbnik' }), { code: 'UNKNOWN_WORD' });
+});
+
+test('a bootstrapped model stacks over it', async (t) => {
+  const stacked = await load([(await quickModel()).output, 'default']);
+  const words = await tagged('I wrote the script in Python.', {}, stacked);
+  t.is(words.Python.sense, 'language');
+  t.regex(words.wrote.sense, /^write%2/);
+});
+
+test('the command needs no model', async (t) => {
+  const { stdout } = await polyseme(['tag', '--text', 'A crane lifted the beam.']);
+  t.is(parseJsonl(stdout)[0].spans[0].sense, 'crane%1:06:00::');
+});
+
+const SENTENCES = [
+  'A dog barked.',
+  'They set the table and left.',
+  'Light travels fast.',
+  'Prices fell in March.',
+];
+
+test('a long text gives each sentence its own answers', async (t) => {
+  const sentences = Array(300).fill(SENTENCES).flat();
+  const { spans } = await model.tag(sentences.join(' '));
+  const alone = await collect(model.tagAll(sentences));
+  const answer = ({ sense, confidence }) => [sense, confidence];
+  t.deepEqual(
+    spans.map(answer),
+    alone.flatMap((document) => document.spans.map(answer)),
+  );
+});
+
+test('worker threads write the same bytes', async (t) => {
+  const padding = ' '.repeat(4000);
+  const path = fileWith(
+    'in.jsonl',
+    jsonl(
+      Array(20)
+        .fill(SENTENCES)
+        .flat()
+        .map((text, id) => ({ id, text: text + padding })),
+    ),
+  );
+  const outputOf = async (by) => {
+    const pieces = [];
+    const output = new Writable({ write: (piece, _, done) => done(void pieces.push(piece)) });
+    await tagFiles(by, path, { output, top: 2 });
+    return Buffer.concat(pieces).toString();
+  };
+  const threaded = await load(undefined, { threads: 7 });
+  const expected = await outputOf(threaded);
+  while (!idlestThread(threaded)) await new Promise((resolve) => setTimeout(resolve, 50));
+  t.is(await outputOf(threaded), expected);
+  await threaded.close();
+  t.is((await model.tag('A dog.')).spans.length, 1);
+});
+
+test("ASCII is split as the tokenizer's own library splits it", async (t) => {
+  const subwords = await Subwords.read(join(shippedModelPath, 'tokenizer.json'));
+  const library = Tokenizer.fromString(
+    JSON.stringify({
+      ...JSON.parse(subwords.definition),
+      added_tokens: [],
+      padding: null,
+      truncation: null,
+    }),
+  );
+  const piece = fc.oneof(
+    fc.string(),
+    fc.constantFrom(' ', '\n', 'Unbelievably', 'café', '##s', 'x'.repeat(101)),
+  );
+  const property = fc.asyncProperty(fc.array(piece), async (pieces) => {
+    const text = pieces.join('');
+    const [{ ids, starts, ends }] = await subwords.tokenise([text]);
+    const expected = await library.encode(text, null, { addSpecialTokens: false });
+    t.deepEqual(
+      [ids, starts.map((start, i) => [start, ends[i]])],
+      [expected.getIds(), expected.getOffsets()],
+    );
+  });
+  await fc.assert(property, { seed: 1, numRuns: 300 });
+});
+
+dataTest('scores on SemEval-2007 as its card says', async (t) => {
+  const path = join(process.env.POLYSEME_DATA, 'en/unified/semeval2007.data.xml');
+  t.true((await evaluate(model, path)).pooled.f1 > 0.73);
+  t.true((await evaluate(model, path, { findSpans: true })).pooled.recall > 0.68);
+});
