@@ -1,10 +1,12 @@
 import { execFile } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
+import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
-import { cachePath, lexiconPath, packageRoot } from '../base/paths.js';
+import { cachePath, lexiconPath, shippedModelPath } from '../base/paths.js';
 import type { Capabilities } from './addon.js';
+import { howToRestore } from './load-failure.js';
 import { whyNoGpu } from './placement.js';
 
 export interface Check {
@@ -15,7 +17,6 @@ export interface Check {
 
 /** Checks the installation. The addon is tried in a child process, so a crash becomes a diagnosis. */
 export async function doctor(): Promise<Check[]> {
-  const hasWordNet = existsSync(lexiconPath('wordnet-synsets.tsv'));
   return [
     {
       name: 'Node',
@@ -23,13 +24,15 @@ export async function doctor(): Promise<Check[]> {
       detail: `${process.version} on ${process.platform}-${process.arch}, ${availableParallelism()} threads`,
     },
     ...(await probe()),
-    {
-      name: 'WordNet',
-      isOk: hasWordNet,
-      detail: hasWordNet ? '3.0' : `missing; run "npm run setup" in ${packageRoot}`,
-    },
+    present('WordNet', lexiconPath('wordnet-synsets.tsv'), '3.0'),
+    present('English model', join(shippedModelPath, 'model.safetensors'), shippedModelPath),
     { name: 'Encoder cache', isOk: true, detail: cachePath('encoders') },
   ];
+}
+
+function present(name: string, path: string, detail: string): Check {
+  const isOk = existsSync(path);
+  return { name, isOk, detail: isOk ? detail : `${path} is missing. ${howToRestore()}` };
 }
 
 async function probe(): Promise<Check[]> {
@@ -53,7 +56,7 @@ async function probe(): Promise<Check[]> {
   } catch (error) {
     const { signal, stderr } = error as { signal?: string; stderr?: string };
     const detail = signal
-      ? `the test process died of ${signal}; rebuild with "npm run setup" in ${packageRoot}`
+      ? `the test process died of ${signal}. ${howToRestore()}`
       : (stderr ?? '').trim();
     return [{ name: 'Native core', isOk: false, detail }];
   }
