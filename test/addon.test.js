@@ -1,6 +1,9 @@
 // Nothing that JavaScript passes to the native core may crash the process.
+import { readFileSync } from 'node:fs';
 import test from 'ava';
 import fc from 'fast-check';
+import { range } from '../dist/base/collections.js';
+import { Random } from '../dist/base/random.js';
 import { addon } from '../dist/models/addon.js';
 import { batchOf } from '../dist/models/batch.js';
 import { loadEncoder } from '../dist/models/checkpoint.js';
@@ -156,6 +159,30 @@ test('the addon refuses bad word2vec calls', (t) => {
     await addon().word2vec({ ...given.training, corpusPath, outputPath }).result;
     await addon().neighbours(given.search).result;
   });
+});
+
+test('a long run of one word does not ruin word vectors', async (t) => {
+  const WORDS = 20_000;
+  const random = new Random(1);
+  const sentences = range(4000).map((i) => {
+    const topic = 10 * random.below(20);
+    return i % 1000 === 500 ? Array(2000).fill(0) : range(10).map(() => topic + random.below(10));
+  });
+  const ids = Int32Array.from(sentences.flatMap((sentence) => [...sentence, -1]));
+  const outputPath = freshPath('vectors.bin');
+  await addon().word2vec({
+    corpusPath: fileWith('ids.bin', Buffer.from(ids.buffer)),
+    outputPath,
+    counts: new Int32Array(WORDS).fill(1), // every word is rare, so none is skipped
+    dimensions: 32,
+    window: 3,
+    negatives: 5,
+    epochs: 3,
+    threads: 1,
+    seed: 1,
+  }).result;
+  const values = new Float32Array(new Uint8Array(readFileSync(outputPath)).buffer);
+  t.true(values.every((value) => Math.abs(value) < 1e4));
 });
 
 test('the queue is bounded, and a cancelled job stops', async (t) => {

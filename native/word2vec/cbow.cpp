@@ -33,6 +33,16 @@ INLINED float sigmoid(float x) {
   return (x >= 0 ? 1 : small) / (1 + small);
 }
 
+// Where a block repeats a word, as lists and tables do, its steps add up and overshoot. Without a
+// bound, inputs and outputs would then feed each other until every vector is ruined.
+INLINED void boundLength(float* context, int64_t width) {
+  constexpr float kMaxLength = 12;
+  const float squares = dot(context, context, width);
+  if (squares <= kMaxLength * kMaxLength) return;
+  const float factor = kMaxLength / std::sqrt(squares);
+  for (int64_t i = 0; i < width; ++i) context[i] *= factor;
+}
+
 INLINED void prefetch(const float* row, int64_t width) {
   for (int64_t i = 0; i < width; i += Cbow::Line::kFloats) __builtin_prefetch(row + i, 1);
 }
@@ -72,6 +82,7 @@ VECTORISED void learnBlock(Matrix inputs, Matrix outputs, Matrix scratch,
     for (int64_t j = 0; j < std::ssize(window); ++j) {
       if (j != centre) addScaled(contexts[i], inputs[window[j]], share, width);
     }
+    boundLength(contexts[i], width);
   }
   for (const auto negative : negatives) {
     std::array<float, Cbow::kBlockPositions> rates{};
