@@ -36,6 +36,10 @@ const dataWith = (ids) =>
   );
 const OWN_IDS = dataWith({ river: 'river', money: 'money' });
 const WORDNET_KEYS = dataWith({ river: RIVER, money: MONEY });
+const RAW = fileWith(
+  'raw.txt',
+  'Willows line the river bank.\n\nThe bank lends money to farmers.\n\nNothing here.',
+);
 const QUICK = { epochs: 8, layers: 1, batchSequences: 4 };
 
 async function trained(options) {
@@ -73,6 +77,20 @@ for (const learnDefinitions of [false, true]) {
     t.regex(spans[0].gloss, /tip laterally/);
   });
 }
+
+test('gloss leaves the encoder frozen by default, and can still learn from raw text', async (t) => {
+  const stages = new Set();
+  const { model, output } = await trained({
+    data: WORDNET_KEYS,
+    unlabelled: RAW,
+    recipe: { layers: undefined, selfLearning: { threshold: 0 } },
+    onProgress: ({ stage }) => stages.add(stage),
+  });
+  t.true(manifestOf(output).architecture.encoder.appendSentence);
+  t.true(stages.has('Self-learning'));
+  t.is(await senseIn(model, 'They sat on the muddy bank of the river.'), RIVER);
+  t.is(await senseIn(model, 'The bank refused me a loan.'), MONEY);
+});
 
 test('a use labelled "none" teaches when to give no sense', async (t) => {
   const names = [
@@ -123,11 +141,6 @@ test('stops early when the dev labels get no better', async (t) => {
   t.true(messages.length < 10, messages.join('\n'));
 });
 
-const RAW = fileWith(
-  'raw.txt',
-  'Willows line the river bank.\n\nThe bank lends money to farmers.\n\nNothing here.',
-);
-
 for (const regime of ['joint', 'labelled-first', 'unlabelled-first']) {
   test(`self-learning runs in the regime ${regime}`, async (t) => {
     const stages = new Set();
@@ -161,6 +174,64 @@ test('a teacher of other words is refused', async (t) => {
     trained({ data: OWN_IDS, unlabelled: RAW, recipe: { selfLearning: { teachers: output } } }),
     { message: /other words or senses/ },
   );
+});
+
+const BILSTM = { arch: 'bilstm', data: OWN_IDS };
+const SMALL = { cells: 16, rank: 8, epochs: 40, dropout: 0, learningRate: 0.01 };
+// Two topics, and a dimension that tells "bank" from the words around it.
+const TOPICS = {
+  '1 0 0': 'fished muddy reeds stream canoe drifted floods wore ducks swim',
+  '0 1 0': 'raised interest rate loan charges fee froze savings cash lends',
+  '0 0 1': 'bank',
+  '-1 -1 -1': 'the a',
+};
+const VECTORS = fileWith(
+  'vectors.txt',
+  Object.entries(TOPICS)
+    .flatMap(([numbers, words]) => words.split(' ').map((word) => `${word} ${numbers}\n`))
+    .join(''),
+);
+
+test('a BiLSTM knows words from a file of vectors that its labels never showed', async (t) => {
+  const { output } = await trained({ ...BILSTM, vectors: VECTORS, recipe: SMALL });
+  const model = await load(output);
+  t.is(await senseIn(model, 'Ducks swim to the bank.'), 'river');
+  t.is(await senseIn(model, 'The bank lends cash.'), 'money');
+  const { spans } = await model.tag(`${'far, '.repeat(3000)}ducks swim to the bank`);
+  t.is(spans.length, 1);
+});
+
+test('a BiLSTM learns its own vectors, and from a transformer as its teacher', async (t) => {
+  const teacher = await trained({ data: OWN_IDS });
+  const { model } = await trained({
+    ...BILSTM,
+    unlabelled: RAW,
+    recipe: {
+      ...SMALL,
+      word2vec: { dimensions: 16, minCount: 1 },
+      selfLearning: { teachers: teacher.output, threshold: 0.5 },
+    },
+  });
+  t.is(await senseIn(model, 'Willows line the river bank.'), 'river');
+  t.is(await senseIn(model, 'The bank lends money to farmers.'), 'money');
+});
+
+test('a BiLSTM takes its senses from glosses where there are some', async (t) => {
+  const { model } = await trained({
+    ...BILSTM,
+    data: WORDNET_KEYS,
+    vectors: VECTORS,
+    recipe: SMALL,
+  });
+  t.is(await senseIn(model, SENTENCES.river[0]), RIVER);
+  t.is(await senseIn(model, SENTENCES.money[0]), MONEY);
+});
+
+test('vectors of another language, or for another architecture, are refused', async (t) => {
+  const vectors = fileWith('ru.vec', '1 2\nзамок 1 2\n');
+  await t.throwsAsync(trained({ ...BILSTM, vectors }), { message: /has vectors for 0%/ });
+  await t.throwsAsync(trained({ data: OWN_IDS, vectors }), { message: /--arch bilstm/ });
+  await t.throwsAsync(trained({ ...BILSTM, vectors: 'absent.vec' }), { code: 'FILE_NOT_FOUND' });
 });
 
 test('data with no labels is refused', async (t) => {

@@ -117,6 +117,7 @@ export function program(): Command {
       .option('--dev <files...>', 'labels to stop early by and to calibrate on')
       .option('--arch <name>', 'gloss, bert or bilstm (default: gloss if the senses have glosses)')
       .option('--encoder <name|dir>', 'the transformer to start from')
+      .option('--vectors <file>', 'word2vec or fastText vectors for bilstm (default: learn them)')
       .option('--recipe <file>', 'a JSON file of settings')
       .requiredOption('--output <dir>', 'the model folder to write'),
     'train',

@@ -1,7 +1,7 @@
 import { pace } from '../base/pacing.js';
 import type { Usage } from '../text/analyser.js';
 import { isCapitalAt } from '../text/tokens.js';
-import type { Encoder } from './checkpoint.js';
+import type { AnyEncoder } from './checkpoint.js';
 import type { Lexicon } from './lexicon.js';
 import type { Tokenised } from './subwords.js';
 
@@ -25,6 +25,8 @@ export interface Target {
   label?: ArrayLike<number>;
   weight?: number;
 }
+
+const MAX_LSTM_STEPS = 1024;
 
 type Columns = Record<keyof Batch, number[]>;
 
@@ -68,7 +70,7 @@ export class BatchBuilder {
 
   /** Adds usages in order. Neighbours with the same text share one pass through the encoder. */
   async addUsages(
-    { subwords, config }: Encoder,
+    { subwords, config }: AnyEncoder,
     usages: readonly (Usage & Target)[],
   ): Promise<this> {
     const startsText = usages.map((usage, i) => usage.text !== usages[i - 1]?.text);
@@ -76,7 +78,9 @@ export class BatchBuilder {
       usages.filter((_, i) => startsText[i]).map(({ text }) => text),
     );
     const { opening, closing } = subwords;
-    const room = config.positions - config.firstPosition - opening.length - closing.length;
+    const isTransformer = config.kind === 'transformer';
+    const positions = isTransformer ? config.positions - config.firstPosition : MAX_LSTM_STEPS;
+    const room = positions - opening.length - closing.length;
 
     let textIndex = -1;
     for (const [i, usage] of usages.entries()) {
@@ -87,7 +91,7 @@ export class BatchBuilder {
       const from = Math.max(0, Math.min(first - (room >> 1), text.ids.length - room));
       if (startsText[i] || text.ids.length > room) {
         const ids = text.ids.slice(from, from + room);
-        for (let j = 0; config.marksCapitals && j < ids.length; j++) {
+        for (let j = 0; isTransformer && config.marksCapitals && j < ids.length; j++) {
           if (isCapitalAt(usage.text, text.starts[from + j]!)) ids[j]! += config.vocabularySize;
         }
         this.addSequence(opening.concat(ids, closing));
@@ -134,7 +138,7 @@ export function* inPasses<T extends Usage>(usages: readonly T[], size: number): 
 }
 
 export async function batchOf(
-  encoder: Encoder,
+  encoder: AnyEncoder,
   usages: readonly (Usage & Target)[],
   lexicon?: Lexicon,
 ): Promise<Batch> {

@@ -5,18 +5,21 @@ import { PolysemeError } from '../base/errors.js';
 import { readText } from '../base/files.js';
 import { parseJson, validate } from '../base/validate.js';
 import type { Watch } from '../base/watch.js';
-import type { TransformerConfig } from './addon.js';
+import type { BilstmConfig, TransformerConfig } from './addon.js';
 import { readSafetensors, type Tensors } from './formats/safetensors.js';
 import { readTorchFile } from './formats/torch-file.js';
 import { TOKENIZER_SETTINGS, wordPieceDefinition } from './formats/wordpiece.js';
 import { Subwords, type Tokeniser } from './subwords.js';
 
-/** A transformer, with the tokenizer that it was trained with. */
-export interface Encoder {
-  config: TransformerConfig;
+/** A transformer, unless `Config` says otherwise, with the tokenizer that it was trained with. */
+export interface Encoder<Config = TransformerConfig> {
+  config: Config;
   tensors: Tensors;
   subwords: Tokeniser;
 }
+
+/** Any encoder that a model folder can hold. */
+export type AnyEncoder = Encoder<TransformerConfig | BilstmConfig>;
 
 // In order of preference.
 const TOKENIZER_FILES = ['tokenizer.json', 'vocab.txt'];

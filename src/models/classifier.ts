@@ -5,7 +5,7 @@ import type { Watch } from '../base/watch.js';
 import type { Usage } from '../text/analyser.js';
 import type { Surroundings } from '../text/context.js';
 import { type Batch, batchOf, inPasses } from './batch.js';
-import type { Encoder } from './checkpoint.js';
+import type { AnyEncoder } from './checkpoint.js';
 import type { Lexicon, SenseClass } from './lexicon.js';
 import type { Calibration } from './manifest.js';
 import type { Network } from './network.js';
@@ -82,7 +82,7 @@ export function calibrated(
 /** An encoder with a softmax head, as a Classifier. With no calibration, it gives the network's own view. */
 export function networkClassifier(
   network: Network,
-  encoder: Encoder,
+  encoder: AnyEncoder,
   lexicon?: Lexicon,
   calibration?: Calibration,
 ): Classifier {

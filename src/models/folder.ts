@@ -7,11 +7,12 @@ import { onFile, PolysemeError } from '../base/errors.js';
 import { readText } from '../base/files.js';
 import { parseJson, validate } from '../base/validate.js';
 import type { NetworkSpec } from './addon.js';
-import type { Encoder } from './checkpoint.js';
+import type { AnyEncoder } from './checkpoint.js';
 import { damaged, readSafetensors, writeSafetensors } from './formats/safetensors.js';
 import { FORMAT_VERSION, type Manifest, manifestSchema } from './manifest.js';
 import { quantised } from './quantise.js';
 import { Subwords } from './subwords.js';
+import { WholeWords } from './whole-words.js';
 
 const MANIFEST_FILE = 'manifest.json';
 const FILES = { weights: 'model.safetensors', tokenizer: 'tokenizer.json' } as const;
@@ -21,7 +22,7 @@ export const MODEL_FILES: readonly string[] = [MANIFEST_FILE, ...Object.values(F
 export interface StoredModel {
   manifest: Pick<Manifest, 'architecture' | 'calibration'>;
   /** Its tensors include the head's. */
-  encoder: Encoder;
+  encoder: AnyEncoder;
 }
 
 export function specOf({ manifest, encoder }: StoredModel, rows: number): NetworkSpec {
@@ -38,7 +39,7 @@ export function specOf({ manifest, encoder }: StoredModel, rows: number): Networ
 export async function writeModel(
   folder: string,
   description: Omit<z.input<typeof manifestSchema>, 'formatVersion' | 'sha256'>,
-  { tensors, subwords }: Encoder,
+  { tensors, subwords }: AnyEncoder,
   isCompact = false,
 ): Promise<void> {
   const write = (name: string, text: string): Promise<void> =>
@@ -60,7 +61,9 @@ export async function readModel(folder: string): Promise<StoredModel & { manifes
   const manifest = await readManifest(folder);
   const tensors = await readSafetensors(join(folder, FILES.weights));
   const [subwords, found] = await Promise.all([
-    Subwords.read(join(folder, FILES.tokenizer)),
+    manifest.architecture.encoder.kind === 'bilstm'
+      ? WholeWords.read(join(folder, FILES.tokenizer), manifest.language)
+      : Subwords.read(join(folder, FILES.tokenizer)),
     checksums(folder),
   ]);
   for (const file of ['weights', 'tokenizer'] as const) {

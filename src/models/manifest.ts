@@ -42,28 +42,38 @@ export const calibrationSchema = z.object({
   countWeight: z.number().default(0),
 });
 
+const transformerSchema = z.object({
+  kind: z.literal('transformer'),
+  vocabularySize: count,
+  hidden: count,
+  layers: count,
+  heads: count,
+  intermediate: count,
+  positions: count,
+  firstPosition: count,
+  tokenTypes: count,
+  distanceBuckets: count,
+  epsilon: z.number().positive(),
+  separatorId: count,
+  outputLayers: count,
+  appendSentence: z.boolean(),
+  marksCapitals: z.boolean().optional(),
+});
+
+const bilstmSchema = z.object({
+  kind: z.literal('bilstm'),
+  vocabularySize: count,
+  width: count,
+  cells: count,
+  layers: count,
+});
+
 export const manifestSchema = z.object({
   formatVersion: z.literal(FORMAT_VERSION),
   language: languageSchema,
   inventory: z.object({ name: z.string(), version: z.string() }),
   architecture: z.object({
-    encoder: z.object({
-      kind: z.literal('transformer'),
-      vocabularySize: count,
-      hidden: count,
-      layers: count,
-      heads: count,
-      intermediate: count,
-      positions: count,
-      firstPosition: count,
-      tokenTypes: count,
-      distanceBuckets: count,
-      epsilon: z.number().positive(),
-      separatorId: count,
-      outputLayers: count,
-      appendSentence: z.boolean(),
-      marksCapitals: z.boolean().optional(),
-    }),
+    encoder: z.discriminatedUnion('kind', [transformerSchema, bilstmSchema]),
     /** The width that the encoder's vectors are projected to; 0 for no projection. */
     rank: count.default(0),
     contextChars: count.max(WHOLE_SENTENCE_CHARS).default(0),

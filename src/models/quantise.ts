@@ -29,7 +29,7 @@ export async function quantised(tensors: Tensors): Promise<Record<string, Tensor
 }
 
 /** Undefined for a tensor that is stored in a narrower type already. */
-async function floatsOf(tensor: Tensor): Promise<Float32Array | undefined> {
+export async function floatsOf(tensor: Tensor): Promise<Float32Array | undefined> {
   if ('values' in tensor) return tensor.values;
   if (tensor.dtype !== 'F32') return undefined;
   const values = new Float32Array(tensor.byteLength / 4);

@@ -1,5 +1,7 @@
+import { readFile } from 'node:fs/promises';
 import { z } from 'zod';
 import { chunks, unique } from '../base/collections.js';
+import { onFile } from '../base/errors.js';
 import { pace } from '../base/pacing.js';
 import type { Watch } from '../base/watch.js';
 import type { CorpusIndex } from '../corpus/index-corpus.js';
@@ -68,6 +70,17 @@ export class WordVectors {
     return this.termIds.map((id) => this.vocabulary.terms[id]!);
   }
 
+  /** Reads the vectors of those of some terms that have one. */
+  async of(terms: Iterable<string>): Promise<Map<string, Float32Array>> {
+    const known = unique(terms).filter((term) => this.rowOf(term) >= 0);
+    if (known.length === 0) return new Map();
+    const { path, shape } = this.tensor;
+    const { buffer, byteOffset } = await onFile(path, readFile(path));
+    const vectorOf = (term: string): Float32Array =>
+      new Float32Array(buffer, byteOffset + 4 * this.rowOf(term) * shape[1]!, shape[1]);
+    return new Map(known.map((term) => [term, vectorOf(term)]));
+  }
+
   /** Terms without a vector are left out of the result. */
   async neighbours(
     terms: Iterable<string>,
@@ -76,13 +89,16 @@ export class WordVectors {
     watch: Watch,
   ): Promise<Map<string, Neighbours>> {
     const result = new Map<string, Neighbours>();
-    const rowOf = (term: string): number =>
-      this.rowOfTermId[this.vocabulary.idOf(term) ?? -1] ?? -1;
-    const known = unique(terms).filter((term) => rowOf(term) >= 0);
+    const known = unique(terms).filter((term) => this.rowOf(term) >= 0);
     const count = Math.min(wanted, this.termIds.length - 1);
     if (known.length === 0 || count === 0) return result;
 
-    const query = { vectors: this.tensor, queries: Int32Array.from(known, rowOf), count, threads };
+    const query = {
+      vectors: this.tensor,
+      queries: Int32Array.from(known, (term) => this.rowOf(term)),
+      count,
+      threads,
+    };
     const { rows, cosines } = await runJob(
       (core) => core.neighbours(query),
       'Finding neighbours',
@@ -99,5 +115,9 @@ export class WordVectors {
       await pace(watch.signal);
     }
     return result;
+  }
+
+  private rowOf(term: string): number {
+    return this.rowOfTermId[this.vocabulary.idOf(term) ?? -1] ?? -1;
   }
 }

@@ -1,6 +1,7 @@
+import { bilstm } from './bilstm.js';
 import type { Architecture } from './course.js';
 import { gloss } from './gloss.js';
 import { bert } from './transformer.js';
 
-export const ARCHITECTURES = { gloss, bert } satisfies Record<string, Architecture>;
+export const ARCHITECTURES = { gloss, bert, bilstm } satisfies Record<string, Architecture>;
 export type ArchitectureName = keyof typeof ARCHITECTURES;

@@ -51,9 +51,7 @@ export async function trainingExamples(
     const label = occurrence.candidates.map((i) => Number(!lexicon.isListed(i)));
     examples.push({ ...occurrence, label, span });
   }
-  return examples
-    .filter(({ candidates }) => candidates.length > 1)
-    .sort((a, b) => a.span.start - b.span.start);
+  return examples.sort((a, b) => a.span.start - b.span.start);
 }
 
 function widened<T extends Example>(

@@ -62,11 +62,12 @@ export async function fit(
   let state = (await run.restore<Checkpoint>(phase.name)) ?? { stintsDone: 0, isOver: false };
   if (state.isOver) return withTensors(student, state.best!.weights);
   const { encoder, rank, definitions } = withTensors(student, state.latest ?? {});
+  const standIn = await student.frozen?.standIn(phase.shards, course);
   const trainer = await Trainer.open(
     {
-      encoder: encoder.config,
+      encoder: standIn?.encoder ?? encoder.config,
       rank,
-      tensors: encoder.tensors,
+      tensors: { ...encoder.tensors, ...standIn?.tensors },
       head: definitions ? undefined : { classes: course.lexicon.rowCount, parts: 1 },
     },
     {
@@ -83,7 +84,7 @@ export async function fit(
     while (!state.isOver) {
       const { shards, epoch, endsEpoch, ...stint } = stints[state.stintsDone]!;
       await trainer.train(
-        joined(shards),
+        joined(shards.map((shard) => standIn?.shards.get(shard) ?? shard)),
         { ...stint, epochs: 1 },
         {
           signal: watch.signal,

@@ -12,6 +12,7 @@ import { definitionsOf, encode, headOf, senseVectors } from './sense-vectors.js'
 import { bert, projection } from './transformer.js';
 
 const DEFINITIONS_SAMPLED = 2000;
+const RIVALS = 32;
 
 /**
  * `--arch gloss`: a bi-encoder. Each sense's row starts as the vector of what the thesaurus says of
@@ -20,10 +21,14 @@ const DEFINITIONS_SAMPLED = 2000;
 export async function gloss(course: Course): Promise<Student> {
   const { recipe } = course;
   const examples = await dictionaryExamples(course);
-  const plain = await bert(course);
+  // With some words' labels, a frozen encoder is as accurate, and many times quicker to train.
+  const isSmallTask = !course.lexicon.proposes && !recipe.learnDefinitions;
+  const layers = recipe.layers ?? (isSmallTask && !recipe.embeddings ? 0 : undefined);
+  const plain = await bert({ ...course, recipe: { ...recipe, layers } });
   const student = {
     ...plain,
     schedule: { ...plain.schedule, headLearningRate: 1e-3 },
+    rivals: isSmallTask ? RIVALS : 0,
     extraExamples: recipe.dictionary
       ? examples.filter(({ candidates }) => candidates.length > 1)
       : [],

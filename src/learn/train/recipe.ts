@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { oneOrMany } from '../../base/validate.js';
+import { word2vecSettings } from '../../models/word-vectors.js';
 import { WHOLE_SENTENCE_CHARS } from '../../text/context.js';
 
 const positive = z.number().positive();
@@ -19,7 +20,7 @@ export type Schedule = z.output<typeof scheduleSchema>;
 const selfLearningSchema = z.strictObject({
   regime: z.enum(['joint', 'labelled-first', 'unlabelled-first']).default('joint'),
   teachers: oneOrMany(folder).default([]),
-  sentences: count.default(100_000),
+  sentences: z.int32().min(0).default(10_000),
   threshold: z.number().min(0).max(1).default(0.8),
   weighted: z.boolean().default(false),
   soft: z.boolean().default(false),
@@ -33,12 +34,20 @@ export const trainingRecipeSchema = z.strictObject({
   ...scheduleSchema.partial().shape,
   words: z.enum(['auto', 'seen', 'all']).default('auto'),
   contextChars: z.int().min(0).max(WHOLE_SENTENCE_CHARS).default(0),
-  rank: count.max(1024).default(128),
-  layers: count.optional(),
+  rank: count.max(1024).optional(),
+  layers: z.int32().min(0).optional(),
   embeddings: z.boolean().default(false),
   dictionary: z.boolean().default(true),
   learnDefinitions: z.boolean().default(false),
   senseVectors: folder.optional(),
+  rivals: z.int().min(0).max(1000).optional(),
+  cells: count.max(2048).multipleOf(2).default(160),
+  glosses: z.boolean().default(true),
+  vocabulary: count.default(50_000),
+  corpusWords: count.default(50_000_000),
+  word2vec: word2vecSettings
+    .extend({ dimensions: count.max(4096).default(200), epochs: count.optional() })
+    .prefault({}),
   patience: z.int32().min(0).default(3),
   checkpointSeconds: z.number().min(0).default(60),
   compact: z.boolean().default(true),

@@ -1,5 +1,4 @@
 import { Random } from '../../base/random.js';
-import type { Document } from '../../corpus/document.js';
 import type { Batch } from '../../models/batch.js';
 import type { StoredModel } from '../../models/folder.js';
 import { Tagger } from '../../tag/tagger.js';
@@ -7,77 +6,97 @@ import type { Course, Example, Student } from './course.js';
 import { fit } from './fit.js';
 import { accuracyOn, graduate } from './judge.js';
 import { readRelatedModel } from './related-model.js';
+import { withRivals } from './rivals.js';
 import { selfLabel } from './self-labelling.js';
 import { shardsOf } from './shards.js';
 
 export interface Data {
   labelled: readonly Example[];
   dev: readonly Example[];
-  unlabelled?: () => AsyncIterable<Document>;
 }
 
 /**
- * Trains on the labels (D) and, given raw text, on a teacher's labels of that (A), in one of the
- * three orders of Cao et al. With no other teacher, the model of D teaches, and stays if it is better.
+ * Trains on the labels (D) and, given raw text, on a teacher's labels of that (A). With no other
+ * teacher, the model of D teaches, and stays if it is better.
  */
 export async function learn(
   start: Student,
-  { labelled, dev, unlabelled }: Data,
+  { labelled, dev }: Data,
   course: Course,
 ): Promise<Student> {
-  const { regime, teachers, epochs, labelledRepeats } = course.recipe.selfLearning;
-  const own = await shardsOf(
-    [...labelled, ...(start.extraExamples ?? [])],
-    start,
-    course,
-    new Random(course.workshop.seed),
-  );
-  const onLabels = (student: Student, name: string): Promise<Student> =>
-    fit(student, { name, shards: own }, dev, course);
-  if (!unlabelled) return onLabels(start, 'Training');
+  const { texts, recipe, watch } = course;
+  const { regime, teachers, sentences } = recipe.selfLearning;
+  // Before any training, so that a wrong folder is refused at once.
+  const others = await Promise.all(teachers.map((folder) => readRelatedModel(folder, course)));
+  const own = await labelledShards(labelled, start, course);
+  const onLabels = (): Promise<Student> =>
+    fit(start, { name: 'Training', shards: own }, dev, course);
+  if (!texts.unlabelled || sentences === 0) return onLabels();
 
-  const first =
-    teachers.length === 0 || regime === 'labelled-first'
-      ? await onLabels(start, 'Training')
-      : undefined;
-  const made = await course.run.list('labels', async () => {
-    const models =
-      teachers.length > 0
-        ? await Promise.all(teachers.map((folder) => readRelatedModel(folder, course)))
-        : [await graduate(first!, dev, course)];
-    return labelWith(models, unlabelled(), start, course);
-  });
+  const first = others.length === 0 || regime === 'labelled-first' ? await onLabels() : undefined;
+  const made = await course.run.list('labels', async () =>
+    labelWith(others.length > 0 ? others : [await graduate(first!, dev, course)], start, course),
+  );
   if (made.length === 0) {
-    course.watch.onWarning?.(
+    watch.onWarning?.(
       "The unlabelled text has no use of the model's words that is clear enough to learn from.",
     );
-    return first ?? onLabels(start, 'Training');
+    return first ?? onLabels();
   }
 
-  const shards =
-    regime === 'joint' ? [...made, ...Array<Batch[]>(labelledRepeats).fill(own).flat()] : made;
-  let student = await fit(
-    regime === 'labelled-first' ? first! : start,
-    { name: 'Self-learning', shards, epochs },
-    dev,
+  const student = await selfLearn({ start, first, own, made }, dev, course);
+  if (!first || dev.length === 0 || recipe.patience === 0) return student;
+  if ((await accuracyOn(dev, student, course)) >= (await accuracyOn(dev, first, course)))
+    return student;
+  watch.onWarning?.('Self-learning did not help on the held-out labels, so it is left out.');
+  return first;
+}
+
+/** D, as the student reads it. */
+export async function labelledShards(
+  labelled: readonly Example[],
+  student: Student,
+  course: Course,
+): Promise<Batch[]> {
+  const examples = await withRivals(
+    [...labelled, ...(student.extraExamples ?? [])],
+    course.recipe.rivals ?? student.rivals ?? 0,
     course,
   );
-  if (regime === 'unlabelled-first') student = await onLabels(student, 'Fine-tuning');
-  if (!first || dev.length === 0 || course.recipe.patience === 0) return student;
-  const [before, after] = [
-    await accuracyOn(dev, first, course),
-    await accuracyOn(dev, student, course),
-  ];
-  if (after < before)
-    course.watch.onWarning?.(
-      'Self-learning did not help on the held-out labels, so it is left out.',
-    );
-  return after < before ? first : student;
+  const choices = examples.filter(({ candidates }) => candidates.length > 1);
+  return shardsOf(choices, student, course, new Random(course.workshop.seed));
+}
+
+interface Materials {
+  /** The untrained student, and the model of D, which only `labelled-first` needs. */
+  start: Student;
+  first?: Student;
+  /** D and A. */
+  own: readonly Batch[];
+  made: readonly Batch[];
+}
+
+/** The three regimes of Cao et al.: D∪A, D→A and A→D. */
+export async function selfLearn(
+  { start, first, own, made }: Materials,
+  dev: readonly Example[],
+  course: Course,
+): Promise<Student> {
+  const { regime, epochs, labelledRepeats } = course.recipe.selfLearning;
+  const on = (student: Student, shards: readonly Batch[]): Promise<Student> =>
+    fit(student, { name: 'Self-learning', shards, epochs }, dev, course);
+  switch (regime) {
+    case 'joint':
+      return on(start, [...made, ...Array<typeof own>(labelledRepeats).fill(own).flat()]);
+    case 'labelled-first':
+      return on(first!, made);
+    case 'unlabelled-first':
+      return fit(await on(start, made), { name: 'Fine-tuning', shards: own }, dev, course);
+  }
 }
 
 async function labelWith(
   models: readonly StoredModel[],
-  documents: AsyncIterable<Document>,
   student: Student,
   course: Course,
 ): Promise<Batch[]> {
@@ -85,7 +104,7 @@ async function labelWith(
   try {
     for (const model of models)
       teachers.push(await Tagger.of(model, course.lexicon, course.workshop.inference));
-    return await selfLabel(documents, teachers, student, course);
+    return await selfLabel(course.texts.unlabelled!(), teachers, student, course);
   } finally {
     await Promise.all(teachers.map((teacher) => teacher.close()));
   }

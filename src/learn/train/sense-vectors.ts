@@ -3,7 +3,7 @@ import { pace, turnIsSpent } from '../../base/pacing.js';
 import { inStage } from '../../base/watch.js';
 import type { Synset } from '../../inventory/inventory.js';
 import { batchOf } from '../../models/batch.js';
-import type { Encoder } from '../../models/checkpoint.js';
+import type { AnyEncoder } from '../../models/checkpoint.js';
 import { runInChunks } from '../../models/classifier.js';
 import { addScaled, normaliseParts } from '../../models/features.js';
 import { Network } from '../../models/network.js';
@@ -45,7 +45,7 @@ export async function definitionsOf({ glossary, lexicon, watch }: Course): Promi
 
 /** Each usage's vector, projected to `rank` if that is not 0. */
 export async function encode(
-  encoder: Encoder,
+  encoder: AnyEncoder,
   rank: number,
   usages: readonly Usage[],
   { workshop, watch }: Course,
@@ -81,7 +81,7 @@ export function headOf(vectors: readonly Float32Array[]): Head {
 
 /** By row: the vector of a sense's definition, drawn towards those of its examples and graph neighbours. */
 export async function senseVectors(
-  encoder: Encoder,
+  encoder: AnyEncoder,
   rank: number,
   definitions: readonly Usage[],
   examples: readonly Example[],

@@ -1,10 +1,13 @@
+import { stat } from 'node:fs/promises';
+import { resolve } from 'node:path';
 import { z } from 'zod';
-import { PolysemeError } from '../../base/errors.js';
+import { onFile, PolysemeError } from '../../base/errors.js';
 import { checkOutputFolder, writeWholeFolder } from '../../base/output.js';
 import { Random } from '../../base/random.js';
 import { validate } from '../../base/validate.js';
 import type { Document } from '../../corpus/document.js';
 import { dialectOf, listFiles, pathsSchema, readDocuments } from '../../corpus/read.js';
+import type { Inventory } from '../../inventory/inventory.js';
 import { MODEL_FILES, writeModel } from '../../models/folder.js';
 import { SenseTable } from '../../models/sense-table.js';
 import { load, type Model } from '../../tag/model.js';
@@ -14,7 +17,7 @@ import { readSettings, shareable, smallEncoderFor } from '../recipe.js';
 import { RunFolder } from '../run-folder.js';
 import { Workshop } from '../workshop.js';
 import { ARCHITECTURES, type ArchitectureName } from './architectures.js';
-import type { Course, Example } from './course.js';
+import { type Course, type Example, isDescribed } from './course.js';
 import { givenExamples, trainingExamples } from './examples.js';
 import { graduate } from './judge.js';
 import { trainingRecipeSchema } from './recipe.js';
@@ -32,6 +35,8 @@ export const trainOptions = z.strictObject({
   /** By default `gloss` where a thesaurus describes the senses, and else `bert`. */
   arch: z.enum(Object.keys(ARCHITECTURES) as ArchitectureName[]).optional(),
   encoder: z.string().min(1).optional(),
+  /** A word2vec or fastText file, for `bilstm`. By default it learns vectors from the text. */
+  vectors: z.string().min(1).optional(),
   /** Settings, or a JSON file of them. */
   recipe: z.union([z.string().min(1), z.record(z.string(), z.unknown())]).default({}),
   output: z.string('name a folder for the model').min(1),
@@ -49,51 +54,10 @@ const FEWEST_DOCUMENTS_TO_HOLD_OUT = 20;
 /** Learns from labelled text, and from raw text too if there is any. Returns the model, loaded. */
 export async function train(options: TrainOptions): Promise<Model> {
   const settings = validate(trainOptions, options, 'train');
-  const { output, force, device, threads, seed, unlabelled } = settings;
-  const recipe = await readSettings(trainingRecipeSchema, settings.recipe);
+  const { output, force, device, threads, seed } = settings;
   await checkOutputFolder(output, MODEL_FILES, force);
-  const files = await Promise.all(
-    [settings.data, settings.dev, unlabelled].map((paths) => listFiles(paths)),
-  );
-  const setting = await openSetting({ ...settings, corpus: [] });
-  const { language, inventory, analyser, watch } = setting;
-  const reading = { ...watch, ...dialectOf(settings) };
-  const workshop = new Workshop(settings, seed, watch);
-
-  const documents = await readLabelledDocuments(settings.data, reading);
-  const devDocuments = await readLabelledDocuments(settings.dev, reading);
-  const { lexicon, glossary } = await chooseWords(documents, recipe.words, setting);
-  const described = glossary.synsetIds.filter(Boolean).length;
-  const arch = settings.arch ?? (2 * described > lexicon.rowCount ? 'gloss' : 'bert');
-  const encoderName = settings.encoder ?? smallEncoderFor(language);
-
-  const inputs = {
-    files,
-    recipe,
-    arch,
-    encoderName,
-    language,
-    inventory: settings.inventory,
-    ...dialectOf(settings),
-    seed,
-  };
-  await RunFolder.use(output, inputs, watch, async (run) => {
-    const { contextChars } = recipe;
-    const course: Course = {
-      lexicon,
-      glossary,
-      contextChars,
-      recipe,
-      language,
-      analyser,
-      encoderName,
-      workshop,
-      run,
-      watch,
-    };
-    const data = await toData(documents, devDocuments, course);
-    if (unlabelled.length > 0)
-      data.unlabelled = () => readDocuments(unlabelled, { ...reading, onProgress: undefined });
+  await withCourse(settings, async (course, data, { arch, inventory }) => {
+    const { language, lexicon, recipe, encoderName } = course;
     const student = await learn(await ARCHITECTURES[arch](course), data, course);
     const { manifest, encoder } = await graduate(student, data.dev, course);
     const description = {
@@ -113,6 +77,69 @@ export async function train(options: TrainOptions): Promise<Model> {
     );
   });
   return load(output, { device, threads });
+}
+
+/** Reads the inputs, and does some work with them in the output's run folder. */
+export async function withCourse<T>(
+  settings: z.output<typeof trainOptions>,
+  work: (
+    course: Course,
+    data: Data,
+    chosen: { arch: ArchitectureName; inventory: Inventory },
+  ) => Promise<T>,
+): Promise<T> {
+  const { seed, unlabelled, vectors } = settings;
+  if (vectors && settings.arch !== 'bilstm')
+    throw new PolysemeError(
+      'INVALID_ARGUMENT',
+      'vectors: only a BiLSTM reads them. Add --arch bilstm.',
+    );
+  const recipe = await readSettings(trainingRecipeSchema, settings.recipe);
+  const files = await Promise.all(
+    [settings.data, settings.dev, unlabelled].map((paths) => listFiles(paths)),
+  );
+  const vectorsFile = vectors && (await onFile(vectors, stat(vectors)));
+  const setting = await openSetting({ ...settings, corpus: [] });
+  const { language, inventory, analyser, watch } = setting;
+  const reading = { ...watch, ...dialectOf(settings) };
+  const workshop = new Workshop(settings, seed, watch);
+
+  const documents = await readLabelledDocuments(settings.data, reading);
+  const devDocuments = await readLabelledDocuments(settings.dev, reading);
+  const { lexicon, glossary } = await chooseWords(documents, recipe.words, setting);
+  const arch = settings.arch ?? (isDescribed(glossary) ? 'gloss' : 'bert');
+  const encoderName = settings.encoder ?? smallEncoderFor(language);
+  const readRaw = (): AsyncIterable<Document> =>
+    readDocuments(unlabelled, { ...reading, onProgress: undefined });
+
+  const inputs = {
+    files,
+    vectors: vectorsFile && [resolve(vectors), vectorsFile.size, vectorsFile.mtimeMs],
+    recipe,
+    arch,
+    encoderName,
+    language,
+    inventory: settings.inventory,
+    ...dialectOf(settings),
+    seed,
+  };
+  return RunFolder.use(settings.output, inputs, watch, async (run) => {
+    const course: Course = {
+      lexicon,
+      glossary,
+      contextChars: recipe.contextChars,
+      recipe,
+      language,
+      analyser,
+      encoderName,
+      vectorsPath: vectors,
+      texts: { labelled: documents, unlabelled: unlabelled.length > 0 ? readRaw : undefined },
+      workshop,
+      run,
+      watch,
+    };
+    return work(course, await toData(documents, devDocuments, course), { arch, inventory });
+  });
 }
 
 async function toData(

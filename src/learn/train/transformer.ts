@@ -3,8 +3,12 @@ import { layerOf } from '../../models/checkpoint.js';
 import type { Tensors } from '../../models/formats/safetensors.js';
 import { zeroHead } from '../members/heads.js';
 import type { Course, Student } from './course.js';
+import { FrozenEncoder } from './frozen.js';
 
 const CAPITALS = 'embeddings.capitals.weight';
+const RANK = 256;
+// With a row for every synset, the head is most of the model.
+const ALL_WORDS_RANK = 128;
 
 export function randomProjection(rank: number, width: number, seed: number): Tensors {
   const random = new Random(seed);
@@ -24,16 +28,19 @@ export function projection(weight: Float32Array, bias: Float32Array): Tensors {
 
 /** `--arch bert`: a transformer, and a row for each sense that starts from nothing. */
 export async function bert(course: Course): Promise<Student> {
-  const { recipe, workshop, lexicon } = course;
+  const { recipe, workshop, lexicon, run } = course;
   const { config, tensors, subwords } = await workshop.encoder(course.encoderName);
-  const rank = Math.min(recipe.rank, config.hidden);
+  const rank = Math.min(recipe.rank ?? (lexicon.proposes ? ALL_WORDS_RANK : RANK), config.hidden);
+  const isFrozen = recipe.layers === 0 && !recipe.embeddings && !recipe.learnDefinitions;
+  // A frozen encoder cannot learn to bring the sentence's topic to a word, so the head is shown it.
+  const width = (isFrozen ? 2 : 1) * config.hidden;
   // Only a model that finds all words must tell names from words.
   const marksCapitals = lexicon.proposes;
   const added: Tensors = {
     ...(marksCapitals && {
       [CAPITALS]: { shape: [config.hidden], values: new Float32Array(config.hidden) },
     }),
-    ...randomProjection(rank, config.hidden, workshop.seed),
+    ...randomProjection(rank, width, workshop.seed),
     ...zeroHead(lexicon.rowCount, rank),
   };
   const lowestLearning = config.layers - (recipe.layers ?? config.layers);
@@ -42,16 +49,24 @@ export async function bert(course: Course): Promise<Student> {
     (name.startsWith('embeddings.')
       ? recipe.embeddings
       : (layerOf(name) ?? -1) >= Math.max(0, lowestLearning));
+  const encoder = {
+    config: { ...config, marksCapitals, appendSentence: isFrozen },
+    tensors: { ...tensors, ...added },
+    subwords,
+  };
   return {
-    encoder: { config: { ...config, marksCapitals }, tensors: { ...tensors, ...added }, subwords },
+    encoder,
     rank,
+    frozen: isFrozen
+      ? new FrozenEncoder(encoder, width, run.fileFor('frozen', 'vectors'))
+      : undefined,
     trainable: [...Object.keys(tensors), ...Object.keys(added)].filter(
       (name) =>
         learns(name) || name.startsWith('head.') || (name === CAPITALS && lowestLearning <= 0),
     ),
     schedule: {
-      epochs: 4,
-      batchSequences: 32,
+      epochs: isFrozen ? 8 : 4,
+      batchSequences: isFrozen ? 64 : 32,
       // Wider encoders take smaller steps.
       learningRate: config.hidden <= 512 ? 1e-4 : 3e-5,
       headLearningRate: 1e-2,

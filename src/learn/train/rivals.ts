@@ -1,0 +1,38 @@
+import { argmax } from '../../base/collections.js';
+import { pace, turnIsSpent } from '../../base/pacing.js';
+import { Random } from '../../base/random.js';
+import type { Course, Example } from './course.js';
+
+/**
+ * Adds up to `count` other examples' answers to each example's candidates. The network must then
+ * place a use near its sense among all senses, which carries over to words with few labels, and a
+ * word with one sense has something to teach too.
+ */
+export async function withRivals(
+  examples: readonly Example[],
+  count: number,
+  { lexicon, workshop, watch }: Course,
+): Promise<readonly Example[]> {
+  if (count === 0) return examples;
+  const random = new Random(workshop.seed);
+  const rowOf = (sense: number): number => lexicon.classes[sense]!.row;
+  const answers = examples
+    .map(({ candidates, label }) => candidates[argmax(label)]!)
+    .filter((sense) => lexicon.isListed(sense));
+
+  const result: Example[] = [];
+  for (const example of examples) {
+    const [candidates, label] = [[...example.candidates], [...example.label]];
+    const rows = new Set(candidates.map(rowOf));
+    for (let draw = 0; draw < count; draw++) {
+      const rival = random.pick(answers);
+      if (rival === undefined || rows.has(rowOf(rival))) continue;
+      rows.add(rowOf(rival));
+      candidates.push(rival);
+      label.push(0);
+    }
+    result.push({ ...example, candidates, label });
+    if (turnIsSpent()) await pace(watch.signal);
+  }
+  return result;
+}
