@@ -49,7 +49,7 @@ test('workers may load the model, and be terminated in mid-call', async (t) => {
 deepTest('memory stays flat over many calls, loads and closes', async (t) => {
   const code = `${opening}
     async function round() {
-      for (let i = 0; i < 20; i++) await (await load(${JSON.stringify(output)})).close();
+      for (let i = 0; i < 40; i++) await (await load(${JSON.stringify(output)})).close();
       for (let i = 0; i < 50; i++) await Promise.all(Array.from({ length: 400 }, (_, n) => model.tag('A bank ' + n)));
       gc();
       return process.memoryUsage().rss;

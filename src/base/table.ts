@@ -25,7 +25,8 @@ const SEPARATORS = ['\t', ',', ';', '|'];
 /** For a table of one column, whose commas are text. */
 const NO_SEPARATOR = '\x1f';
 const LINE_BREAK = /\r\n?|\n/g;
-const MAX_TITLE_CHARS = 2 ** 14;
+const MAX_TITLE_LINES = 50;
+const MAX_OPENING_CHARS = 2 ** 16;
 const MAX_ROW_BYTES = 2 ** 26;
 
 /** Removes the differences of case, width and spacing that do not make another column. */
@@ -53,11 +54,11 @@ export async function* readTable(
       continue;
     }
     opening += piece;
-    const header = headerIn(opening.slice(0, MAX_TITLE_CHARS + 2 ** 16), options);
+    const header = headerIn(opening.slice(0, MAX_OPENING_CHARS), options);
     if (header) {
       body = await TableBody.open(header, options);
       yield await body.read(opening.slice(header.offset));
-    } else if (opening.length > MAX_TITLE_CHARS + 2 ** 16) break;
+    } else if (opening.length > MAX_OPENING_CHARS) break;
   }
   if (body) return yield await body.read();
   if (opening.includes(NOT_TEXT)) throw notText(options.name, options.encoding);
@@ -70,18 +71,23 @@ interface Header {
   offset: number;
   line: number;
   separator: string;
+  /** A typist's space follows each separator. Otherwise a cell's spaces are its own. */
+  isSpaced: boolean;
 }
 
 function headerIn(opening: string, { isHeader }: TableOptions): Header | undefined {
-  let [offset, line] = [0, 1];
+  let [offset, line, above] = [0, 1, ''];
   for (const { 0: lineBreak, index } of opening.matchAll(LINE_BREAK)) {
-    if (offset > MAX_TITLE_CHARS || line > 50) break;
+    if (line > MAX_TITLE_LINES + 1) break;
     const text = opening.slice(offset, index).replaceAll('"', '');
-    const separator = [...SEPARATORS.filter((mark) => text.includes(mark)), NO_SEPARATOR].find(
-      (mark) => isHeader(text.split(mark).map(columnKey)),
-    );
-    if (separator) return { offset, line, separator };
-    [offset, line] = [index + lineBreak.length, line + 1];
+    for (const separator of [...SEPARATORS.filter((mark) => text.includes(mark)), NO_SEPARATOR]) {
+      // Right under a line as wide as itself, it is a row with a cell that reads like a column's name.
+      const widthOf = (row: string): number => row.split(separator).filter(isFilled).length;
+      if (widthOf(above) >= Math.max(2, widthOf(text))) continue;
+      if (isHeader(text.split(separator).map(columnKey)))
+        return { offset, line, separator, isSpaced: text.includes(`${separator} `) };
+    }
+    [offset, line, above] = [index + lineBreak.length, line + 1, text];
   }
   return undefined;
 }
@@ -92,7 +98,7 @@ class TableBody {
   private readonly rows: Row[] = [];
   private readonly separator: string;
   private line: number;
-  private header?: { raw: string; names: string[] };
+  private names?: string[];
 
   static async open(header: Header, options: TableOptions): Promise<TableBody> {
     return new TableBody((await import('csv-parse')).Parser, header, options);
@@ -100,7 +106,7 @@ class TableBody {
 
   private constructor(
     CsvParser: typeof Parser,
-    { separator, line }: Header,
+    { separator, line, isSpaced }: Header,
     private readonly options: TableOptions,
   ) {
     this.separator = separator;
@@ -108,7 +114,7 @@ class TableBody {
     this.parser = new CsvParser({
       delimiter: separator,
       recordDelimiter: ['\r\n', '\n', '\r'],
-      ltrim: separator !== '\t',
+      ltrim: isSpaced,
       relaxQuotes: true,
       relaxColumnCount: true,
       maxRecordSize: MAX_ROW_BYTES,
@@ -150,23 +156,18 @@ class TableBody {
   }
 
   private add(cells: string[], raw: string, fault?: string): void {
-    const isFilled = (cell: string): boolean => /\S/.test(cell);
-    // Files that were joined repeat their header.
-    if (!this.header) this.header = { raw: raw.trim(), names: this.namesOf(cells) };
-    else if (cells.some(isFilled) && raw.trim() !== this.header.raw) {
-      const { names } = this.header;
-      if (cells.slice(names.length).some(isFilled))
-        fault ??= 'more cells than the header has. Quote any cell that holds the separator.';
-      this.rows.push({
-        line: this.line,
-        raw: raw.trimEnd(),
-        cells: Object.fromEntries(cells.slice(0, names.length).map((cell, i) => [names[i], cell])),
-        fault: raw.includes(NOT_TEXT)
-          ? notText(this.place, this.options.encoding)
-          : fault === undefined
-            ? undefined
-            : this.fault(fault),
-      });
+    const { names, line } = this;
+    if (!names) this.names = this.namesOf(cells);
+    else if (cells.some(isFilled) && !repeatsHeader(cells, names)) {
+      const named = cells.slice(0, names.length).map((cell, i) => [names[i], cell]);
+      const row: Row = { line, raw: raw.trimEnd(), cells: Object.fromEntries(named) };
+      if (raw.includes(NOT_TEXT)) row.fault = notText(this.place, this.options.encoding);
+      else if (fault) row.fault = this.fault(fault);
+      else if (cells.slice(names.length).some(isFilled))
+        row.fault = this.fault(
+          'more cells than the header has. Quote any that holds the separator.',
+        );
+      this.rows.push(row);
     }
     this.line += raw.match(LINE_BREAK)?.length ?? 0;
   }
@@ -174,7 +175,7 @@ class TableBody {
   private namesOf(cells: string[]): string[] {
     if (cells.join().includes(NOT_TEXT)) throw notText(this.place, this.options.encoding);
     const names = cells
-      .slice(0, cells.findLastIndex((cell) => cell.trim()) + 1)
+      .slice(0, cells.findLastIndex(isFilled) + 1)
       .map((cell, i) => cell.trim().replace(/^"(.*)"$/, '$1') || `column${i + 1}`);
     const keys = names.map(columnKey);
     const twice = names.find((_, i) => keys.indexOf(keys[i]!) < i);
@@ -189,6 +190,15 @@ class TableBody {
   private fault(message: string): PolysemeError {
     return new PolysemeError('BAD_INPUT', `${this.place}: ${message}`);
   }
+}
+
+function isFilled(cell: string): boolean {
+  return /\S/.test(cell);
+}
+
+/** As files that were joined do. */
+function repeatsHeader(cells: readonly string[], names: readonly string[]): boolean {
+  return names.length > 1 && names.every((name, i) => name === cells[i]?.trim());
 }
 
 const FORMULA_START = /^'*[=+\-@]/;

@@ -72,7 +72,7 @@ async function* textsOf({
   watch,
 }: Source): AsyncGenerator<UnifiedText> {
   const keyFile = await keyFileBeside(path);
-  const keys = keyFile ? await readKeys(keyFile, watch) : new Map<string, string>();
+  const keys = keyFile ? await readKeys(keyFile, encoding, watch) : new Map<string, string>();
   const collector = new TextCollector(name, keys);
   const parser = xmlParser(name, collector);
   for await (const piece of pieces) {
@@ -148,9 +148,13 @@ async function keyFileBeside(path: string): Promise<string | undefined> {
 }
 
 /** Each instance's senses, with spaces between them. Two lines for one instance add up. */
-async function readKeys(path: string, watch: Watch): Promise<Map<string, string>> {
+async function readKeys(
+  path: string,
+  encoding: string | undefined,
+  watch: Watch,
+): Promise<Map<string, string>> {
   const keys = new Map<string, string>();
-  for await (const lines of linesOf(streamText(path), path)) {
+  for await (const lines of linesOf(streamText(path, { encoding }), path)) {
     for (const { text, number } of lines) {
       const [, id, senses] = /^(\S*)\s*(.*)$/s.exec(text.trim())!;
       if (!id) continue;

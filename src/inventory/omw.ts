@@ -7,7 +7,7 @@ import { type Concept, type Entry, forEachPaced, Thesaurus } from './thesaurus.j
 import { loadWordNet } from './wordnet.js';
 
 const HEADER = /^#\s*([^\t]*)\t([a-z]{2,3})\b/;
-const ROW = /^(\d{8}-[nvasr])\t(?:[\w-]+:)?(lemma|def|exe)(?::\w+)?\t(?:\d+\t)?(.*\S)/;
+const ROW = /^(\d{8}-[nvasr])\t(?:[\w-]+:)?(lemma|def|exe)(?::\w+)?\t(?:\d+\t)?\s*(.*\S)/;
 
 export function isOmwTab(lines: readonly string[]): boolean {
   return HEADER.test(lines[0] ?? '');
@@ -38,7 +38,7 @@ export async function readOmwTab(
     const { id, pos } = synset;
     const concept = getOrCreate(concepts, id, () => ({ id, pos, gloss: '', examples: [] }));
     // The Japanese WordNet marks what a stem takes: 呼吸+する, 静か+な.
-    const lemma = value.replace(/\+\p{sc=Hiragana}+$/u, '');
+    const lemma = value.split('\t')[0]!.replace(/\+\p{sc=Hiragana}+$/u, '');
     if (kind === 'lemma') entries.push({ id, lemma, synset: id });
     else if (kind === 'exe') concept.examples.push(value);
     else concept.gloss += concept.gloss ? `; ${value}` : value;

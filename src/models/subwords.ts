@@ -160,18 +160,25 @@ function append(
   }
 }
 
-const PLAIN_TYPOGRAPHY: Record<string, string> = { '‘': "'", '’': "'", '“': '"', '”': '"' };
+const PLAIN_TYPOGRAPHY: Record<string, string> = {
+  '‘': "'",
+  '’': "'",
+  '“': '"',
+  '”': '"',
+  '\u2010': '-',
+  '\u2011': '-',
+};
 
 /**
  * Removes differences of typing that some tokenizers would take for other words: separate accents,
- * stress marks, full-width letters, curly quotes. `origins` maps the new offsets to the old.
+ * stress marks, full-width letters, ligatures, curly quotes. `origins` maps the new offsets to the old.
  */
 function clean(chunk: string): { text: string; origins?: number[] } {
-  if (!/[\p{M}‘’“”\uff01-\uff5e]/u.test(chunk)) return { text: chunk };
+  if (!/[\p{M}‘’“”\u2010\u2011\ufb00-\ufb06\uff01-\uff5e]/u.test(chunk)) return { text: chunk };
   let text = '';
   const origins: number[] = [];
   for (const { 0: letter, index } of chunk.matchAll(/.\p{M}{0,8}/gsu)) {
-    const form = /^[\uff01-\uff5e]/.test(letter) ? 'NFKC' : 'NFC';
+    const form = /^[\ufb00-\ufb06\uff01-\uff5e]/.test(letter) ? 'NFKC' : 'NFC';
     text +=
       PLAIN_TYPOGRAPHY[letter] ??
       letter.replace(/(?<=\p{sc=Cyrillic})[\u0300\u0301]/u, '').normalize(form);

@@ -140,8 +140,12 @@ export class WordNetLexicon extends Lexicon {
       for (const base of (nodes && entries[last]?.bases) ?? NONE) {
         const node = pos && base.pos ? undefined : nodes!.get(base.lemma);
         if (!node || areApart(text, tokens[last - 1]!, tokens[last]!)) continue;
-        for (const lemma of node.lemmas)
+        for (const lemma of node.lemmas) {
+          // A possessive is in no token, but "the bank's note" is no bank note.
+          const written = text.slice(tokens[first]!.start, tokens[last]!.end);
+          if (fold(written).includes("'") && !lemma.includes("'")) continue;
           getOrCreate(sensesByLast, last, () => []).push(...this.sensesOf(lemma, pos ?? base.pos));
+        }
         follow(node.next, last + 1, pos ?? base.pos);
       }
     };

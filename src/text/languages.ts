@@ -16,6 +16,7 @@ const LANGUAGES: Record<string, () => Promise<Language>> = {
 /** A language code. `en-GB` and `EN` both give `en`. */
 export const languageSchema = z
   .string()
+  .trim()
   .regex(/^[a-z]{2,3}(?:[-_].*)?$/i, 'expected a language code such as en')
   .transform((code) => code.split(/[-_]/)[0]!.toLowerCase());
 

@@ -1,11 +1,12 @@
 import type { Range } from './analyser.js';
+import { fold } from './tokens.js';
 
 const LINE_BREAK = String.raw`(?:\r\n|\r(?!\n)|[\n\u2028])`;
 const BLANK_LINE = String.raw`${LINE_BREAK}[^\S\r\n]*${LINE_BREAK}|\u2029`;
-const CLOSERS = String.raw`["'”’»)\]」』]{0,4}`;
-const BOUNDARY = String.raw`([.!?…]${CLOSERS})(?=\s)|([。！？]+${CLOSERS})|${BLANK_LINE}`;
+const CLOSERS = String.raw`["'”’»)\]」』＂＇）]{0,4}`;
+const BOUNDARY = String.raw`([.!?…．]${CLOSERS})(?=\s)|([。！？]+${CLOSERS})|${BLANK_LINE}`;
 const SAME_LINE_THEN_LOWER_CASE = /^[^\S\r\n]+\p{Ll}/u;
-const LAST_WORD = /\p{L}+$/u;
+const LAST_WORD = /[\p{L}\p{M}\u00ad]+$/u;
 
 // Text with no sentence end is cut at this length, so that no step is handed megabytes at once.
 const MAX_SENTENCE_CHARS = 20_000;
@@ -30,10 +31,10 @@ export function* splitSentences(
   }
 }
 
-/** Whether a tab or a run of spaces lies between two tokens, as between columns, and in no phrase. */
+/** Whether a tab or a run of spaces lies between two tokens, as between columns. An indent is neither. */
 export function areApart(text: string, before: Range, after: Range): boolean {
   const gap = text.slice(before.end, after.start);
-  return gap !== ' ' && /\t|(?<![\r\n] *) {3}/.test(gap.slice(0, 40));
+  return gap !== ' ' && /(?<![\r\n]\s*)(?:\t|[ \u00a0]{3})/.test(gap.slice(0, 40));
 }
 
 function firstSentenceLength(
@@ -46,8 +47,8 @@ function firstSentenceLength(
     const end = boundary.lastIndex;
     if (match[1] === undefined) return end;
     if (SAME_LINE_THEN_LOWER_CASE.test(text.slice(end, end + 16))) continue;
-    const before = text.slice(Math.max(0, match.index - 8), match.index);
-    if (match[1] !== '.' || !isAbbreviation(before, abbreviations)) return end;
+    const before = text.slice(Math.max(0, match.index - 12), match.index);
+    if (!/^[.．]$/.test(match[1]) || !isAbbreviation(before, abbreviations)) return end;
   }
   if (text.length < MAX_SENTENCE_CHARS) return text.length;
   // A comma is the safer cut: no phrase spans one.
@@ -60,6 +61,6 @@ function firstSentenceLength(
 }
 
 function isAbbreviation(before: string, abbreviations: ReadonlySet<string>): boolean {
-  const word = LAST_WORD.exec(before)?.[0] ?? '';
-  return word.length === 1 || abbreviations.has(word.toLowerCase());
+  const word = fold(LAST_WORD.exec(before)?.[0] ?? '');
+  return word.length === 1 || abbreviations.has(word);
 }

@@ -2,11 +2,12 @@ import type { Range, Token } from './analyser.js';
 
 // Soft hyphens and joiners may stand inside a word. The bound keeps the regex off the stack's limit.
 const RUN = String.raw`[\p{L}\p{N}][\p{L}\p{M}\p{N}\u00ad\u200c\u200d\u2060]{0,255}`;
-const POSSESSIVE = String.raw`['’][sS](?![\p{L}\p{N}])`;
+const APOSTROPHE = "['’＇]";
+const POSSESSIVE = String.raw`${APOSTROPHE}[sSｓＳ](?![\p{L}\p{N}])`;
 // A hyphen between words counts as a space, so that `river-bank` holds `bank`.
-const HYPHEN = String.raw`[-‐‑](?=[\p{L}\p{N}])`;
+const HYPHEN = String.raw`[-‐‑－](?=[\p{L}\p{N}])`;
 const TOKEN = new RegExp(
-  String.raw`(${RUN}(?:(?!${POSSESSIVE})['’]${RUN}){0,3})(?:${POSSESSIVE})?(?:${HYPHEN})?|\S`,
+  String.raw`(${RUN}(?:(?!${POSSESSIVE})${APOSTROPHE}${RUN}){0,3})(?:${POSSESSIVE})?(?:${HYPHEN})?|\S`,
   'gu',
 );
 const NOT_ASCII = /[^ -~]/;
@@ -18,7 +19,7 @@ export function fold(word: string): string {
     .normalize('NFKC')
     .toLowerCase()
     .replace(/\p{Cf}/gu, '')
-    .replaceAll('’', "'");
+    .replace(/[‘’]/g, "'");
 }
 
 /** Splits a language that is written with spaces. A possessive `'s` belongs to no token. */
