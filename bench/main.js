@@ -6,13 +6,23 @@ import { bilstmVsPytorch } from './speed/bilstm.js';
 import { encodeVsTransformersJs, encodeVsTunedOrt } from './speed/encode.js';
 import { gpuEncodeVsPytorch, gpuLatencyVsPytorch, gpuTrainVsPytorch } from './speed/gpu.js';
 import { serveVsLibrary } from './speed/serve.js';
+import {
+  gpuTagVsPytorch,
+  latencyVsTransformersJs,
+  tagVsGlossBert,
+  tagVsTunedOrt,
+} from './speed/tag.js';
 
 const ROWS = {
   'encode-vs-tuned-ort': encodeVsTunedOrt,
   'encode-vs-transformers-js': encodeVsTransformersJs,
+  'tag-vs-tuned-ort': tagVsTunedOrt,
+  'tag-vs-glossbert': tagVsGlossBert,
+  'latency-vs-transformers-js': latencyVsTransformersJs,
   'bilstm-vs-pytorch': bilstmVsPytorch,
   'serve-vs-library': serveVsLibrary,
   'gpu-encode-vs-pytorch': gpuEncodeVsPytorch,
+  'gpu-tag-vs-pytorch': gpuTagVsPytorch,
   'gpu-latency-vs-pytorch': gpuLatencyVsPytorch,
   'gpu-train-vs-pytorch': gpuTrainVsPytorch,
 };
@@ -41,8 +51,8 @@ for (const name of names) {
   }
   rows.push({
     name,
-    ours: Math.round(ours),
-    peer: Math.round(peer),
+    ours: Number(ours.toPrecision(4)),
+    peer: Number(peer.toPrecision(4)),
     unit,
     ratio: Number((ours / peer).toFixed(2)),
   });

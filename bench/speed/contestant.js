@@ -2,7 +2,7 @@
 // It answers each message of sentences with their target vectors, end to end.
 import { join } from 'node:path';
 import { chunks } from '../../dist/base/collections.js';
-import { ONNX_MODEL, PEERS, requirePeer } from './peers.js';
+import { PEERS, requirePeer } from './peers.js';
 
 const WIDTH = 384;
 
@@ -21,14 +21,22 @@ function pool(hidden, length, sentences, vectors) {
 
 const SIDES = {
   // From raw text, so it alone pays for finding each target's tokens.
-  async polyseme({ encoder: name, threads }) {
+  async polyseme({ encoder: name, layers, threads }) {
     const { loadEncoder } = await import('../../dist/models/checkpoint.js');
     const { batchOf } = await import('../../dist/models/batch.js');
     const { Network } = await import('../../dist/models/network.js');
     const { placeInference } = await import('../../dist/models/placement.js');
     const encoder = await loadEncoder(name);
+    // As in tune_onnx.py, layers past the sixth repeat the first six.
+    const again = Object.entries(encoder.tensors).map(([tensor, values]) => [
+      tensor.replace(/(?<=layer\.)\d/, (layer) => Number(layer) + 6),
+      values,
+    ]);
     const network = await Network.open(
-      { encoder: encoder.config, tensors: encoder.tensors },
+      {
+        encoder: { ...encoder.config, layers },
+        tensors: { ...encoder.tensors, ...Object.fromEntries(again) },
+      },
       placeInference({ device: 'cpu', threads }),
     );
     return async (sentences, vectors) => {
@@ -45,9 +53,9 @@ const SIDES = {
   },
 
   // Handed token ids, and sorts them by length so that padding is least.
-  async ort({ threads }) {
+  async ort({ model, threads }) {
     const { InferenceSession, Tensor } = requirePeer('onnxruntime-node');
-    const session = await InferenceSession.create(ONNX_MODEL, {
+    const session = await InferenceSession.create(model, {
       intraOpNumThreads: threads,
       graphOptimizationLevel: 'all',
     });

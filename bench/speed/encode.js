@@ -9,12 +9,11 @@ import { median, readTexts } from './common.js';
 import { installPeer, prepareOnnxModel } from './peers.js';
 
 const ENCODER = 'sentence-transformers/all-MiniLM-L6-v2';
-const SENTENCES_PER_RUN = 1000;
 
-async function readSlices(seed) {
+export async function readSlices(seed, sentencesPerRun = 1000) {
   const encoder = await loadEncoder(ENCODER);
   const slices = [];
-  for (const slice of await readTexts(seed, SENTENCES_PER_RUN)) {
+  for (const slice of await readTexts(seed, sentencesPerRun)) {
     const sentences = [];
     let targetCount = 0;
     for (const text of slice) {
@@ -75,52 +74,68 @@ async function start(settings, processes = 1) {
   };
 }
 
-async function race(peer, batchSize, [warmUp, ...slices], threads) {
-  const ours = await start({ side: 'polyseme', encoder: ENCODER, threads });
+function checkSameVectors(mine, theirs, { targetCount }) {
+  const cosine =
+    dot(normaliseParts(mine.vectors, targetCount), normaliseParts(theirs.vectors, targetCount)) /
+    targetCount;
+  if (!(cosine > 0.95))
+    throw new Error(`The two sides computed different vectors: mean cosine ${cosine}.`);
+}
+
+/** Checks that a peer gives the vectors that polyseme gives with the same encoder. */
+export async function checkPeer(peer, slice, layers) {
+  const ours = await start({ side: 'polyseme', encoder: ENCODER, layers, threads: 1 });
+  checkSameVectors(await ours.run(slice), await peer.run(slice), slice);
+  ours.stop();
+}
+
+async function race(peer, [warmUp, ...slices], threads) {
+  const ours = await start({ side: 'polyseme', encoder: ENCODER, layers: 6, threads });
   const rates = { ours: [], peer: [] };
   await ours.run(warmUp);
-  await peer.run(warmUp, batchSize);
+  await peer.run(warmUp);
   for (const slice of slices) {
-    const [mine, theirs] = [await ours.run(slice), await peer.run(slice, batchSize)];
-    const { targetCount } = slice;
-    const cosine =
-      dot(normaliseParts(mine.vectors, targetCount), normaliseParts(theirs.vectors, targetCount)) /
-      targetCount;
-    if (!(cosine > 0.95))
-      throw new Error(`The two sides computed different vectors: mean cosine ${cosine}.`);
+    const [mine, theirs] = [await ours.run(slice), await peer.run(slice)];
+    checkSameVectors(mine, theirs, slice);
     rates.ours.push(mine.rate);
     rates.peer.push(theirs.rate);
   }
   ours.stop();
+  peer.stop();
   return { ours: median(rates.ours), peer: median(rates.peer), unit: 'tokens/s' };
 }
 
-export async function encodeVsTunedOrt({ seed, threads }) {
+/** ONNX Runtime, with the process layout and batch size at which it is fastest on this slice. */
+export async function startTunedOrt(layers, threads, slice) {
   installPeer('onnxruntime-node');
-  prepareOnnxModel();
-  const slices = await readSlices(seed);
+  const model = prepareOnnxModel(layers);
   const layouts = {
-    'one process': await start({ side: 'ort', threads }),
-    'a process a thread': await start({ side: 'ort', threads: 1 }, threads),
+    'one process': await start({ side: 'ort', model, threads }),
+    'a process a thread': await start({ side: 'ort', model, threads: 1 }, threads),
   };
   let best = { rate: 0 };
   for (const [layout, peer] of Object.entries(layouts)) {
-    await peer.run(slices[0], 8);
+    await peer.run(slice, 8);
     for (const batchSize of [1, 2, 4, 8, 16, 32, 64]) {
-      const { rate } = await peer.run(slices[0], batchSize);
-      if (rate > best.rate) best = { rate, layout, batchSize };
+      const { rate } = await peer.run(slice, batchSize);
+      if (rate > best.rate) best = { rate, layout, peer, batchSize };
     }
   }
   console.error(`ONNX Runtime is fastest with ${best.layout} and batches of ${best.batchSize}.`);
-  const result = await race(layouts[best.layout], best.batchSize, slices, threads);
-  for (const peer of Object.values(layouts)) peer.stop();
-  return result;
+  for (const peer of Object.values(layouts)) if (peer !== best.peer) peer.stop();
+  return { run: (sentences) => best.peer.run(sentences, best.batchSize), stop: best.peer.stop };
+}
+
+export function startTransformersJs(threads) {
+  installPeer('@huggingface/transformers');
+  return start({ side: 'transformersJs', threads });
+}
+
+export async function encodeVsTunedOrt({ seed, threads }) {
+  const slices = await readSlices(seed);
+  return race(await startTunedOrt(6, threads, slices[0]), slices, threads);
 }
 
 export async function encodeVsTransformersJs({ seed, threads }) {
-  installPeer('@huggingface/transformers');
-  const peer = await start({ side: 'transformersJs', threads });
-  const result = await race(peer, 32, await readSlices(seed), threads);
-  peer.stop();
-  return result;
+  return race(await startTransformersJs(threads), await readSlices(seed), threads);
 }

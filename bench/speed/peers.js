@@ -6,7 +6,6 @@ import { environment } from '../../scripts/python.mjs';
 import { root, run, unlessDone } from '../../scripts/shell.mjs';
 
 export const PEERS = join(root, 'bench/.peers');
-export const ONNX_MODEL = join(PEERS, 'minilm-fused-int8.onnx');
 
 const folderOf = (name) => join(PEERS, name.replace('/', '-'));
 
@@ -30,9 +29,12 @@ export function requirePeer(name) {
   return createRequire(join(folderOf(name), 'package.json'))(name);
 }
 
-export function prepareOnnxModel() {
-  unlessDone(`${ONNX_MODEL}.done`, 'fused int8', 'Fusing and quantising the ONNX model', () => {
+/** The path of a MiniLM of 6 or 12 layers. */
+export function prepareOnnxModel(layers) {
+  const path = join(PEERS, `minilm-l${layers}-fused-int8.onnx`);
+  unlessDone(`${path}.done`, 'fused int8', 'Fusing and quantising the ONNX model', () => {
     const bin = environment('onnx', ['onnx', 'onnxruntime', 'huggingface_hub', 'sympy', 'psutil']);
-    run(join(bin, 'python'), ['bench/speed/tune_onnx.py', ONNX_MODEL]);
+    run(join(bin, 'python'), ['bench/speed/tune_onnx.py', path, String(layers)]);
   });
+  return path;
 }
