@@ -326,3 +326,23 @@ test.serial('bootstrap checks labels of any format, naming their line', async (t
   const labelled = fileWith('l.tsv', `${RUSSE_HEADER}1\tbank\tsand\t\t2-6\tA bank`);
   await t.throwsAsync(quickModel({ labelled }), { message: /l\.tsv:2: "sand" is not a sense/ });
 });
+
+test.serial('targets that differ only in ё or in stress are one word', async (t) => {
+  const rows = [
+    'ёрш,fish,рыба',
+    'ерш,brush,щётка',
+    'за\u0301мок,castle,дворец',
+    'замо\u0301к,lock,запор',
+  ];
+  const targets = fileWith('t.csv', ['word,sense,gloss', ...rows].join('\n'));
+  const { model: learned } = await quickModel({ targets, language: 'ru', threads: 1 });
+  const idsOf = (word) => learned.senses(word).map(({ id }) => id);
+  t.deepEqual(
+    [idsOf('ерш'), idsOf('замок')],
+    [
+      ['fish', 'brush'],
+      ['castle', 'lock'],
+    ],
+  );
+  await learned.close();
+});

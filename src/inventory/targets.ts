@@ -1,6 +1,6 @@
 import { groupBy, unique } from '../base/collections.js';
 import { PolysemeError } from '../base/errors.js';
-import type { Pos } from '../text/analyser.js';
+import { keyOf, type Pos, type Segmenter } from '../text/analyser.js';
 import { fold } from '../text/tokens.js';
 import { type Inventory, type Synset, synsetsOf, titleOf } from './inventory.js';
 import type { CheckedTargets } from './targets-file.js';
@@ -59,14 +59,15 @@ export function inventorySenses(lemma: string, inventory: Inventory): TargetSens
   }));
 }
 
-/** Looks the targets' synsets up. Entries of one lemma become one word, whatever their `pos`. */
+/** Looks the targets' synsets up. Entries that a text cannot tell apart (ёрш, ерш) become one word, whatever their `pos`. */
 export function resolveTargets(
   targets: CheckedTargets,
   inventory: Inventory,
+  segmenter: Segmenter,
   place: string,
 ): TargetWord[] {
   const byLemma = groupBy(targets.words, (word) =>
-    word.caseSensitive ? word.lemma : fold(word.lemma),
+    word.caseSensitive ? word.lemma : keyOf(segmenter, word.lemma),
   );
   return [...byLemma.values()].map((entries) => {
     const { lemma, caseSensitive } = entries[0]!;

@@ -51,7 +51,7 @@ export async function plan(options: PlanOptions): Promise<Plan> {
 
   const place = typeof options.targets === 'string' ? options.targets : 'targets';
   const listed = targets
-    ? resolveTargets(targets, inventory, place)
+    ? resolveTargets(targets, inventory, analyser, place)
     : wordsFromInventory(options.words!, inventory);
   const reading = { ...watch, encoding: options.encoding, textColumn: options.textColumn };
   const labels = await readLabels(options.labelled, analyser, reading);
