@@ -1,5 +1,5 @@
 // CSV, TSV, JSON arrays, Parquet, and review and RUSSE tables: one reader for every command.
-import { copyFileSync, readFileSync, writeFileSync } from 'node:fs';
+import { copyFileSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { gzipSync } from 'node:zlib';
@@ -265,21 +265,6 @@ for (const [name, contents, badLine] of [
     t.like(readOutput(`${odd}.rejects.jsonl`), [{ line: badLine }]);
   });
 }
-
-test('a run on a table resumes, but not with another text column', async (t) => {
-  const table = `title,body\n${'A seal.,A bank.\n'.repeat(2000)}`;
-  const input = fileWith('a.csv', `${table}one,too,many\n`);
-  const options = { output: freshPath('out.jsonl'), textColumn: 'body' };
-  await t.throwsAsync(tagFiles(model, input, options), { message: /a\.csv:2002: more cells/ });
-  await t.throwsAsync(tagFiles(model, input, { ...options, textColumn: 'title' }), {
-    message: /different --text-column/,
-  });
-  writeFileSync(input, `${table}mended,A crane.\n`);
-  const warnings = [];
-  await tagFiles(model, input, { ...options, onWarning: (message) => warnings.push(message) });
-  t.regex(warnings.join(), /Resuming after/);
-  t.is(readOutput(options.output).length, 2001);
-});
 
 test('the command tags a table on standard input', async (t) => {
   const { stdout } = await polyseme(['tag', '--text-column', 'body'], {

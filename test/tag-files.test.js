@@ -11,6 +11,7 @@ import { gunzipSync } from 'node:zlib';
 import test from 'ava';
 import fc from 'fast-check';
 import { markingDecoder } from '../dist/base/decoding.js';
+import { tableLine } from '../dist/base/table.js';
 import { load, tagFiles } from '../dist/index.js';
 import { localLabeller } from '../dist/label/local.js';
 import { tagThrough } from '../dist/label/tag-files.js';
@@ -267,6 +268,19 @@ test('a resumed run labels only the rest, with one header and each reject once',
   t.true(firsts[0] > 1);
   t.is(read(output), read(whole));
   t.is(read(`${output}.rejects.jsonl`), read(`${whole}.rejects.jsonl`));
+});
+
+test('a run on a table resumes, but not with another text column', async (t) => {
+  const rows = documents(400).map(({ text }) => tableLine(['A bank.', text], ','));
+  const input = fileWith('in.csv', `title,body\n${rows.join('')}`);
+  const [whole, output] = [freshPath('out.jsonl'), freshPath('out.jsonl')];
+  await tagFiles(model, input, { output: whole, textColumn: 'body' });
+  await breakOff(input, output, { textColumn: 'body' });
+  await t.throwsAsync(tagFiles(model, input, { output, textColumn: 'title' }), {
+    message: /different --text-column/,
+  });
+  await tagFiles(model, input, { output, textColumn: 'body' });
+  t.is(read(output), read(whole));
 });
 
 test('another model, option or input is refused, and with force starts afresh', async (t) => {
