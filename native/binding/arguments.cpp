@@ -53,10 +53,7 @@ decltype(NetworkSpec::encoder) readEncoder(const Fields& encoder) {
 }
 
 HeadConfig readHead(const Fields& head) {
-  const auto kind = head.has("kind") ? head.string("kind") : "softmax";
-  require(kind == "softmax" || kind == "language-model",
-          "a head's kind must be softmax or language-model");
-  return {.kind = kind == "softmax" ? HeadConfig::Kind::Softmax : HeadConfig::Kind::LanguageModel,
+  return {.kind = head.has("kind") ? head.string("kind") : "softmax",
           .classes = head.count("classes"),
           .parts = head.count("parts")};
 }

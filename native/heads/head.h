@@ -2,14 +2,14 @@
 
 #include <ATen/core/Tensor.h>
 
+#include <string>
+
 #include "runtime/batch.h"
 
 namespace polyseme {
 
 struct HeadConfig {
-  enum class Kind : uint8_t { Softmax, LanguageModel };
-
-  Kind kind = Kind::Softmax;
+  std::string kind;
   int64_t classes = 0;
   int64_t parts = 1;  // the input is this many vectors side by side
 };

@@ -33,10 +33,11 @@ std::unique_ptr<Head> makeHead(const HeadConfig& config, int64_t width, Weights&
                                const Backend& backend) {
   require(config.classes > 0, "a head needs a class");
   require(config.parts > 0 && width % config.parts == 0, "parts must divide the encoder's width");
-  if (config.kind == HeadConfig::Kind::LanguageModel) {
+  if (config.kind == "softmax")
+    return std::make_unique<SoftmaxHead>(config, width, weights, backend);
+  if (config.kind == "language-model")
     return std::make_unique<LanguageModelHead>(config, width, weights, backend);
-  }
-  return std::make_unique<SoftmaxHead>(config, width, weights, backend);
+  throw std::invalid_argument("a head's kind is unknown: " + config.kind);
 }
 
 }  // namespace

@@ -3,16 +3,18 @@ import { PolysemeError } from '../base/errors.js';
 import type { Watch } from '../base/watch.js';
 import type { Pos } from '../text/analyser.js';
 import { type Lexicon, readLexicons } from './lmf-file.js';
+import type { InventoryFormat } from './source.js';
 import {
   type Concept,
   type Contents,
   type Entry,
   forEachPaced,
   isHierarchical,
+  Thesaurus,
 } from './thesaurus.js';
 
 /** Reads the first lexicon of a language, or the first of all, with its extensions. */
-export async function readLmf(
+async function readLmf(
   place: string,
   paths: readonly string[],
   language: string | undefined,
@@ -136,3 +138,10 @@ async function borrowLinks(
   await forEachPaced(lender.synsets, translate, watch);
   await forEachPaced(lender.links, copyLink, watch);
 }
+
+export const lmf: InventoryFormat = async ({ path, files, roots, language, watch }) => {
+  const own = files.filter((file) => roots.get(file) === 'LexicalResource');
+  return own.length > 0
+    ? Thesaurus.build(await readLmf(path, own, language, watch), watch)
+    : undefined;
+};

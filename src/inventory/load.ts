@@ -1,18 +1,19 @@
-import { readdir, stat } from 'node:fs/promises';
-import { basename, join } from 'node:path';
-import { onFile, PolysemeError } from '../base/errors.js';
-import { extensionOf, readText } from '../base/files.js';
+import { PolysemeError } from '../base/errors.js';
 import type { Watch } from '../base/watch.js';
 import type { Inventory } from './inventory.js';
-import { readLmf, wrongLanguage } from './lmf.js';
-import { isOmwTab, readOmwTab } from './omw.js';
-import { filesOfPart, readRuWordNet } from './ruwordnet.js';
-import { Thesaurus } from './thesaurus.js';
-import { isWlsp, readWlsp } from './wlsp.js';
+import { lmf, wrongLanguage } from './lmf.js';
+import { omwTab } from './omw.js';
+import { ruWordNet } from './ruwordnet.js';
+import { type InventoryFormat, openSource } from './source.js';
+import { wlsp } from './wlsp.js';
 import { loadWordNet } from './wordnet.js';
-import { rootOf } from './xml.js';
 
-const WLSP_FILE = /^bunruidb\.txt/i;
+const FORMATS: Record<string, InventoryFormat> = {
+  'a WN-LMF file (XML that opens with <LexicalResource>) or a folder of them': lmf,
+  'an Open Multilingual Wordnet .tab file': omwTab,
+  "WLSP's bunruidb.txt": wlsp,
+  "the folder that holds RuWordNet's synsets.*.xml": ruWordNet,
+};
 
 /**
  * The thesaurus at `path`. With no path: WordNet for English, and an empty inventory for any other
@@ -33,50 +34,13 @@ async function readInventory(
   language: string | undefined,
   watch: Watch,
 ): Promise<Inventory> {
-  const isFolder = (await onFile(path, stat(path))).isDirectory();
-  const inFolder = isFolder ? await filesIn(path) : [];
-  const files = isFolder ? inFolder.filter((file) => extensionOf(file) === 'xml') : [path];
-  const roots: (string | undefined)[] = [];
-  for (const file of files) roots.push(await rootOf(file, watch));
-
-  const lmfFiles = files.filter((_, i) => roots[i] === 'LexicalResource');
-  if (lmfFiles.length > 0) {
-    return Thesaurus.build(await readLmf(path, lmfFiles, language, watch), watch);
-  }
-  const checked = (inventory: Inventory): Inventory => {
+  const source = await openSource(path, language, watch);
+  for (const read of Object.values(FORMATS)) {
+    const inventory = await read(source);
+    if (!inventory) continue;
     if (language === undefined || language === inventory.language) return inventory;
     throw wrongLanguage(path, language, [inventory.language]);
-  };
-  if (isFolder && roots.includes('synsets') && filesOfPart('synsets', files).length > 0)
-    return checked(await Thesaurus.build(await readRuWordNet(files, watch), watch));
-
-  const table = isFolder ? inFolder.find((file) => WLSP_FILE.test(basename(file))) : path;
-  const lines = table && (isFolder || !roots[0]) ? await linesOfTable(table) : [];
-  if (isOmwTab(lines)) return checked(await readOmwTab(table!, lines, watch));
-  if (isWlsp(lines))
-    return checked(await Thesaurus.build(await readWlsp(table!, lines, watch), watch));
-  throw new PolysemeError(
-    'BAD_INPUT',
-    `${path}: not an inventory. Give a WN-LMF file (XML that opens with <LexicalResource>) or a folder of them, an Open Multilingual Wordnet .tab file, WLSP's bunruidb.txt, or the folder that holds RuWordNet's synsets.*.xml.`,
-  );
-}
-
-async function filesIn(folder: string): Promise<string[]> {
-  const names = await onFile(folder, readdir(folder));
-  return names
-    .filter((name) => !name.startsWith('.'))
-    .sort()
-    .map((name) => join(folder, name));
-}
-
-/** WLSP is published in Shift-JIS, and is often saved again in UTF-8. None if the file is neither. */
-async function linesOfTable(path: string): Promise<string[]> {
-  for (const encoding of ['utf-8', 'shift_jis']) {
-    try {
-      return (await readText(path, { encoding })).split(/\r\n?|\n/);
-    } catch (error) {
-      if ((error as PolysemeError).code !== 'BAD_INPUT') throw error;
-    }
   }
-  return [];
+  const choices = new Intl.ListFormat('en', { type: 'disjunction' }).format(Object.keys(FORMATS));
+  throw new PolysemeError('BAD_INPUT', `${path}: not an inventory. Give ${choices}.`);
 }

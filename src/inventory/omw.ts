@@ -1,20 +1,23 @@
 // The Open Multilingual Wordnet's tab format: another language's words for WordNet 3.0's synsets.
+
 import { getOrCreate } from '../base/collections.js';
 import { PolysemeError } from '../base/errors.js';
 import type { Watch } from '../base/watch.js';
 import type { Inventory } from './inventory.js';
+import { type InventoryFormat, linesIn } from './source.js';
 import { type Concept, type Entry, forEachPaced, Thesaurus } from './thesaurus.js';
 import { loadWordNet } from './wordnet.js';
 
 const HEADER = /^#\s*([^\t]*)\t([a-z]{2,3})\b/;
 const ROW = /^(\d{8}-[nvasr])\t(?:[\w-]+:)?(lemma|def|exe)(?::\w+)?\t(?:\d+\t)?\s*(.*\S)/;
 
-export function isOmwTab(lines: readonly string[]): boolean {
-  return HEADER.test(lines[0] ?? '');
-}
+export const omwTab: InventoryFormat = async ({ path, isFolder, roots, watch }) => {
+  const lines = isFolder || roots.size > 0 ? undefined : await linesIn(path, 'utf-8');
+  return lines && HEADER.test(lines[0]!) ? readOmwTab(path, lines, watch) : undefined;
+};
 
 /** A sense's id is its synset's. Links are WordNet's, and so is a gloss that the file lacks. */
-export async function readOmwTab(
+async function readOmwTab(
   path: string,
   lines: readonly string[],
   watch: Watch,

@@ -1,7 +1,8 @@
 import { basename } from 'node:path';
 import type { Watch } from '../base/watch.js';
 import type { Pos } from '../text/analyser.js';
-import type { Concept, Contents, Entry, Link } from './thesaurus.js';
+import type { InventoryFormat } from './source.js';
+import { type Concept, type Contents, type Entry, type Link, Thesaurus } from './thesaurus.js';
 import { readXml, type XmlElement, type XmlVisitor } from './xml.js';
 
 const POS_OF_TAG = new Map<string, Pos>([
@@ -14,12 +15,12 @@ const POS_OF_TAG = new Map<string, Pos>([
 type Part = 'synsets' | 'senses' | 'synset_relations';
 
 /** The files of one kind, such as synsets.N.xml and synsets.V.xml.gz. */
-export function filesOfPart(part: Part, paths: readonly string[]): string[] {
+function filesOfPart(part: Part, paths: readonly string[]): string[] {
   return paths.filter((path) => basename(path).toLowerCase().startsWith(`${part}.`));
 }
 
 /** Only the synsets are needed: the other files add phrases' spelling and the links. */
-export async function readRuWordNet(paths: readonly string[], watch: Watch): Promise<Contents> {
+async function readRuWordNet(paths: readonly string[], watch: Watch): Promise<Contents> {
   const concepts: Concept[] = [];
   const entries = new Map<string, Entry>();
   const links: Link[] = [];
@@ -74,3 +75,11 @@ export async function readRuWordNet(paths: readonly string[], watch: Watch): Pro
   const title = { name: 'RuWordNet', version: '', language: 'ru' };
   return { ...title, concepts, entries: [...entries.values()], links };
 }
+
+export const ruWordNet: InventoryFormat = async ({ isFolder, roots, watch }) => {
+  const files = [...roots.keys()];
+  const hasSynsets = filesOfPart('synsets', files).some((file) => roots.get(file) === 'synsets');
+  return isFolder && hasSynsets
+    ? Thesaurus.build(await readRuWordNet(files, watch), watch)
+    : undefined;
+};

@@ -1,11 +1,13 @@
 // The Word List by Semantic Principles (分類語彙表), as NINJAL publishes it in bunruidb.txt.
+import { basename } from 'node:path';
 import { parse } from 'csv-parse/sync';
 import { getOrCreate } from '../base/collections.js';
 import { PolysemeError } from '../base/errors.js';
 import type { Watch } from '../base/watch.js';
 import type { Analyser, Pos } from '../text/analyser.js';
 import { loadLanguage } from '../text/languages.js';
-import { type Contents, forEachPaced } from './thesaurus.js';
+import { type InventoryFormat, linesIn } from './source.js';
+import { type Contents, forEachPaced, Thesaurus } from './thesaurus.js';
 
 const COLUMNS = 15;
 const CATEGORY = /^[1-4]\.\d{4}$/;
@@ -22,7 +24,7 @@ interface Paragraph {
   words: string[];
 }
 
-export function isWlsp(lines: readonly string[]): boolean {
+function isWlsp(lines: readonly string[]): boolean {
   return lines.slice(0, 10).some((line) => /^(?:[^,]*,){7}"?[1-4]\.\d+"?,/.test(line));
 }
 
@@ -30,11 +32,7 @@ export function isWlsp(lines: readonly string[]): boolean {
  * A sense is a category (1.5110), as in BCCWJ-WLSP's labels. Its synset is the word's paragraph
  * (1.5110-01), whose hypernyms are the category and then the section (1.51).
  */
-export async function readWlsp(
-  path: string,
-  lines: readonly string[],
-  watch: Watch,
-): Promise<Contents> {
+async function readWlsp(path: string, lines: readonly string[], watch: Watch): Promise<Contents> {
   const analyser = await (await loadLanguage('ja')).loadAnalyser();
   const title = { name: 'WLSP', version: '', language: 'ja' };
   const contents: Contents = { ...title, concepts: [], entries: [], links: [] };
@@ -101,3 +99,14 @@ function areAdverbs(words: readonly string[], analyser: Analyser): boolean {
   const tags = words.flatMap((word) => analyser.partsOfSpeech!(word));
   return tags.filter((tag) => tag === 'ADV').length > tags.filter((tag) => tag === 'ADJ').length;
 }
+
+export const wlsp: InventoryFormat = async ({ isFolder, files, roots, watch }) => {
+  const path = files.find(
+    (file) => !roots.has(file) && (!isFolder || /^bunruidb\.txt/i.test(basename(file))),
+  );
+  // It is published in Shift-JIS, and is often saved again in UTF-8.
+  const lines = path && ((await linesIn(path, 'utf-8')) ?? (await linesIn(path, 'shift_jis')));
+  return lines && isWlsp(lines)
+    ? Thesaurus.build(await readWlsp(path, lines, watch), watch)
+    : undefined;
+};

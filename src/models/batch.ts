@@ -88,7 +88,7 @@ export class BatchBuilder {
       const text = texts[textIndex]!;
       const [first, end] = tokensOf(usage, text);
       // Where a text has more tokens than the encoder has positions, each target gets a window.
-      const from = Math.max(0, Math.min(first - (room >> 1), text.ids.length - room));
+      const from = windowStart(first, text.ids.length, room);
       if (startsText[i] || text.ids.length > room) {
         const ids = text.ids.slice(from, from + room);
         for (let j = 0; isTransformer && config.marksCapitals && j < ids.length; j++) {
@@ -111,6 +111,11 @@ export class BatchBuilder {
     if (weights.length === 0) return batch;
     return { ...batch, labels: new Float32Array(labels), weights: new Float32Array(weights) };
   }
+}
+
+/** Where a window of `room` tokens starts, so as to have the target as near its middle as can be. */
+export function windowStart(target: number, tokenCount: number, room: number): number {
+  return Math.max(0, Math.min(target - (room >> 1), tokenCount - room));
 }
 
 /** The tokens that overlap a usage's word. */

@@ -1,6 +1,7 @@
 import type { Redis } from 'ioredis';
 import { z } from 'zod';
 import { messageOf, PolysemeError } from '../base/errors.js';
+import { optional } from '../base/lazy.js';
 import type { Watch } from '../base/watch.js';
 
 const RECONNECT_MS = 500;
@@ -39,12 +40,10 @@ export class Connection {
 
   /** A Redis that does not answer at the start is an error, as its address is likely wrong. */
   static async open(url: string, { onWarning }: Watch): Promise<Connection> {
-    const [{ Redis }, bullmq] = await Promise.all([import('ioredis'), import('bullmq')]).catch(
-      (cause: unknown) => {
-        const message =
-          'A queue needs the packages bullmq and ioredis. Install them with "npm install bullmq ioredis".';
-        throw new PolysemeError('MISSING_PACKAGE', message, { cause });
-      },
+    const [{ Redis }, bullmq] = await optional(
+      Promise.all([import('ioredis'), import('bullmq')]),
+      'A queue',
+      'bullmq ioredis',
     );
     const connection = new Connection(url, Redis, bullmq);
     const { redis, name } = connection;

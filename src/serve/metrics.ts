@@ -1,5 +1,5 @@
 import type { Counter, Histogram, Registry } from 'prom-client';
-import { peer } from './peers.js';
+import { optional } from '../base/lazy.js';
 import type { Queue } from './queue.js';
 
 const SECONDS = [0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10, 60];
@@ -21,7 +21,11 @@ export interface Metrics {
 
 /** In a registry of their own, so that they never clash with those of a host application. */
 export async function metricsOf({ lanes }: Queue): Promise<Metrics> {
-  const { Counter, Gauge, Histogram, Registry } = await peer(import('prom-client'));
+  const { Counter, Gauge, Histogram, Registry } = await optional(
+    import('prom-client'),
+    'The service',
+    'fastify prom-client',
+  );
   const registry = new Registry();
   const named = (
     name: string,

@@ -2,13 +2,13 @@ import { type AddressInfo, BlockList, isIP, isIPv6 } from 'node:net';
 import type { FastifyInstance, FastifyReply } from 'fastify';
 import { z } from 'zod';
 import { messageOf, PolysemeError } from '../base/errors.js';
+import { optional } from '../base/lazy.js';
 import { validate } from '../base/validate.js';
 import { pathsSchema } from '../corpus/read.js';
 import { load, loadOptions } from '../tag/model.js';
 import { PATIENCE_MS } from './connection.js';
 import { failure } from './failures.js';
 import { routeOptions } from './options.js';
-import { peer } from './peers.js';
 import { polyseme } from './plugin.js';
 
 const serveOptions = z.strictObject({
@@ -61,7 +61,7 @@ export async function serve(options: ServeOptions = {}): Promise<Service> {
 }
 
 async function application(): Promise<FastifyInstance> {
-  const { fastify } = await peer(import('fastify'));
+  const { fastify } = await optional(import('fastify'), 'The service', 'fastify prom-client');
   const app = fastify({
     requestTimeout: PATIENCE_MS,
     routerOptions: { maxParamLength: 1000 },

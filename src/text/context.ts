@@ -70,9 +70,10 @@ export function* contextsOf(
   for (const group of grouped(segmenter.sentences(text), room)) yield new Context(text, group);
 }
 
-/** Moves a cut forward, out of the middle of a word. */
+/** Moves a cut forward, out of the middle of a word or, where there are no spaces, of a character. */
 function nextSpace(text: string, offset: number): number {
-  return offset + Math.max(0, text.slice(offset, offset + 30).search(/\s/));
+  const ahead = text.slice(offset, offset + 30);
+  return offset + Math.max(ahead.search(/\s/), /^[\udc00-\udfff]/.test(ahead) ? 1 : 0);
 }
 
 /** The sentences on each side of a usage's own. */

@@ -1,7 +1,7 @@
 import { chunks, sum } from '../../base/collections.js';
 import { pace } from '../../base/pacing.js';
 import { normalised, oneHot } from '../../base/probabilities.js';
-import { type Batch, BatchBuilder } from '../../models/batch.js';
+import { type Batch, BatchBuilder, windowStart } from '../../models/batch.js';
 import type { Encoder } from '../../models/checkpoint.js';
 import { type Classifier, type Occurrence, runInChunks } from '../../models/classifier.js';
 import { describe } from '../../relatives/definitions.js';
@@ -74,7 +74,7 @@ async function pairBatch(
     for (const [i, { ids, starts }] of (await subwords.tokenise(quoted)).entries()) {
       const occurrence = chunk[i]!;
       const target = starts.findIndex((start) => start >= occurrence.start);
-      const from = Math.max(0, Math.min(target - (room >> 1), ids.length - room));
+      const from = windowStart(target, ids.length, room);
       for (const [place, senseClass] of occurrence.candidates.entries()) {
         const label =
           'answer' in occurrence ? oneHot(2, place === occurrence.answer ? YES : NO) : undefined;

@@ -8,7 +8,7 @@ import { readText } from '../../base/files.js';
 import type { Watch } from '../../base/watch.js';
 import type { Segmenter, Token, Usage } from '../../text/analyser.js';
 import type { ElmoConfig } from '../addon.js';
-import { type Batch, BatchBuilder, type Target } from '../batch.js';
+import { type Batch, BatchBuilder, type Target, windowStart } from '../batch.js';
 import {
   damaged,
   readSafetensors,
@@ -62,9 +62,8 @@ export function elmoBatch(usages: readonly (Usage & Target)[], segmenter: Segmen
     const first = words.findLastIndex((word) => word.end <= usage.start) + 1;
     const end = words.findLastIndex((word) => word.start < usage.end) + 1;
     // In a text that is too long for one sequence, each target gets a window.
-    const spareWords = words.length - MAX_SEQUENCE_WORDS;
-    const from = Math.max(0, Math.min(first - MAX_SEQUENCE_WORDS / 2, spareWords));
-    if (startsText || spareWords > 0) {
+    const from = windowStart(first, words.length, MAX_SEQUENCE_WORDS);
+    if (startsText || words.length > MAX_SEQUENCE_WORDS) {
       const spelled = spell(usage.text, words.slice(from, from + MAX_SEQUENCE_WORDS));
       builder.addSequence(spelled.ids);
       offsets = spelled.offsets;

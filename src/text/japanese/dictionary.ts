@@ -1,7 +1,8 @@
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import type { IpadicFeatures, Tokenizer } from 'kuromoji';
-import { fileError, PolysemeError } from '../../base/errors.js';
+import { fileError } from '../../base/errors.js';
+import { optional } from '../../base/lazy.js';
 import type { Range } from '../analyser.js';
 import { fold } from '../tokens.js';
 
@@ -67,10 +68,7 @@ export class Dictionary {
 }
 
 async function loadTokenizer(): Promise<Tokenizer<IpadicFeatures>> {
-  const { default: kuromoji } = await import('kuromoji').catch((cause: unknown) => {
-    const message = 'Japanese needs the package kuromoji. Install it with "npm install kuromoji".';
-    throw new PolysemeError('MISSING_PACKAGE', message, { cause });
-  });
+  const { default: kuromoji } = await optional(import('kuromoji'), 'Japanese', 'kuromoji');
   const manifest = createRequire(import.meta.url).resolve('kuromoji/package.json');
   const dicPath = join(dirname(manifest), 'dict');
   return new Promise((resolve, reject) => {
