@@ -1,14 +1,13 @@
 import * as Plot from '@observablehq/plot';
-import { parseHTML } from 'linkedom';
 import { unique } from '../../dist/base/collections.js';
+import { svgOf } from '../svg.js';
 
 /** Accuracy against the amount of raw text, a line for each threshold, as SVG. */
 export function sweepChart(points, baseline) {
   const line = { x: 'sentences', y: 'accuracy', z: 'threshold' };
   const name = ({ threshold }) => `threshold ${threshold}`;
   const atEnd = { textAnchor: 'start', dx: 8 };
-  const svg = Plot.plot({
-    document: parseHTML('<html></html>').document,
+  return svgOf({
     height: 340,
     marginRight: 100,
     marginLeft: 50,
@@ -28,7 +27,4 @@ export function sweepChart(points, baseline) {
       Plot.text(points, Plot.selectLast({ ...line, text: name, fill: name, ...atEnd })),
     ],
   });
-  svg.setAttribute('style', 'background: white; color: black; font-size: 12px');
-  svg.setAttribute('xmlns', 'http://www.w3.org/2000/svg');
-  return `${svg.outerHTML}\n`;
 }
