@@ -16,6 +16,7 @@ export interface Source {
   encoding?: string;
   textColumn?: string;
   watch: Watch;
+  /** A document read from CoNLL-U keeps its lines as `conllu`, so that they can be written back. */
   keepConllu?: boolean;
 }
 

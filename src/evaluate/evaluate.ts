@@ -7,15 +7,8 @@ import { pace, turnIsSpent } from '../base/pacing.js';
 import { validate } from '../base/validate.js';
 import type { Watch } from '../base/watch.js';
 import { type Document, NO_SENSE, type Span, type TaggedSpan } from '../corpus/document.js';
-import {
-  checkOutputBeside,
-  documentsIn,
-  type InputFile,
-  listFiles,
-  pathsSchema,
-  type ReadOptions,
-  readOptions,
-} from '../corpus/read.js';
+import { checkOutputBeside, type InputFile, listFiles } from '../corpus/list-files.js';
+import { documentsIn, pathsSchema, type ReadOptions, readOptions } from '../corpus/read.js';
 import { unifiedName } from '../corpus/unified.js';
 import { senseNamed } from '../models/sense-table.js';
 import { checkModel, type Model } from '../tag/model.js';

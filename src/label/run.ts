@@ -1,7 +1,7 @@
 import { PolysemeError } from '../base/errors.js';
 import { mapInOrder } from '../base/streams.js';
 import { inStage } from '../base/watch.js';
-import type { InputFile } from '../corpus/read.js';
+import type { InputFile } from '../corpus/list-files.js';
 import type { Model } from '../tag/model.js';
 import type { Cut, Position } from './input.js';
 import type { Labelled, Labeller } from './labeller.js';

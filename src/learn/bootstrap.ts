@@ -9,7 +9,7 @@ import {
 } from '../base/output.js';
 import { Random } from '../base/random.js';
 import { validate } from '../base/validate.js';
-import { type InputFile, listFiles } from '../corpus/read.js';
+import { type InputFile, listFiles } from '../corpus/list-files.js';
 import type { Targets } from '../inventory/targets-file.js';
 import { MODEL_FILES, writeModel } from '../models/folder.js';
 import { load, type Model } from '../tag/model.js';

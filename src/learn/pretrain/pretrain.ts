@@ -10,7 +10,7 @@ import {
   writeWholeFolder,
 } from '../../base/output.js';
 import { validate } from '../../base/validate.js';
-import { checkOutputBeside } from '../../corpus/read.js';
+import { checkOutputBeside } from '../../corpus/list-files.js';
 import { ELMO_FILES } from '../../models/elmo/elmo.js';
 import { placeTraining } from '../../models/placement.js';
 import { WordVectors } from '../../models/word-vectors.js';
