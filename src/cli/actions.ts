@@ -1,11 +1,11 @@
 import { once } from 'node:events';
 import { join } from 'node:path';
+import { aligned } from '../base/columns.js';
 import { STANDARD_INPUT } from '../base/files.js';
 import type { Watch } from '../base/watch.js';
 import { toJsonLine } from '../corpus/jsonl.js';
 import { SCORE_COLUMNS, scoreRows } from '../evaluate/report.js';
 import * as api from '../index.js';
-import { aligned } from '../label/formats.js';
 
 type Flags<F extends (...args: never[]) => unknown, N extends number = 0> = NonNullable<
   Parameters<F>[N]

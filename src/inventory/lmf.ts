@@ -4,6 +4,7 @@ import type { Watch } from '../base/watch.js';
 import type { Pos } from '../text/analyser.js';
 import { type Lexicon, readLexicons } from './lmf-file.js';
 import type { InventoryFormat } from './source.js';
+import { wrongLanguage } from './source.js';
 import {
   type Concept,
   type Contents,
@@ -12,6 +13,8 @@ import {
   isHierarchical,
   Thesaurus,
 } from './thesaurus.js';
+
+const ONE_FOLDER = 'Put both files in one folder, and give the folder.';
 
 /** Reads the first lexicon of a language, or the first of all, with its extensions. */
 async function readLmf(
@@ -49,8 +52,6 @@ async function readLmf(
   return contents;
 }
 
-const ONE_FOLDER = 'Put both files in one folder, and give the folder.';
-
 function choose(lexicons: Lexicon[], language: string | undefined, place: string): Lexicon {
   const fitting = lexicons.filter((lexicon) => lexicon.language === (language ?? lexicon.language));
   const chosen = fitting.find((lexicon) => !lexicon.base);
@@ -66,13 +67,6 @@ function choose(lexicons: Lexicon[], language: string | undefined, place: string
     );
   }
   throw wrongLanguage(place, language!, unique(lexicons.map((lexicon) => lexicon.language)));
-}
-
-export function wrongLanguage(place: string, wanted: string, found: string[]): PolysemeError {
-  return new PolysemeError(
-    'INVALID_ARGUMENT',
-    `${place}: expected an inventory for the language ${wanted}, but found ${found.join(', ')}. Change the language or the inventory.`,
-  );
 }
 
 /** Joins a lexicon and its extensions. What is said of a sense is said of its synset. */

@@ -1,10 +1,10 @@
 import { PolysemeError } from '../base/errors.js';
 import type { Watch } from '../base/watch.js';
 import type { Inventory } from './inventory.js';
-import { lmf, wrongLanguage } from './lmf.js';
+import { lmf } from './lmf.js';
 import { omwTab } from './omw.js';
 import { ruWordNet } from './ruwordnet.js';
-import { type InventoryFormat, openSource } from './source.js';
+import { type InventoryFormat, openSource, wrongLanguage } from './source.js';
 import { wlsp } from './wlsp.js';
 import { loadWordNet } from './wordnet.js';
 

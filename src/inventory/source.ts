@@ -1,6 +1,6 @@
 import { readdir, stat } from 'node:fs/promises';
 import { join } from 'node:path';
-import { onFile, type PolysemeError } from '../base/errors.js';
+import { onFile, PolysemeError } from '../base/errors.js';
 import { extensionOf, readText } from '../base/files.js';
 import type { Watch } from '../base/watch.js';
 import type { Inventory } from './inventory.js';
@@ -50,4 +50,11 @@ export async function linesIn(path: string, encoding: string): Promise<string[] 
     if ((error as PolysemeError).code === 'BAD_INPUT') return undefined;
     throw error;
   }
+}
+
+export function wrongLanguage(place: string, wanted: string, found: string[]): PolysemeError {
+  return new PolysemeError(
+    'INVALID_ARGUMENT',
+    `${place}: expected an inventory for the language ${wanted}, but found ${found.join(', ')}. Change the language or the inventory.`,
+  );
 }

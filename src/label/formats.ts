@@ -1,3 +1,4 @@
+import { aligned, WIDE } from '../base/columns.js';
 import { tableLine } from '../base/table.js';
 import { toConllu } from '../corpus/conllu-output.js';
 import type { TaggedDocument, TaggedSpan } from '../corpus/document.js';
@@ -6,35 +7,6 @@ import { loadLanguage } from '../text/languages.js';
 
 export const FORMATS = ['jsonl', 'table', 'tsv', 'conllu', 'keys'] as const;
 export type Format = (typeof FORMATS)[number];
-
-/** White space and control characters become single spaces: a text cannot steer the terminal. */
-function printable(text: string): string {
-  return text.replace(/[\s\p{Cc}]+/gu, ' ');
-}
-
-const WIDE = /[\u3000-\u9fff\uac00-\ud7af\uf900-\ufaff\uff01-\uff60]/g;
-
-/** The terminal columns that a text fills. */
-function widthOf(text: string): number {
-  return text.length + (text.match(WIDE)?.length ?? 0);
-}
-
-/** Pads each column but the last to its widest cell. */
-export function aligned(rows: readonly (readonly (string | number)[])[]): string {
-  const cells = rows.map((row) => row.map((cell) => printable(String(cell))));
-  const widths: number[] = [];
-  for (const row of cells)
-    for (const [i, cell] of row.entries()) widths[i] = Math.max(widths[i] ?? 0, widthOf(cell));
-  return cells
-    .map(
-      (row) =>
-        `${row
-          .map((cell, i) => cell + ' '.repeat(widths[i]! - widthOf(cell)))
-          .join('  ')
-          .trimEnd()}\n`,
-    )
-    .join('');
-}
 
 const SIDE_CHARS = 40;
 const GLOSS_CHARS = 44;

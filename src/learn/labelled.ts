@@ -18,11 +18,6 @@ export interface Label extends Usage, Surroundings, Pick<Span, 'lemma'> {
   place: string;
 }
 
-export function markWord(usage: Usage): string {
-  const plain = (text: string): string => text.replace(/([[\]])(?=\1)/g, '$1 ');
-  return `${plain(`${usage.text.slice(0, usage.start)}[`)}[${wordOf(usage)}]${plain(`]${usage.text.slice(usage.end)}`)}`;
-}
-
 /** Reads the spans that have `gold`, or else `sense`. */
 export async function readLabels(
   paths: readonly string[],

@@ -9,9 +9,10 @@ import { checkOutputBeside } from '../corpus/list-files.js';
 import { readDocuments, readOptions } from '../corpus/read.js';
 import { MAX_SENSES } from '../inventory/targets-file.js';
 import { checkModel, type Model } from '../tag/model.js';
-import { usageIn, withPassages } from '../text/context.js';
+import type { Usage } from '../text/analyser.js';
+import { usageIn, withPassages, wordOf } from '../text/context.js';
 import { plainSegmenter } from '../text/plain.js';
-import { markWord } from './labelled.js';
+
 import { requiredCorpus } from './options.js';
 
 export const reviewOptions = z.strictObject({
@@ -109,4 +110,12 @@ function spread(pairs: Doubt[][], count: number): Doubt[] {
     .sort((a, b) => a.cost - b.cost)
     .slice(0, count)
     .map(({ doubt }) => doubt);
+}
+
+/** Puts the word in `[[ ]]`, and spaces out the text's own double brackets. */
+function markWord(usage: Usage): string {
+  const spaced = (text: string): string => text.replace(/([[\]])(?=\1)/g, '$1 ');
+  const before = spaced(`${usage.text.slice(0, usage.start)}[`);
+  const after = spaced(`]${usage.text.slice(usage.end)}`);
+  return `${before}[${wordOf(usage)}]${after}`;
 }
