@@ -53,3 +53,7 @@ export function argmax(values: ArrayLike<number>): number {
 export function detached<T>(value: T): T {
   return JSON.parse(JSON.stringify(value));
 }
+
+export function product(values: readonly number[]): number {
+  return values.reduce((a, b) => a * b, 1);
+}

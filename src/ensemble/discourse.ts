@@ -1,8 +1,13 @@
-import { argmax, groupBy, sum } from '../base/collections.js';
+import { argmax, groupBy, mean, sum, unique } from '../base/collections.js';
 
 export interface Vote {
   candidates: readonly number[];
   probabilities: readonly number[];
+}
+
+/** The likeliest class. */
+export function choiceOf({ candidates, probabilities }: Vote): number {
+  return candidates[argmax(probabilities)]!;
 }
 
 const FEWEST_VOTES = 3;
@@ -14,23 +19,18 @@ const FEWEST_VOTES = 3;
  */
 export function discourseWinner(votes: readonly Vote[]): number | undefined {
   if (votes.length < FEWEST_VOTES) return undefined;
-  const ballots = groupBy(
-    votes,
-    ({ candidates, probabilities }) => candidates[argmax(probabilities)]!,
-  );
+  const ballots = groupBy(votes, choiceOf);
   for (const [senseClass, cast] of ballots) if (cast.length > votes.length / 2) return senseClass;
 
-  const classes = [...new Set(votes.flatMap((vote) => vote.candidates))];
+  const classes = unique(votes.flatMap((vote) => vote.candidates));
   return classes[argmax(classes.map((senseClass) => meanProbability(votes, senseClass)))];
 }
 
 export function meanProbability(votes: readonly Vote[], senseClass: number): number {
-  return (
-    sum(
-      votes.map(
-        ({ candidates, probabilities }) => probabilities[candidates.indexOf(senseClass)] ?? 0,
-      ),
-    ) / votes.length
+  return mean(
+    votes.map(
+      ({ candidates, probabilities }) => probabilities[candidates.indexOf(senseClass)] ?? 0,
+    ),
   );
 }
 

@@ -1,7 +1,8 @@
-import { argmax, groupBy, sum } from '../base/collections.js';
+import { groupBy } from '../base/collections.js';
 import { topTwo } from '../base/probabilities.js';
 import { isRight, type Trial } from './calibration.js';
 import type { Vote } from './discourse.js';
+import { choiceOf } from './discourse.js';
 
 /** By class: a member's prediction of it counts only when its `lead` is at least this. */
 export type Uncertainty = Map<number, number>;
@@ -14,8 +15,8 @@ export function lead(probabilities: readonly number[]): number {
   return first / (first + second);
 }
 
-export function isCertain({ candidates, probabilities }: Vote, minLead: Uncertainty): boolean {
-  return lead(probabilities) >= (minLead.get(candidates[argmax(probabilities)]!) ?? 0);
+export function isCertain(vote: Vote, minLead: Uncertainty): boolean {
+  return lead(vote.probabilities) >= (minLead.get(choiceOf(vote)) ?? 0);
 }
 
 /**
@@ -44,19 +45,13 @@ export function marginQuantile(trials: readonly Trial[]): Uncertainty {
 
 /** By class: how often a prediction of it is right, smoothed so that a rare class keeps a voice. */
 export function precisions(trials: readonly Trial[]): Map<number, number> {
-  return byPrediction(
-    trials,
-    (group) => (sum(group.map((trial) => Number(isRight(trial)))) + 1) / (group.length + 2),
-  );
+  return byPrediction(trials, (group) => (group.filter(isRight).length + 1) / (group.length + 2));
 }
 
 function byPrediction(
   trials: readonly Trial[],
   measure: (group: Trial[]) => number,
 ): Map<number, number> {
-  const groups = groupBy(
-    trials,
-    ({ candidates, probabilities }) => candidates[argmax(probabilities)]!,
-  );
+  const groups = groupBy(trials, choiceOf);
   return new Map([...groups].map(([senseClass, group]) => [senseClass, measure(group)]));
 }

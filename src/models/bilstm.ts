@@ -1,20 +1,15 @@
-import { pace } from '../base/pacing.js';
 import type { Random } from '../base/random.js';
 import type { BilstmConfig } from './addon.js';
 import type { MemoryTensor } from './formats/safetensors.js';
+import { randomTensor } from './tensors.js';
 
 /** The LSTM layers before training. native/ops/bidirectional_lstm.h explains the tensors. */
 export async function untrainedLstm(
   { width, cells, layers }: BilstmConfig,
   random: Random,
 ): Promise<Record<string, MemoryTensor>> {
-  const uniform = async (shape: number[]): Promise<MemoryTensor> => {
-    const values = new Float32Array(shape.reduce((a, b) => a * b));
-    const limit = Math.sqrt(3 / shape.at(-1)!); // keeps the variance from layer to layer
-    for (let i = 0; i < values.length; i++) values[i] = limit * (2 * random.next() - 1);
-    await pace();
-    return { shape, values };
-  };
+  const uniform = (shape: number[]): Promise<MemoryTensor> =>
+    randomTensor(shape, shape.at(-1)!, random);
   // The forget gates start open, so that the first steps of training already see the context.
   const isForgetGate = (i: number): boolean => Math.floor(i / cells) % 4 === 1;
   const bias = Float32Array.from({ length: 8 * cells }, (_, i) => Number(isForgetGate(i)));

@@ -1,10 +1,11 @@
 // Run by doctor.ts in a process of its own: loads the addon, computes once, and prints what it found.
+
 import { messageOf } from '../base/errors.js';
 import { addon, type NetworkSpec, type TransformerConfig } from './addon.js';
 import { BatchBuilder } from './batch.js';
-import type { MemoryTensor } from './formats/safetensors.js';
 import { Network } from './network.js';
 import { placeInference } from './placement.js';
+import { filledTensor } from './tensors.js';
 
 // Wide enough for the GPU's own kernels, so that compiling them is tried too.
 const WIDTH = 128;
@@ -20,22 +21,18 @@ const NORMS = ['embeddings', 'encoder.layer.0.attention.output', 'encoder.layer.
 
 /** A transformer whose weights are 0 and whose biases are 2, as is its output. */
 function constantNetwork(): NetworkSpec {
-  const filled = (value: number, ...shape: number[]): MemoryTensor => ({
-    shape,
-    values: new Float32Array(shape.reduce((a, b) => a * b)).fill(value),
-  });
   const tensors = Object.fromEntries([
     ...['word', 'position'].map((name) => [
       `embeddings.${name}_embeddings.weight`,
-      filled(0, 1, WIDTH),
+      filledTensor([1, WIDTH]),
     ]),
     ...LAYER.flatMap((name) => [
-      [`encoder.layer.0.${name}.weight`, filled(0, WIDTH, WIDTH)],
-      [`encoder.layer.0.${name}.bias`, filled(2, WIDTH)],
+      [`encoder.layer.0.${name}.weight`, filledTensor([WIDTH, WIDTH])],
+      [`encoder.layer.0.${name}.bias`, filledTensor([WIDTH], 2)],
     ]),
     ...NORMS.flatMap((name) => [
-      [`${name}.LayerNorm.weight`, filled(0, WIDTH)],
-      [`${name}.LayerNorm.bias`, filled(2, WIDTH)],
+      [`${name}.LayerNorm.weight`, filledTensor([WIDTH])],
+      [`${name}.LayerNorm.bias`, filledTensor([WIDTH], 2)],
     ]),
   ]);
   const encoder: TransformerConfig = {

@@ -1,3 +1,4 @@
+import { product } from '../base/collections.js';
 import type { Watch } from '../base/watch.js';
 import {
   type NetworkSpec,
@@ -52,7 +53,7 @@ export class Trainer {
     const places = await runJob(() => this.handle.save({ path, withOptimiser }));
     return Object.fromEntries(
       Object.entries(places).map(([name, { shape, byteOffset }]) => {
-        const byteLength = shape.reduce((a, b) => a * b, Float32Array.BYTES_PER_ELEMENT);
+        const byteLength = product(shape) * Float32Array.BYTES_PER_ELEMENT;
         return [name, { shape, dtype: 'F32', path, byteOffset, byteLength }];
       }),
     );

@@ -1,5 +1,5 @@
-import { createRequire } from 'node:module';
 import { z } from 'zod';
+import { packageVersion } from '../base/paths.js';
 import { documentSchema, taggedSpanSchema } from '../corpus/document.js';
 import { queryOptions, sensesOptions } from './request.js';
 
@@ -77,11 +77,10 @@ function plain(operationId: string, summary: string, refusals: object): object {
 }
 
 export function openApi(prefix: string, hasToken: boolean): object {
-  const { version } = createRequire(import.meta.url)('../../package.json');
   const schemas = Object.entries(SCHEMAS).map(([name, schema]) => [name, jsonSchema(schema)]);
   return {
     openapi: '3.1.0',
-    info: { title: 'polyseme', version },
+    info: { title: 'polyseme', version: packageVersion() },
     servers: [{ url: prefix || '/' }],
     security: hasToken ? [{ bearer: [] }] : [],
     paths: {

@@ -6,6 +6,7 @@ import { BatchBuilder, type Target } from '../../models/batch.js';
 import type { Classifier } from '../../models/classifier.js';
 import { dot, type Features } from '../../models/features.js';
 import type { MemoryTensor } from '../../models/formats/safetensors.js';
+import { filledTensor } from '../../models/tensors.js';
 import type { Usage } from '../../text/analyser.js';
 import type { Lesson } from '../lesson.js';
 
@@ -14,10 +15,7 @@ export type Head = Record<'head.weight' | 'head.bias', MemoryTensor>;
 export const HEAD_TENSORS = ['head.weight', 'head.bias'];
 
 export function zeroHead(classes: number, width: number): Head {
-  return {
-    'head.weight': { shape: [classes, width], values: new Float32Array(classes * width) },
-    'head.bias': { shape: [classes], values: new Float32Array(classes) },
-  };
+  return { 'head.weight': filledTensor([classes, width]), 'head.bias': filledTensor([classes]) };
 }
 
 export function rowOf(

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { pace } from '../../base/pacing.js';
+import { product } from '../../base/collections.js';
 import { Random } from '../../base/random.js';
 import type { Watch } from '../../base/watch.js';
 import type { CorpusIndex } from '../../corpus/index-corpus.js';
@@ -7,8 +7,10 @@ import type { NetworkSpec, Placement } from '../../models/addon.js';
 import { saveElmo } from '../../models/elmo/elmo.js';
 import { configOf, type ElmoOptions, tensorShapes } from '../../models/elmo/options.js';
 import type { MemoryTensor } from '../../models/formats/safetensors.js';
+import { filledTensor, randomTensor } from '../../models/tensors.js';
 import { train } from '../../models/trainer.js';
 import type { Segmenter } from '../../text/analyser.js';
+import { zeroHead } from '../members/heads.js';
 import { languageModelExamples } from './elmo-examples.js';
 
 export const elmoSettings = z.strictObject({
@@ -77,21 +79,14 @@ export async function untrainedLanguageModel(
 ): Promise<NetworkSpec> {
   const { wordClasses: classes, projection } = settings;
   const encoder = { ...configOf(optionsOf(settings)), hidesTargets: true };
-  const tensors: Record<string, MemoryTensor> = {
-    'head.weight': zeros([classes, projection]),
-    'head.bias': zeros([classes]),
-  };
+  const tensors: Record<string, MemoryTensor> = zeroHead(classes, projection);
   for (const [name, shape] of tensorShapes(encoder)) {
-    tensors[name] = zeros(shape);
-    const { values } = tensors[name];
-    // A highway starts nearly shut, passing its input on unchanged.
-    if (name.endsWith('b_carry')) values.fill(-2);
-    if (shape.length === 1) continue;
-    const inputs = name === 'char_embed' ? 3 : values.length / shape.at(-1)!;
-    const limit = Math.sqrt(3 / inputs); // keeps the variance from layer to layer
-    for (let i = 0; i < values.length; i++) {
-      values[i] = limit * (2 * random.next() - 1);
-      if (i % 2 ** 16 === 0) await pace(signal);
+    if (shape.length === 1) {
+      // A highway starts nearly shut, passing its input on unchanged.
+      tensors[name] = filledTensor(shape, name.endsWith('b_carry') ? -2 : 0);
+    } else {
+      const inputs = name === 'char_embed' ? 3 : product(shape.slice(0, -1));
+      tensors[name] = await randomTensor(shape, inputs, random, signal);
     }
   }
   return { encoder, head: { kind: 'language-model', classes, parts: 2 }, tensors };
@@ -103,10 +98,6 @@ export async function untrainedLanguageModel(
  */
 function usefulThreads({ batchSentences, cells, projection }: ElmoSettings): number {
   return Math.ceil((batchSentences * cells * projection) / 2 ** 21);
-}
-
-function zeros(shape: number[]): MemoryTensor {
-  return { shape, values: new Float32Array(shape.reduce((a, b) => a * b)) };
 }
 
 function optionsOf(settings: ElmoSettings): ElmoOptions {

@@ -3,6 +3,7 @@ import { open } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { z } from 'zod';
+import { product } from '../../base/collections.js';
 import { onFile, PolysemeError } from '../../base/errors.js';
 import { parseJson, validate } from '../../base/validate.js';
 
@@ -82,7 +83,7 @@ export async function readSafetensors(path: string): Promise<Record<string, File
 /** Types that no network reads, such as a checkpoint's position ids, are not checked. */
 export function checkLength(name: string, { path, dtype, shape, byteLength }: FileTensor): void {
   const itemBytes = BYTES_OF_DTYPE[dtype];
-  if (itemBytes && shape.reduce((a, b) => a * b, itemBytes) !== byteLength) {
+  if (itemBytes && product(shape) * itemBytes !== byteLength) {
     throw damaged(path, `the bytes of tensor ${name} do not fit its shape`);
   }
 }

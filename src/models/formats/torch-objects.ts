@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { product } from '../../base/collections.js';
 import { pace } from '../../base/pacing.js';
 import type { PickleWorld } from './pickle.js';
 
@@ -58,7 +59,7 @@ export class View {
   ) {}
 
   get count(): number {
-    return this.shape.reduce((a, b) => a * b, 1);
+    return product(this.shape);
   }
 
   /** The number of storage items from its first to its last. */

@@ -1,0 +1,24 @@
+import { product } from '../base/collections.js';
+import { pace } from '../base/pacing.js';
+import type { Random } from '../base/random.js';
+import type { MemoryTensor } from './formats/safetensors.js';
+
+export function filledTensor(shape: number[], value = 0): MemoryTensor {
+  return { shape, values: new Float32Array(product(shape)).fill(value) };
+}
+
+/** Untrained weights that keep the variance from layer to layer, where each output sums `inputs` values. */
+export async function randomTensor(
+  shape: number[],
+  inputs: number,
+  random: Random,
+  signal?: AbortSignal,
+): Promise<MemoryTensor> {
+  const values = new Float32Array(product(shape));
+  const limit = Math.sqrt(3 / inputs);
+  for (let i = 0; i < values.length; i++) {
+    values[i] = limit * (2 * random.next() - 1);
+    if (i % 2 ** 16 === 0) await pace(signal);
+  }
+  return { shape, values };
+}
