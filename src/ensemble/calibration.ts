@@ -16,6 +16,8 @@ export interface Trial {
 const FEWEST_TRIALS = 50;
 const FEWEST_TRIALS_FOR_PRIORS = 300;
 const MOST_TRIALS = 10_000;
+const SETTINGS = ['temperature', 'rankWeight', 'countWeight'] as const;
+const LARGEST_SETTING = 8;
 const TEMPERATURES = range(41).map((i) => 2 ** ((i - 24) / 6));
 
 export function isRight({ probabilities, answer }: Trial): boolean {
@@ -62,17 +64,22 @@ export async function fitCalibration(
   // One setting at a time, in ever finer steps.
   let lowest = loss(best);
   for (const step of [0.4, 0.2, 0.1, 0.05]) {
-    for (let isMoving = true; isMoving; ) {
-      isMoving = false;
-      for (const name of ['temperature', 'rankWeight', 'countWeight'] as const) {
+    let before: Calibration;
+    do {
+      before = best;
+      for (const name of SETTINGS) {
         for (const change of [step, -step]) {
           const next = { ...best, [name]: Number((best[name] + change).toFixed(2)) };
-          const found = next.temperature > 0 && Math.abs(next[name]) <= 8 ? loss(next) : Infinity;
-          if (found < lowest - 1e-6) [best, lowest, isMoving] = [next, found, true];
+          const isAllowed = next.temperature > 0 && Math.abs(next[name]) <= LARGEST_SETTING;
+          const found = isAllowed ? loss(next) : Infinity;
+          if (found < lowest - 1e-6) {
+            best = next;
+            lowest = found;
+          }
           await pace(signal);
         }
       }
-    }
+    } while (best !== before);
   }
   return best;
 }

@@ -26,10 +26,15 @@ export function isCertain(vote: Vote, minLead: Uncertainty): boolean {
 export function errorBand(trials: readonly Trial[]): Uncertainty {
   return byPrediction(trials, (group) => {
     const sorted = group.toSorted((a, b) => lead(a.probabilities) - lead(b.probabilities));
-    let [balance, best, edge] = [0, 0, 0];
+    let balance = 0;
+    let best = 0;
+    let edge = 0;
     for (const trial of sorted) {
       balance += isRight(trial) ? -1 : 1;
-      if (balance > best) [best, edge] = [balance, lead(trial.probabilities) + 1e-9];
+      if (balance > best) {
+        best = balance;
+        edge = lead(trial.probabilities) + 1e-9;
+      }
     }
     return edge;
   });

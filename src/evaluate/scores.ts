@@ -1,4 +1,4 @@
-import { groupBy, mean, sum } from '../base/collections.js';
+import { argmax, groupBy, mean, sum } from '../base/collections.js';
 import type { Usage } from '../text/analyser.js';
 
 /** A gold span, and what the model made of it. */
@@ -111,13 +111,11 @@ function wordKey({ lemma, pos }: Outcome): string {
 }
 
 function mostFrequentSenses(outcomes: Group): Map<string, string> {
-  const commonest = (group: Outcome[]): string =>
-    [
-      ...groupBy(
-        group.flatMap(({ gold }) => gold),
-        (sense) => sense,
-      ).values(),
-    ].sort((a, b) => b.length - a.length)[0]![0]!;
+  const commonest = (group: Outcome[]): string => {
+    const labels = group.flatMap(({ gold }) => gold);
+    const bySense = [...groupBy(labels, (sense) => sense)];
+    return bySense[argmax(bySense.map(([, same]) => same.length))]![0];
+  };
   return new Map([...groupBy(outcomes, wordKey)].map(([key, group]) => [key, commonest(group)]));
 }
 
@@ -126,9 +124,8 @@ function scoresOf(outcomes: Group): Scores {
   const correct = outcomes.filter(isCorrect).length;
   // Two words may use the same id for their senses.
   const given = groupBy(answered, ({ lemma, sense }) => `${lemma}\t${sense}`);
-  const senseF1s = [
-    ...groupBy(outcomes, (outcome) => `${outcome.lemma}\t${goldSense(outcome)}`),
-  ].map(
+  const byGold = groupBy(outcomes, (outcome) => `${outcome.lemma}\t${goldSense(outcome)}`);
+  const senseF1s = [...byGold].map(
     ([key, group]) =>
       (2 * group.filter(isCorrect).length) / (group.length + (given.get(key)?.length ?? 0)),
   );

@@ -6,6 +6,8 @@ import { writeWhole } from '../base/output.js';
 import { toJsonLine } from '../corpus/jsonl.js';
 import { headerOf } from './formats.js';
 import { chunksOf } from './input.js';
+import type { Reject } from './labeller.js';
+import type { TagFilesSettings } from './options.js';
 import { labelInOrder, type Run, stopAtBadRecord } from './run.js';
 import { addTo, emptySummary, type TagSummary } from './summary.js';
 
@@ -16,24 +18,25 @@ export async function labelToStream(run: Run, output: Writable | string): Promis
   if (settings.rejects) await onFile(settings.rejects, writeFile(settings.rejects, ''));
   async function* pieces(): AsyncGenerator<string | Uint8Array> {
     yield headerOf(settings);
-    for await (const [labelled] of labelInOrder(
-      run,
-      chunksOf(files, settings, labeller.chunkChars),
-    )) {
+    const cuts = chunksOf(files, settings, labeller.chunkChars);
+    for await (const [labelled] of labelInOrder(run, cuts)) {
       yield labelled.output;
       stopAtBadRecord(run, labelled);
       addTo(summary, labelled);
-      const { rejects } = labelled;
-      if (settings.rejects && rejects.length > 0)
-        await onFile(
-          settings.rejects,
-          appendFile(settings.rejects, rejects.map(toJsonLine).join('')),
-        );
-      else for (const { error } of rejects) settings.onWarning?.(`Skipped ${error}`);
+      await setAside(labelled.rejects, settings);
     }
   }
   await (typeof output === 'string'
     ? writeWhole(output, pieces())
     : pipeline(pieces(), output, { end: false }));
   return summary;
+}
+
+async function setAside(
+  rejects: readonly Reject[],
+  { rejects: path, onWarning }: TagFilesSettings,
+): Promise<void> {
+  if (!path) for (const { error } of rejects) onWarning?.(`Skipped ${error}`);
+  else if (rejects.length > 0)
+    await onFile(path, appendFile(path, rejects.map(toJsonLine).join('')));
 }

@@ -13,7 +13,7 @@ import { type InputFile, listFiles } from '../corpus/list-files.js';
 import type { Targets } from '../inventory/targets-file.js';
 import { MODEL_FILES, writeModel } from '../models/folder.js';
 import { load, type Model } from '../tag/model.js';
-import { distil } from './distil.js';
+import { distil, type Student } from './distil.js';
 import { exported } from './export.js';
 import { gather } from './gather.js';
 import type { Material } from './lesson.js';
@@ -45,7 +45,7 @@ export async function bootstrap(options: BootstrapOptions): Promise<Model> {
   const { output, force, device, threads, seed } = settings;
   await checkOutputFolder(output, [...MODEL_FILES, REPORT_FILE], force);
   const planned = await plan(settings);
-  const { lesson, corpus, labelled, dev, language, inventory, watch } = planned;
+  const { lesson, corpus, labelled, dev, watch } = planned;
   const { recipe, table } = lesson;
   const files = await listFiles(corpus.paths);
   if (settings.export) await checkExport(settings.export, settings, files);
@@ -62,23 +62,7 @@ export async function bootstrap(options: BootstrapOptions): Promise<Model> {
 
       if (settings.export) await writeWhole(settings.export, exported(materials, teachings, table));
       await writeWholeFolder(output, async (folder) => {
-        const description = {
-          language,
-          inventory: { name: inventory.name, version: inventory.version },
-          architecture: {
-            encoder: student.encoder.config,
-            head: { kind: 'softmax', parts: student.parts } as const,
-          },
-          calibration: { temperature: student.temperature },
-          words: student.words,
-          training: {
-            method: 'bootstrap',
-            seed,
-            recipe: shareable(recipe),
-            labelledExamples: labelled.flat().length,
-          },
-        };
-        await writeModel(folder, description, student.encoder);
+        await writeStudent(folder, student, planned);
         await writeWhole(join(folder, REPORT_FILE), [bootstrapReport(summaries)]);
       });
       for (const { lemma, warnings } of summaries) {
@@ -90,6 +74,27 @@ export async function bootstrap(options: BootstrapOptions): Promise<Model> {
     await lesson.workshop.close();
   }
   return load(output, { device, threads });
+}
+
+function writeStudent(
+  folder: string,
+  { encoder, parts, temperature, words }: Student,
+  { language, inventory, lesson, labelled }: Plan,
+): Promise<void> {
+  const description = {
+    language,
+    inventory: { name: inventory.name, version: inventory.version },
+    architecture: { encoder: encoder.config, head: { kind: 'softmax', parts } as const },
+    calibration: { temperature },
+    words,
+    training: {
+      method: 'bootstrap',
+      seed: lesson.workshop.seed,
+      recipe: shareable(lesson.recipe),
+      labelledExamples: labelled.flat().length,
+    },
+  };
+  return writeModel(folder, description, encoder);
 }
 
 async function checkExport(
@@ -120,10 +125,8 @@ async function openEncoders({ lesson, corpus }: Plan): Promise<void> {
     await workshop.encoder(recipe.sentenceEncoder);
   await workshop.encoder(recipe.student.encoder);
   for (const { kind, encoder } of recipe.members) {
-    if (encoder)
-      await (kind === 'elmo'
-        ? workshop.elmoFeatures(encoder, analyser)
-        : workshop.encoder(encoder));
+    if (encoder && kind === 'elmo') await workshop.elmoFeatures(encoder, analyser);
+    else if (encoder) await workshop.encoder(encoder);
     else if (corpus.paths.length === 0) {
       throw new PolysemeError(
         'INVALID_ARGUMENT',

@@ -5,6 +5,7 @@ import { fitTemperature } from '../ensemble/calibration.js';
 import type { Vote } from '../ensemble/discourse.js';
 import { trialsOf } from '../ensemble/ensemble.js';
 import { estimateShares } from '../ensemble/priors.js';
+import type { NetworkSpec } from '../models/addon.js';
 import { batchOf, type Target } from '../models/batch.js';
 import type { Encoder } from '../models/checkpoint.js';
 import { networkClassifier, type Occurrence } from '../models/classifier.js';
@@ -62,21 +63,16 @@ export async function distil(
 
   const loaded = await workshop.encoder(recipe.student.encoder, recipe.student.dropLayers);
   const encoder = { ...loaded, config: { ...loaded.config, appendSentence: true } };
-  const network =
-    recipe.student.layers === 0
-      ? {
-          ...spec,
-          head: { classes: table.classes.length, parts },
-          tensors: { ...spec.tensors, ...head },
-        }
-      : await fineTune(
-          encoder,
-          head,
-          await batchOf(encoder, targets),
-          { ...recipe.student, parts, headLearningRate: 3e-3 },
-          workshop,
-          'Fine-tuning',
-        );
+  let network: NetworkSpec = {
+    ...spec,
+    head: { classes: table.classes.length, parts },
+    tensors: { ...spec.tensors, ...head },
+  };
+  if (recipe.student.layers > 0) {
+    const settings = { ...recipe.student, parts, headLearningRate: 3e-3 };
+    const batch = await batchOf(encoder, targets);
+    network = await fineTune(encoder, head, batch, settings, workshop, 'Fine-tuning');
+  }
 
   let temperature = 1;
   if (dev.length > 0) {

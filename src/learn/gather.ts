@@ -106,7 +106,8 @@ async function harvestInto(
   for (const { lemma, senses } of words) {
     for (const sense of senses) {
       const share = sense.id === null ? BACKGROUND_SHARE : 1;
-      const [examples, all]: [SenseExample[], Relative[]] = [[], []];
+      const examples: SenseExample[] = [];
+      const all: Relative[] = [];
       for (const [source, ranked] of bySource) {
         const relatives = (ranked.get(sense) ?? []).slice(
           0,

@@ -31,12 +31,13 @@ function wordSection(word: WordSummary, index: number): Html {
     sample.sense,
     percent(sample.confidence),
   ]);
+  const fateOf = (isKept: boolean): string => (isKept ? 'Kept' : 'Undone');
   const rounds = word.rounds.map((round, i) => [
     i === 0 ? 'Before any' : i,
     percent(round.heldOutAccuracy),
     percent(round.memberAgreement),
     round.discourseAgreement.toFixed(2),
-    i === 0 ? '' : round.isKept ? 'Kept' : 'Undone',
+    i === 0 ? '' : fateOf(round.isKept),
   ]);
   const plots = word.members.filter((member) => member.trials.length > 0).map(plot);
   return html`<h2 id="word-${index}">${word.lemma}</h2>
@@ -90,7 +91,9 @@ function plot({ name, trials, bandEnd }: MemberSummary): Html {
   );
   const bars = counts.map((count, i) => {
     const height = HEIGHT * Math.sqrt(count / Math.max(...counts));
-    const [x, colour] = [(i * BIN_WIDTH) / 2 + (i % 2 ? 0 : 2), i % 2 ? 'bad' : 'good'];
+    const isRight = i % 2 === 0;
+    const x = (i * BIN_WIDTH) / 2 + (isRight ? 2 : 0);
+    const colour = isRight ? 'good' : 'bad';
     return html`<rect x="${x}" y="${HEIGHT - height}" width="12" height="${height}" style="fill: var(--${colour})"><title>${count}</title></rect>`;
   });
   return html`<figure><figcaption>${name}</figcaption>

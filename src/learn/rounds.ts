@@ -125,21 +125,15 @@ export async function teach(
       : seedExamples(material, recipe),
   );
   const ensemble = await fitEnsemble(training, materials, lesson);
-  const uses = await judgeEach(
-    ensemble,
-    materials.map((material) => material.uses),
-    lesson,
-  );
-  const validation = await judgeEach(
-    ensemble,
-    materials.map((material) => material.validation),
-    lesson,
-  );
-  const examples = await judgeEach(
-    ensemble,
-    materials.map((material) => material.examples),
-    lesson,
-  );
+  const judge = (list: 'uses' | 'validation' | 'examples'): Promise<Verdict[][]> =>
+    judgeEach(
+      ensemble,
+      materials.map((material) => material[list]),
+      lesson,
+    );
+  const uses = await judge('uses');
+  const validation = await judge('validation');
+  const examples = await judge('examples');
   await lesson.workshop.closeTrained();
 
   return materials.map((material, word): Teaching => {

@@ -124,10 +124,10 @@ function warningsFor({
     );
   }
   const rare = senses.filter(({ share }) => share < RARE_SHARE).map(({ id }) => id);
-  if (rare.length > 0)
-    warnings.push(
-      `The corpus hardly has ${rare.slice(0, 3).join(', ')}${rare.length > 3 ? ` and ${rare.length - 3} more` : ''}; add examples.`,
-    );
+  if (rare.length > 0) {
+    const more = rare.length > 3 ? ` and ${rare.length - 3} more` : '';
+    warnings.push(`The corpus hardly has ${rare.slice(0, 3).join(', ')}${more}; add examples.`);
+  }
   if (backgroundShare > 0.8)
     warnings.push('Most of its uses fit no listed sense; one may be missing.');
   return warnings;

@@ -29,7 +29,8 @@ export function placeInference(wishes: Wishes): Placement {
   const { cpuInt8, cudaBf16 } = addon().capabilities();
   const hasInt8 = device === 'cpu' && cpuInt8;
   const hasBf16 = device !== 'cpu' && cudaBf16;
-  const precision = wishes.precision ?? (hasInt8 ? 'int8' : hasBf16 ? 'bf16' : 'fp32');
+  const fastestFloat = hasBf16 ? 'bf16' : 'fp32';
+  const precision = wishes.precision ?? (hasInt8 ? 'int8' : fastestFloat);
   if (precision === 'int8' && !hasInt8) {
     throw new PolysemeError(
       'DEVICE_UNAVAILABLE',

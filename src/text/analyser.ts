@@ -7,7 +7,8 @@ export type Pos = (typeof PARTS_OF_SPEECH)[number];
 /** A tag in any letter case. Inventories file names under nouns, and auxiliaries under verbs. */
 export function normalisePos(tag: string): string {
   const upper = tag.trim().toUpperCase();
-  return upper === 'PROPN' ? 'NOUN' : upper === 'AUX' ? 'VERB' : upper;
+  if (upper === 'PROPN') return 'NOUN';
+  return upper === 'AUX' ? 'VERB' : upper;
 }
 
 export const posSchema = z.string().transform(normalisePos).pipe(z.enum(PARTS_OF_SPEECH));

@@ -55,33 +55,24 @@ export async function readSafetensors(path: string): Promise<Record<string, File
     path,
     'BAD_MODEL',
   );
-  return Object.fromEntries(
-    Object.entries(entries).map(
-      ([
-        name,
-        {
-          dtype,
-          shape,
-          data_offsets: [start, end],
-        },
-      ]) => {
-        if (end > dataBytes) throw damaged(path, `the file is cut short inside tensor ${name}`);
-        const tensor = {
-          shape,
-          dtype,
-          path: resolve(path),
-          byteOffset: dataStart + start,
-          byteLength: end - start,
-        };
-        checkLength(name, tensor);
-        return [name, tensor];
-      },
-    ),
-  );
+  const tensors = Object.entries(entries).map(([name, { dtype, shape, data_offsets }]) => {
+    const [start, end] = data_offsets;
+    if (end > dataBytes) throw damaged(path, `the file is cut short inside tensor ${name}`);
+    const tensor = {
+      shape,
+      dtype,
+      path: resolve(path),
+      byteOffset: dataStart + start,
+      byteLength: end - start,
+    };
+    checkLength(name, tensor);
+    return [name, tensor];
+  });
+  return Object.fromEntries(tensors);
 }
 
 /** Types that no network reads, such as a checkpoint's position ids, are not checked. */
-export function checkLength(name: string, { path, dtype, shape, byteLength }: FileTensor): void {
+function checkLength(name: string, { path, dtype, shape, byteLength }: FileTensor): void {
   const itemBytes = BYTES_OF_DTYPE[dtype];
   if (itemBytes && product(shape) * itemBytes !== byteLength) {
     throw damaged(path, `the bytes of tensor ${name} do not fit its shape`);
@@ -114,19 +105,19 @@ export function refuseLfsPointer(path: string, opening: Buffer): void {
   );
 }
 
+function storageOf(tensor: Tensor | Int8Tensor): Pick<FileTensor, 'dtype' | 'byteLength'> {
+  if (!('values' in tensor)) return tensor;
+  const { values } = tensor;
+  return { dtype: values instanceof Int8Array ? 'I8' : 'F32', byteLength: values.byteLength };
+}
+
 export async function writeSafetensors(
   path: string,
   tensors: Record<string, Tensor | Int8Tensor>,
 ): Promise<void> {
   let end = 0;
   const entries = Object.entries(tensors).map(([name, tensor]) => {
-    const { dtype, byteLength } =
-      'values' in tensor
-        ? {
-            dtype: tensor.values instanceof Int8Array ? 'I8' : 'F32',
-            byteLength: tensor.values.byteLength,
-          }
-        : tensor;
+    const { dtype, byteLength } = storageOf(tensor);
     end += byteLength;
     return [name, { dtype, shape: tensor.shape, data_offsets: [end - byteLength, end] }];
   });

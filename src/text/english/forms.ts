@@ -15,9 +15,7 @@ const ENDS_IN_CONSONANT_Y = /[^aeiou]y$/;
 
 export function englishForms(lemma: string, pos: Pos, irregular: IrregularForms): Form[] {
   const words = lemma.split(' ');
-  // `gave up`, `banks of issue`, `river banks`
-  const preposition = words.findIndex((word, i) => i > 0 && PREPOSITION.test(word));
-  const head = pos === 'VERB' ? 0 : preposition > 0 ? preposition - 1 : words.length - 1;
+  const head = headOf(words, pos);
   const word = words[head]!;
 
   const forms: Form[] = [{ text: lemma, inflection: 'base' }];
@@ -28,6 +26,13 @@ export function englishForms(lemma: string, pos: Pos, irregular: IrregularForms)
       forms.push({ text: words.with(head, text).join(' '), inflection });
   }
   return forms;
+}
+
+/** The word that inflects: `gave up`, `banks of issue`, `river banks`. */
+function headOf(words: readonly string[], pos: Pos): number {
+  if (pos === 'VERB') return 0;
+  const preposition = words.findIndex((word, i) => i > 0 && PREPOSITION.test(word));
+  return preposition > 0 ? preposition - 1 : words.length - 1;
 }
 
 type Inflect = (word: string, irregular: string[]) => Record<string, string[]>;

@@ -50,10 +50,11 @@ export function nounForms(lemma: string, dictionary: Dictionary): TaggedForm[] {
 
   return nouns.flatMap((noun) => {
     const attributes = readings.map((parses, i) => {
+      if (i === head || i > head + 1) return [];
       const own = parses.filter(isAttribute);
       const agreeing = own.find(({ tag }) => agrees(tag, noun.tag));
       // A thesaurus may lemmatise word by word: электрический энергия.
-      const attribute = i < head ? (agreeing ?? own[0]) : i === head + 1 ? agreeing : undefined;
+      const attribute = i < head ? (agreeing ?? own[0]) : agreeing;
       return attribute ? declensionOf(attribute) : [];
     });
     return declineHead(noun).map((form) => {
