@@ -1,8 +1,7 @@
-// node bench/accuracy/queries.js: the shipped model on ALL, seeing only a few words, as in a search query.
-import { join } from 'node:path';
 import { Random } from '../../dist/base/random.js';
 import { readUnifiedTexts } from '../../dist/corpus/unified.js';
 import { load } from '../../dist/index.js';
+import { dataPath } from './common.js';
 
 const FUNCTIONAL = new Set(['.', 'DET', 'ADP', 'PRT', 'CONJ', 'PRON']);
 const random = new Random(1);
@@ -20,9 +19,7 @@ function query(tokens, place, length) {
 }
 
 const sentences = [];
-for await (const text of readUnifiedTexts(
-  join(process.env.POLYSEME_DATA, 'en/unified/ALL.data.xml'),
-))
+for await (const text of readUnifiedTexts(dataPath('en/unified/ALL.data.xml')))
   sentences.push(...text.sentences);
 const KINDS = {
   'running words': ({ pos }) => pos !== '.',
@@ -38,9 +35,8 @@ for (const [kind, isKept] of Object.entries(KINDS)) {
       return tokens.flatMap(({ id }, place) => (id ? [query(tokens, place, length)] : []));
     });
     let [right, confidence] = [0, 0];
-    for await (const {
-      spans: [span],
-    } of model.tagAll(queries)) {
+    for await (const { spans } of model.tagAll(queries)) {
+      const [span] = spans;
       right += span.gold.includes(span.sense);
       confidence += span.confidence;
     }

@@ -19,7 +19,7 @@ import { ListedSenses } from './listed-senses.js';
 import { evaluationReport } from './report.js';
 import { type Evaluation, isCorrect, type Outcome, score } from './scores.js';
 
-export const evaluateOptions = z.strictObject({
+const evaluateOptions = z.strictObject({
   ...readOptions.shape,
   /** Hides the spans: an answer counts only if the model finds the same span itself. */
   findSpans: z.boolean().default(false),

@@ -25,7 +25,7 @@ import { type Teaching, teach } from './rounds.js';
 import { RunFolder } from './run-folder.js';
 import { summarise } from './summary.js';
 
-export const bootstrapOptions = z.strictObject({
+const bootstrapOptions = z.strictObject({
   ...planOptions.shape,
   /** The model folder to write. */
   output: z.string('name a folder for the model').min(1),

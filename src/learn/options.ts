@@ -11,7 +11,7 @@ import type { Corpus } from './survey.js';
 export const inventoryOptions = z.strictObject({
   /** By default the inventory's or the targets', or else English. */
   language: languageSchema.optional(),
-  /** A RuWordNet folder or a WN-LMF file. By default WordNet 3.0, for English. */
+  /** A thesaurus in any format that inventory/load.ts lists. By default WordNet 3.0, for English. */
   inventory: z.string().min(1).optional(),
 });
 

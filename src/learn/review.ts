@@ -15,7 +15,7 @@ import { plainSegmenter } from '../text/plain.js';
 
 import { requiredCorpus } from './options.js';
 
-export const reviewOptions = z.strictObject({
+const reviewOptions = z.strictObject({
   ...readOptions.shape,
   corpus: requiredCorpus,
   /** The CSV file to write. */

@@ -9,7 +9,7 @@ import { isLongEnough } from '../text/tokens.js';
 import { learningOptions, openSetting, requiredCorpus } from './options.js';
 import { emptyCorpus } from './survey.js';
 
-export const suggestOptions = z.strictObject({
+const suggestOptions = z.strictObject({
   ...learningOptions.omit({ device: true, threads: true, seed: true }).shape,
   corpus: requiredCorpus,
   minOccurrences: z.int().min(1).default(500),

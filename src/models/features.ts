@@ -6,7 +6,7 @@ import type { Encoder } from './checkpoint.js';
 import { runInChunks } from './classifier.js';
 import { Network } from './network.js';
 
-export interface FrozenEncoder {
+export interface FeatureEncoder {
   spec: NetworkSpec;
   /** Its vectors are this many parts side by side, of `width` numbers in all. */
   parts: number;
@@ -15,7 +15,7 @@ export interface FrozenEncoder {
 }
 
 /** A transformer that gives the target's vector, then its sentence's. */
-export function targetAndSentence(encoder: Encoder): FrozenEncoder {
+export function targetAndSentence(encoder: Encoder): FeatureEncoder {
   return {
     spec: { encoder: { ...encoder.config, appendSentence: true }, tensors: encoder.tensors },
     parts: 2,
@@ -30,7 +30,7 @@ export class Features {
   private network?: Promise<Network>;
 
   constructor(
-    readonly encoder: FrozenEncoder,
+    readonly encoder: FeatureEncoder,
     private readonly placement: Placement,
   ) {}
 

@@ -16,7 +16,7 @@ export class QueueFull extends PolysemeError {
 }
 
 /** Requests of one size, first come first served. */
-export class Lane {
+class Lane {
   /** Requests that are being read, waiting, tagged or answered. */
   held = 0;
   running = 0;

@@ -19,7 +19,7 @@ import { loadRecipe, recipeChoice } from '../recipe.js';
 import { surveyCorpus } from '../survey.js';
 import { pretrainElmo } from './elmo.js';
 
-export const pretrainOptions = z.strictObject({
+const pretrainOptions = z.strictObject({
   ...learningOptions.shape,
   kind: z.enum(['vectors', 'elmo']),
   corpus: requiredCorpus,

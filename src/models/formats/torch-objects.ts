@@ -4,7 +4,7 @@ import { pace } from '../../base/pacing.js';
 import type { PickleWorld } from './pickle.js';
 
 /** `dtype` is the name that safetensors gives the type. */
-export class ItemType {
+class ItemType {
   constructor(
     readonly dtype: string,
     readonly bytes: number,

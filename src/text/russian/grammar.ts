@@ -11,7 +11,7 @@ const MAIN_CASE: Record<string, string> = {
 };
 
 /** The second genitive and locative (чаю, в лесу) count as the first, which every noun has. */
-export function caseOf({ CAse }: Tag): string | undefined {
+function caseOf({ CAse }: Tag): string | undefined {
   return CAse && (MAIN_CASE[CAse] ?? CAse);
 }
 
