@@ -43,7 +43,8 @@ const VARIANTS = {
   '(d) + both': { discourse: true, dictionary: true },
 };
 
-const [corpusPath, testPath] = [dataPath('en/corpus'), dataPath('en/coarse/test.jsonl')];
+const corpusPath = dataPath('en/corpus');
+const testPath = dataPath('en/coarse/test.jsonl');
 const targets = JSON.parse(readFileSync(dataPath('en/coarse/targets.json'), 'utf8'));
 // The paper's words all have two senses.
 if (!values.full) targets.words = targets.words.filter(({ senses }) => senses.length === 2);

@@ -34,7 +34,8 @@ for (const [kind, isKept] of Object.entries(KINDS)) {
       const tokens = sentence.filter(isKept);
       return tokens.flatMap(({ id }, place) => (id ? [query(tokens, place, length)] : []));
     });
-    let [right, confidence] = [0, 0];
+    let right = 0;
+    let confidence = 0;
     for await (const { spans } of model.tagAll(queries)) {
       const [span] = spans;
       right += span.gold.includes(span.sense);

@@ -10,7 +10,9 @@ import { toJsonLine } from '../../dist/corpus/jsonl.js';
 import { senses } from '../../dist/index.js';
 import { dataPath } from './common.js';
 
-const [FEWEST_SENSES, MOST_SENSES, FEWEST_USES] = [3, 5, 10];
+const FEWEST_SENSES = 3;
+const MOST_SENSES = 5;
+const FEWEST_USES = 10;
 
 const [folder, ...wanted] = process.argv.slice(2);
 const read = (name) => gunzipSync(readFileSync(dataPath(`en/semcor/${name}.gz`))).toString();

@@ -9,7 +9,8 @@ const KINDS_OF_NAME = new Set(['person', 'group', 'location']);
 const MODALS = /^(?:'\w+|wo|ca|sha|ought|need|dare|\w+n't|cannot)$/;
 
 export async function readSemCor(path, lexicon, english) {
-  const [training, heldOut] = [[], []];
+  const training = [];
+  const heldOut = [];
   let fullTexts = 0;
   for await (const text of readUnifiedTexts(path)) {
     // Some texts have labels on their verbs only.

@@ -16,7 +16,10 @@ export class Recent<V> {
   }
 
   set(key: string, value: V): void {
-    if (this.young.size >= this.generationSize) [this.old, this.young] = [this.young, new Map()];
+    if (this.young.size >= this.generationSize) {
+      this.old = this.young;
+      this.young = new Map();
+    }
     this.young.set(detachedText(key), value);
   }
 }

@@ -76,7 +76,9 @@ interface Header {
 }
 
 function headerIn(opening: string, { isHeader }: TableOptions): Header | undefined {
-  let [offset, line, above] = [0, 1, ''];
+  let offset = 0;
+  let line = 1;
+  let above = '';
   for (const { 0: lineBreak, index } of opening.matchAll(LINE_BREAK)) {
     if (line > MAX_TITLE_LINES + 1) break;
     const text = opening.slice(offset, index).replaceAll('"', '');
@@ -87,7 +89,9 @@ function headerIn(opening: string, { isHeader }: TableOptions): Header | undefin
       if (isHeader(text.split(separator).map(columnKey)))
         return { offset, line, separator, isSpaced: text.includes(`${separator} `) };
     }
-    [offset, line, above] = [index + lineBreak.length, line + 1, text];
+    offset = index + lineBreak.length;
+    line = line + 1;
+    above = text;
   }
   return undefined;
 }

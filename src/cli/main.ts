@@ -3,7 +3,8 @@ import { CommanderError } from 'commander';
 import { messageOf, PolysemeError } from '../base/errors.js';
 import { program } from './program.js';
 
-const [FAILED, WRONG_CALL] = [1, 2];
+const FAILED = 1;
+const WRONG_CALL = 2;
 
 // A reader such as `head` that has seen enough is no failure.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {

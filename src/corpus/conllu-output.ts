@@ -92,7 +92,8 @@ function inOrder(text: string, spans: readonly TaggedSpan[], id: string): Piece[
 /** A span is one token, even if it is a phrase. Every other visible character is in some token too. */
 function* sentencesOf(text: string, spans: Piece[], segmenter: Segmenter): Generator<Piece[]> {
   let pieces: Piece[] = [];
-  let [offset, nextSpan] = [0, 0];
+  let offset = 0;
+  let nextSpan = 0;
   const cutAt = (end: number): void => {
     for (const { 0: word, index } of text.slice(offset, end).matchAll(/\S+/g))
       pieces.push({ start: offset + index, end: offset + index + word.length });

@@ -41,7 +41,8 @@ export async function* readConllu(source: Source): AsyncGenerator<InputRecord[]>
     isGrouping ||= opens;
     if (sentences.length > 0 && (opens || !isGrouping)) {
       yield [recordOf(sentences, source)];
-      [sentences, chars] = [[], 0];
+      sentences = [];
+      chars = 0;
     }
     sentences.push(lines);
     chars += sum(lines.map(({ text }) => text.length));
@@ -92,7 +93,8 @@ async function* sentencesOf({ pieces, name }: Source): AsyncGenerator<Line[]> {
       const hasWords = sentence.at(-1)?.text.startsWith('#') === false;
       if (hasWords && (!text || NEW_DOCUMENT.test(text) || SENTENCE_ID.test(text))) {
         yield sentence;
-        [sentence, chars] = [[], 0];
+        sentence = [];
+        chars = 0;
       }
       if (text) sentence.push({ text, number });
       chars += text.length;

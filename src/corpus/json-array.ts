@@ -74,7 +74,10 @@ class ValueCutter {
 
   private take(rest: string): InputRecord {
     const { line, raw } = this.value!;
-    [this.value, this.depth, this.isInString, this.isEscaped] = [undefined, 0, false, false];
+    this.value = undefined;
+    this.depth = 0;
+    this.isInString = false;
+    this.isEscaped = false;
     return jsonRecord(this.source, line, raw + rest);
   }
 }

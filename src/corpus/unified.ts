@@ -118,7 +118,8 @@ class TextCollector implements XmlVisitor {
     if (element.name === 'wf' || element.name === 'instance') this.addToken(element);
     if (element.name !== 'text') return;
     this.finished.push({ id: element.required('id'), sentences: this.sentences });
-    [this.sentences, this.chars] = [[], 0];
+    this.sentences = [];
+    this.chars = 0;
   }
 
   private addToken(element: XmlElement): void {
@@ -140,7 +141,8 @@ class TextCollector implements XmlVisitor {
 }
 
 async function keyFileBeside(path: string): Promise<string | undefined> {
-  const [folder, set] = [dirname(path), unifiedName(path)];
+  const folder = dirname(path);
+  const set = unifiedName(path);
   if (!set) return undefined;
   const names = (await onFile(folder, readdir(folder))).sort();
   const name = names.find((other) => isKeyFile(other) && other.replace(KEY_SUFFIX, '') === set);

@@ -88,7 +88,8 @@ class LexiconReader implements XmlVisitor {
         break;
       case 'SenseRelation':
       case 'SynsetRelation': {
-        const [relation, to] = [element.required('relType'), element.required('target')];
+        const relation = element.required('relType');
+        const to = element.required('target');
         lexicon.links.push({ from: this.owner, relation, to });
       }
     }
@@ -103,7 +104,8 @@ class LexiconReader implements XmlVisitor {
 }
 
 function emptyLexicon(element: XmlElement): Lexicon {
-  const [id, language] = [element.required('id'), element.required('language')];
+  const id = element.required('id');
+  const language = element.required('language');
   return {
     id,
     label: element.optional('label') || id,

@@ -126,7 +126,8 @@ async function borrowLinks(
     if (!ownId && pos) concepts.push({ id, pos, gloss: '', examples: [] });
   };
   const copyLink = (link: Lexicon['links'][number]): void => {
-    const [from, to] = [translations.get(link.from), translations.get(link.to)];
+    const from = translations.get(link.from);
+    const to = translations.get(link.to);
     if (from && to) links.push({ from, relation: link.relation, to });
   };
   await forEachPaced(lender.synsets, translate, watch);

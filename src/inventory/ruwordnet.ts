@@ -63,7 +63,8 @@ async function readRuWordNet(paths: readonly string[], watch: Watch): Promise<Co
         open: (element) => {
           if (element.name !== 'relation') return;
           // "Parent" and "child" are the ends of the link, not places in the hierarchy.
-          const [from, to] = [element.required('parent_id'), element.required('child_id')];
+          const from = element.required('parent_id');
+          const to = element.required('child_id');
           links.push({ from, relation: element.required('name'), to });
         },
       },

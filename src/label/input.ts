@@ -48,13 +48,16 @@ export async function* chunksOf(
 
   const hash = createHash('sha256');
   let records: InputRecord[] = [];
-  let [chars, seen, taken] = [0, 0, 0];
+  let chars = 0;
+  let seen = 0;
+  let taken = 0;
   const cut = (): Cut => {
     hash.update(records.map(textOf).join('\n')).update('\n');
     const first = shard.first + (taken - records.length) * shard.step;
     const end = { records: taken, digest: hash.copy().digest('hex') };
     const made = { chunk: { records, first, step: shard.step }, chars, end, progress };
-    [records, chars] = [[], 0];
+    records = [];
+    chars = 0;
     return made;
   };
   try {

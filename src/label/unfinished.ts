@@ -107,7 +107,10 @@ export class UnfinishedOutput {
 
   async resume({ origin, position, summary, bytes, unpacked }: Checkpoint): Promise<void> {
     for (const part of PARTS) await onFile(this.path, truncate(this.file(part), bytes[part]));
-    [this.origin, this.position, this.summary, this.bytes] = [origin, position, summary, bytes];
+    this.origin = origin;
+    this.position = position;
+    this.summary = summary;
+    this.bytes = bytes;
     this.unpacked = Buffer.from(unpacked, 'base64');
   }
 

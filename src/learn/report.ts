@@ -77,7 +77,9 @@ ${names(
 <ul>${confident.map((sample) => html`<li>${highlighted(sample)} <span class="note">${percent(sample.confidence)}</span></li>`)}</ul>`;
 }
 
-const [BINS, BIN_WIDTH, HEIGHT] = [10, 28, 80];
+const BINS = 10;
+const BIN_WIDTH = 28;
+const HEIGHT = 80;
 
 /** A histogram of leads from 0.5 to 1. Heights are square roots, so that small counts show. */
 function plot({ name, trials, bandEnd }: MemberSummary): Html {

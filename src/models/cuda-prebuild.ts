@@ -16,7 +16,8 @@ export function libtorchVersion(folder: string): string | undefined {
 
 export function loadCudaPrebuild(): unknown {
   const file = readdirSync(CUDA_PREBUILDS).find((name) => name.endsWith('.node')) ?? '';
-  const [needed, libtorch] = [basename(file, '.node'), findLibtorch()];
+  const needed = basename(file, '.node');
+  const libtorch = findLibtorch();
   const found = libtorch && libtorchVersion(libtorch);
   if (found !== needed) {
     throw new Error(

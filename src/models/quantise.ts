@@ -13,9 +13,11 @@ export async function quantised(tensors: Tensors): Promise<Record<string, Tensor
     const values = tensor.shape.length === 2 ? await floatsOf(tensor) : undefined;
     if (!values) continue;
     const [rows, width] = tensor.shape as [number, number];
-    const [bytes, scales] = [new Int8Array(values.length), new Float32Array(rows)];
+    const bytes = new Int8Array(values.length);
+    const scales = new Float32Array(rows);
     for (let row = 0; row < rows; row++) {
-      const [first, end] = [row * width, (row + 1) * width];
+      const first = row * width;
+      const end = (row + 1) * width;
       let largest = 1e-18;
       for (let i = first; i < end; i++) largest = Math.max(largest, Math.abs(values[i]!));
       scales[row] = largest / 127;

@@ -19,7 +19,8 @@ export class Augmenter {
     const before = usage.text.slice(0, usage.start).split(' ');
     const after = usage.text.slice(usage.end).split(' ');
     // What is joined to the target, such as a bracket or a possessive, stays with it.
-    const [prefix, suffix] = [before.pop()!, after.shift()!];
+    const prefix = before.pop()!;
+    const suffix = after.shift()!;
     const edits = [this.replace, this.insert, this.swap, this.remove];
 
     return Array.from({ length: count }, (_, variant) => {

@@ -12,7 +12,8 @@ export function outsideAddresses<T extends Range>(words: T[], text: string, sent
   const addresses: Range[] = [];
   SIGN.lastIndex = 0;
   for (let sign = SIGN.exec(part); sign; sign = SIGN.exec(part)) {
-    let [start, end] = [sign.index, SIGN.lastIndex];
+    let start = sign.index;
+    let end = SIGN.lastIndex;
     while (ADDRESS_CHARACTER.test(part[start - 1] ?? '')) start--;
     while (ADDRESS_CHARACTER.test(part[end] ?? '')) end++;
     SIGN.lastIndex = end;

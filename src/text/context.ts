@@ -17,7 +17,10 @@ export function usageIn(text: string, sentence: Range, word: Range): Usage {
     end = Math.min(end, nextSpace(text, cell + STEP_CHARS + MARGIN_CHARS));
   }
   // A given span may be white space, which lies in no sentence.
-  if (wordEnd <= start || word.start >= end) [start, end] = [word.start, wordEnd];
+  if (wordEnd <= start || word.start >= end) {
+    start = word.start;
+    end = wordEnd;
+  }
   start = Math.min(start, word.start);
   end = Math.max(end, wordEnd);
   return { text: text.slice(start, end), start: word.start - start, end: wordEnd - start };

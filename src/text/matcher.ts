@@ -62,7 +62,8 @@ export class Matcher<T> {
         if (!found || found.every((word, i) => word === exactSpelling[i])) values.add(value);
       }
       if (values.size === 0) continue;
-      const [start, end] = [tokens[first]!.start, tokens[last]!.end];
+      const start = tokens[first]!.start;
+      const end = tokens[last]!.end;
       longest = { start, end, firstToken: first, endToken: last + 1, values: [...values] };
     }
     return longest;

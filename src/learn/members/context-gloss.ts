@@ -12,7 +12,8 @@ import { fineTune } from './fine-tune.js';
 import { zeroHead } from './heads.js';
 
 const MAX_GLOSS_TOKENS = 48;
-const [NO, YES] = [0, 1];
+const NO = 0;
+const YES = 1;
 
 /**
  * GlossBERT (Huang et al. 2019): one pass for each candidate, over the context with its target in

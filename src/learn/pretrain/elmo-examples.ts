@@ -25,7 +25,8 @@ export async function languageModelExamples(
   const total = Math.min(maxWords, corpusWords);
   const parts: Batch[] = [];
   let builder = new BatchBuilder();
-  let [done, tokens] = [0, 0];
+  let done = 0;
+  let tokens = 0;
   const sample = spool.sentencesWhere(() => random.next() * corpusWords < maxWords, signal);
   sampling: for await (const [, sentence] of sample) {
     for (const words of chunks(segmenter.tokens(sentence), SEQUENCE_WORDS)) {

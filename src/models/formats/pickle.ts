@@ -28,9 +28,11 @@ export class Unpickler {
 
   load(): unknown {
     this.memo.clear();
-    [this.stack, this.outerStacks] = [[], []];
+    this.stack = [];
+    this.outerStacks = [];
     for (let code = this.unsigned(1); code !== OP.STOP; code = this.unsigned(1)) {
-      const [produce, act] = [this.producers[code], this.actions[code]];
+      const produce = this.producers[code];
+      const act = this.actions[code];
       if (produce) {
         const value = produce(); // it may change which stack is current
         this.stack.push(value);
@@ -129,7 +131,8 @@ export class Unpickler {
   }
 
   private popToMark(): unknown[] {
-    const [items, outer] = [this.stack, this.outerStacks.pop()];
+    const items = this.stack;
+    const outer = this.outerStacks.pop();
     if (!outer) throw malformed();
     this.stack = outer;
     return items;

@@ -117,7 +117,8 @@ async function locateTensors(
     if (!range || (view.offset + view.extent) * bytes > range.length) {
       throw new Error(`tensor ${name} lies outside its storage`);
     }
-    const [byteOffset, byteLength] = [range.start + view.offset * bytes, view.extent * bytes];
+    const byteOffset = range.start + view.offset * bytes;
+    const byteLength = view.extent * bytes;
     if (view.isContiguous) {
       tensors.push([name, { shape, dtype, path: resolve(path), byteOffset, byteLength }]);
     } else if (read) {

@@ -58,7 +58,8 @@ export function substitute(usage: Usage, lemma: string, dictionary: Dictionary):
   const { text, start, end } = usage;
   const morphemes = dictionary.parse(text);
   const place = morphemes.findIndex((morpheme) => morpheme.end === end);
-  const [old, next] = [morphemes[place], morphemes[place + 1]];
+  const old = morphemes[place];
+  const next = morphemes[place + 1];
   const head = dictionary.parse(lemma).at(-1);
   const join = (stem: string, [ending, after]: Tail): Usage =>
     joinUsage(text.slice(0, start), stem + ending, after);
@@ -77,7 +78,8 @@ export function substitute(usage: Usage, lemma: string, dictionary: Dictionary):
   }
   if (old.tag === '形容詞') {
     const stemEnd = old.start + old.base.length - 1;
-    const [ending, after] = [text.slice(stemEnd, end), text.slice(end)];
+    const ending = text.slice(stemEnd, end);
+    const after = text.slice(end);
     if (isAdjective) return join(lemma.slice(0, -1), [ending, after]);
     return join(lemma, ['', asNaAdjective(ending + after)]);
   }
