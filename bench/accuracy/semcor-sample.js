@@ -1,12 +1,12 @@
 // node bench/accuracy/semcor-sample.js FOLDER WORD/POS…   for example: serve/VERB hard/ADJ
 // Writes FOLDER/targets.json, with each word's commonest SemCor senses given by their WordNet gloss
 // alone, and FOLDER/gold.jsonl, with those senses' occurrences in SemCor.
-import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+
+import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { gunzipSync } from 'node:zlib';
-import { SaxesParser } from 'saxes';
 import { groupBy } from '../../dist/base/collections.js';
 import { toJsonLine } from '../../dist/corpus/jsonl.js';
+import { documentOfText, readUnifiedTexts } from '../../dist/corpus/unified.js';
 import { senses } from '../../dist/index.js';
 import { dataPath } from './common.js';
 
@@ -15,34 +15,16 @@ const MOST_SENSES = 5;
 const FEWEST_USES = 10;
 
 const [folder, ...wanted] = process.argv.slice(2);
-const read = (name) => gunzipSync(readFileSync(dataPath(`en/semcor/${name}.gz`))).toString();
-const keys = new Map(
-  read('semcor.gold.key.txt')
-    .split('\n')
-    .map((line) => line.split(' ')),
-);
-
 const documents = [];
-let sentence;
-let open;
-const parser = new SaxesParser();
-parser.on('opentag', (tag) => {
-  if (tag.name === 'sentence') sentence = { text: '' };
-  open = tag;
-});
-parser.on('text', (word) => {
-  if (!['wf', 'instance'].includes(open?.name)) return;
-  const { id, lemma, pos } = open.attributes;
-  const start = sentence.text.length;
-  sentence.text += `${word} `;
-  if (id && wanted.includes(`${lemma}/${pos}`))
-    documents.push({
-      sentence,
-      span: { start, end: start + word.length, lemma, pos, gold: [keys.get(id)] },
-    });
-  open = undefined;
-});
-parser.write(read('semcor.data.xml')).close();
+for await (const { sentences } of readUnifiedTexts(dataPath('en/semcor/semcor.data.xml.gz'))) {
+  for (const tokens of sentences) {
+    const { text, spans } = documentOfText({ sentences: [tokens] });
+    for (const { start, end, lemma, pos, gold } of spans) {
+      if (wanted.includes(`${lemma}/${pos}`))
+        documents.push({ text, span: { start, end, lemma, pos, gold: gold.slice(0, 1) } });
+    }
+  }
+}
 
 const words = [];
 const gold = [];
@@ -60,9 +42,7 @@ for (const [lemma, uses] of groupBy(documents, ({ span }) => span.lemma)) {
     senses: commonest.map(([id]) => ({ id, gloss: glosses.get(id) })),
   });
   gold.push(
-    ...commonest.flatMap(([, same]) =>
-      same.map(({ sentence: { text }, span }) => ({ text, spans: [span] })),
-    ),
+    ...commonest.flatMap(([, same]) => same.map(({ text, span }) => ({ text, spans: [span] }))),
   );
 }
 mkdirSync(folder, { recursive: true });
