@@ -1,8 +1,8 @@
 import { readdir, readFile, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { unzipSync } from 'fflate';
-import * as hdf5 from 'h5wasm';
 import { messageOf, onFile, PolysemeError } from '../../base/errors.js';
+import { optional } from '../../base/lazy.js';
 import type { ElmoConfig } from '../addon.js';
 import { damaged, type MemoryTensor, refuseLfsPointer } from '../formats/safetensors.js';
 import { parseElmoOptions, tensorShapes } from './options.js';
@@ -26,7 +26,7 @@ const HIDDEN = /(?:^|\/)\.[^/]*$/;
 // The largest published model has 375 MB.
 const MAX_FILE_BYTES = 2 ** 30;
 
-/** Reads an options file and HDF5 weights. It blocks its thread, so only elmo-worker.ts calls it. */
+/** Reads an options file and HDF5 weights. It blocks its thread, so only worker.ts calls it. */
 export async function readPublished(path: string): Promise<PublishedElmo> {
   const isFolder = (await onFile(path, stat(path))).isDirectory();
   const { names, read } = await (isFolder ? openFolder(path) : openZip(path));
@@ -88,6 +88,7 @@ async function readHdf5(
   config: ElmoConfig,
   place: string,
 ): Promise<PublishedElmo['tensors']> {
+  const hdf5 = await optional(import('h5wasm'), 'A published ELMo', 'h5wasm');
   // This build of h5wasm sees only a file system in memory, so links in the file lead nowhere.
   const library = await hdf5.ready;
   library.activate_throwing_error_handler(); // else it prints its errors

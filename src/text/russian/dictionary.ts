@@ -1,5 +1,6 @@
 import type { Morph, Parse, Tag } from 'az';
 import { fileError } from '../../base/errors.js';
+import { optional } from '../../base/lazy.js';
 import { fold } from '../tokens.js';
 
 const PLAIN_WORD = /^[а-яА-Я]+$/;
@@ -24,7 +25,7 @@ export class Dictionary {
 
   /** az keeps its tables in globals, so they are read once. */
   static load(): Promise<Dictionary> {
-    Dictionary.loading ??= import('az').then(
+    Dictionary.loading ??= optional(import('az'), 'Learning Russian', 'az').then(
       ({ default: { Morph } }) =>
         new Promise((resolve, reject) => {
           Morph.init((error) =>
