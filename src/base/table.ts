@@ -90,7 +90,7 @@ function headerIn(opening: string, { isHeader }: TableOptions): Header | undefin
         return { offset, line, separator, isSpaced: text.includes(`${separator} `) };
     }
     offset = index + lineBreak.length;
-    line = line + 1;
+    line++;
     above = text;
   }
   return undefined;
