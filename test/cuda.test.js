@@ -178,11 +178,16 @@ gpuTest("the shipped model labels 99% of words as the CPU's fp32 does", async (t
     const model = await load(undefined, options);
     const tagged = await Promise.all(glosses.map((gloss) => model.tag(gloss)));
     await model.close();
-    return tagged.flatMap(({ spans }) => spans.map(({ sense }) => sense));
+    const entries = tagged.flatMap(({ spans }, i) =>
+      spans.map(({ start, end, sense }) => [`${i} ${start} ${end}`, sense]),
+    );
+    return new Map(entries);
   };
   const expected = await sensesOn({ device: 'cpu', precision: 'fp32' });
-  const share = agreement(await sensesOn({ device: 'cuda' }), expected);
-  t.log(`${share} of ${expected.length} words`);
+  const found = await sensesOn({ device: 'cuda' });
+  const share =
+    [...expected].filter(([place, sense]) => found.get(place) === sense).length / expected.size;
+  t.log(`${share} of ${expected.size} words`);
   t.true(share >= 0.99);
 });
 
