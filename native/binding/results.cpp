@@ -1,5 +1,7 @@
 #include "binding/results.h"
 
+#include <filesystem>
+
 #include "runtime/weights.h"
 
 namespace polyseme {
@@ -18,6 +20,11 @@ Napi::Error toError(Napi::Env env, const std::exception_ptr& error) {
     return withCode("BAD_MODEL", damage.what());
   } catch (const std::invalid_argument& mistake) {
     return withCode("INVALID_ARGUMENT", mistake.what());
+  } catch (const std::filesystem::filesystem_error& failure) {
+    auto result = withCode("IO_FAILED", failure.code().message().c_str());
+    result.Set("path", failure.path1().string());
+    result.Set("errno", Napi::Number::New(env, failure.code().value()));
+    return result;
   } catch (const c10::Error& failure) {
     return withCode("COMPUTE_FAILED", failure.what_without_backtrace());
   } catch (const std::exception& failure) {

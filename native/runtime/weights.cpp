@@ -7,9 +7,9 @@
 #include <cmath>
 #include <filesystem>
 #include <fstream>
-#include <system_error>
 
 #include "cuda/gpu.h"
+#include "runtime/finish_writing.h"
 
 namespace polyseme {
 namespace {
@@ -75,8 +75,7 @@ TensorSources writeTensors(const NamedTensors& tensors, const std::string& path)
     file.write(static_cast<const char*>(local.const_data_ptr()),
                static_cast<std::streamsize>(local.nbytes()));
   }
-  file.close();
-  if (!file) throw std::system_error(errno, std::generic_category(), path);
+  finishWriting(file, path);
   return places;
 }
 

@@ -9,6 +9,7 @@
 #include <numeric>
 #include <utility>
 
+#include "runtime/finish_writing.h"
 #include "runtime/require.h"
 #include "word2vec/cbow.h"
 
@@ -113,7 +114,7 @@ class Run {
       file.write(reinterpret_cast<const char*>(vector.data()),
                  static_cast<std::streamsize>(vector.size_bytes()));
     }
-    if (!file.flush()) throw std::runtime_error("Cannot write " + options_.outputPath + ".");
+    finishWriting(file, options_.outputPath);
   }
 
  private:

@@ -39,13 +39,20 @@ export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
 
+const NO_ROOM: Record<string, string> = {
+  ENOSPC: 'ENOSPC: no space left on device. Make room, and run again.',
+  EDQUOT: 'EDQUOT: disk quota exceeded. Make room, and run again.',
+  EFBIG: 'EFBIG: file too large. Raise the limit on file size or use another disk, and run again.',
+};
+
 /** Turns a failure to read or write `path` into a PolysemeError. */
 export function fileError(path: string, cause: unknown): Error {
   if (cause instanceof PolysemeError || (cause as Error).name === 'AbortError')
     return cause as Error;
-  return (cause as NodeJS.ErrnoException).code === 'ENOENT'
-    ? new PolysemeError('FILE_NOT_FOUND', `${path}: no such file or folder.`, { cause })
-    : new PolysemeError('IO_FAILED', `${path}: ${messageOf(cause)}`, { cause });
+  const { code = '' } = cause as NodeJS.ErrnoException;
+  if (code === 'ENOENT')
+    return new PolysemeError('FILE_NOT_FOUND', `${path}: no such file or folder.`, { cause });
+  return new PolysemeError('IO_FAILED', `${path}: ${NO_ROOM[code] ?? messageOf(cause)}`, { cause });
 }
 
 /** Awaits work on a file, naming the file if it fails. */

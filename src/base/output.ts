@@ -1,11 +1,11 @@
-import { randomUUID } from 'node:crypto';
 import { createWriteStream, existsSync, type Stats } from 'node:fs';
-import { mkdir, mkdtemp, readdir, rename, rm, stat } from 'node:fs/promises';
+import { mkdir, readdir, rename, rm, stat } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
-import { basename, dirname, join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { createGzip } from 'node:zlib';
 import { fileError, onFile, PolysemeError } from './errors.js';
+import { clearLeftovers, temporaryName } from './temporary.js';
 
 export function outputExists(path: string): PolysemeError {
   return new PolysemeError(
@@ -22,6 +22,7 @@ export async function checkOutputFile(
 ): Promise<void> {
   if (/\.zst$/i.test(path))
     throw new PolysemeError('INVALID_ARGUMENT', `${path}: cannot write .zst. Use .gz.`);
+  await clearLeftovers(path);
   const statOf = (name: string): Promise<Stats | undefined> => stat(name).catch(() => undefined);
   const found = await statOf(path);
   for (const input of found?.isFile() ? inputs : []) {
@@ -37,10 +38,6 @@ export async function checkOutputFile(
     throw new PolysemeError('OUTPUT_EXISTS', `${path} is a folder; expected a file's name.`);
   if (found?.isFile() && !force) throw outputExists(path);
   await onFile(path, mkdir(dirname(path), { recursive: true }));
-}
-
-function temporaryName(path: string): string {
-  return join(dirname(path), `.${basename(path)}.${randomUUID()}`);
 }
 
 type Pieces = Iterable<string | Uint8Array> | AsyncIterable<string | Uint8Array>;
@@ -65,7 +62,7 @@ export async function writeWholeFolder(
   path: string,
   fill: (folder: string) => Promise<void>,
 ): Promise<void> {
-  const [partial, previous] = [temporaryName(path), temporaryName(path)];
+  const [partial, previous] = [temporaryName(path), temporaryName(path, 'previous')];
   try {
     await onFile(path, mkdir(partial, { recursive: true }));
     await fill(partial);
@@ -83,6 +80,7 @@ export async function checkOutputFolder(
   files: readonly string[],
   force: boolean,
 ): Promise<void> {
+  await clearLeftovers(path);
   if (!existsSync(path)) return;
   const names = await readdir(path).catch(() => undefined);
   if (names?.length === 0) return;
@@ -96,7 +94,10 @@ export async function checkOutputFolder(
 }
 
 export async function withScratchFolder<T>(work: (folder: string) => Promise<T>): Promise<T> {
-  const folder = await mkdtemp(join(tmpdir(), 'polyseme-'));
+  const stem = join(tmpdir(), 'polyseme');
+  await clearLeftovers(stem);
+  const folder = temporaryName(stem);
+  await onFile(folder, mkdir(folder, { mode: 0o700 }));
   try {
     return await work(folder);
   } finally {

@@ -1,19 +1,20 @@
-import { createHash } from 'node:crypto';
+import { createHash, subtle } from 'node:crypto';
 import { existsSync } from 'node:fs';
-import { mkdir, open, readdir, readFile, rm, writeFile } from 'node:fs/promises';
-import { join, resolve } from 'node:path';
+import { mkdir, open, readdir, readFile, rm, stat, truncate, writeFile } from 'node:fs/promises';
+import { basename, join, resolve } from 'node:path';
 import { deserialize, serialize } from 'node:v8';
 import { chunks } from '../base/collections.js';
 import { onFile, PolysemeError } from '../base/errors.js';
 import { lockWorkFolder } from '../base/lock.js';
 import { writeWhole } from '../base/output.js';
 import { pace } from '../base/pacing.js';
-import { parseJson } from '../base/validate.js';
 import type { Watch } from '../base/watch.js';
+import type { FileTensor } from '../models/formats/safetensors.js';
 
 // Part of each run's identity, so that stages in another layout are never read.
-const STAGE_FORMAT_VERSION = 1;
+const STAGE_FORMAT_VERSION = 2;
 const IDENTITY_FILE = 'run.txt';
+const CHECKSUM_CHARS = 64;
 const ITEMS_A_PART = 64;
 const STALE_LOCK_MS = 10_000;
 
@@ -42,11 +43,11 @@ export class RunFolder {
       );
       try {
         const result = await work(run);
-        await run.remove();
+        await run.discard();
         return result;
       } catch (error) {
         const hasStages = (await readdir(run.path)).some((name) => /\.(?:jsonl|saved)$/.test(name));
-        await (hasStages ? run.remove('scratch') : run.remove());
+        await (hasStages ? run.remove('scratch') : run.discard());
         throw error;
       }
     } finally {
@@ -60,16 +61,16 @@ export class RunFolder {
     if (existsSync(path)) {
       this.watch.onWarning?.(`Resuming: the stage "${name}" is already done.`);
       const records: T[] = [];
-      for (const line of (await readFile(path, 'utf8')).trimEnd().split('\n')) {
-        records.push(parseJson(line, path, 'BAD_INPUT') as T);
+      for (const line of (await this.readChecked(path)).toString().split('\n').slice(0, -1)) {
+        records.push(JSON.parse(line));
         await pace(this.watch.signal);
       }
       return records;
     }
     await this.remove('scratch');
-    await mkdir(join(this.path, 'scratch'));
+    await onFile(this.path, mkdir(join(this.path, 'scratch')));
     const records = await compute(join(this.path, 'scratch'));
-    await writeWhole(path, jsonLines(records));
+    await writeWhole(path, withChecksum(jsonLines(records)));
     await this.remove('scratch');
     return records;
   }
@@ -88,7 +89,7 @@ export class RunFolder {
         file.sync().finally(() => file.close()),
       );
     }
-    await writeWhole(join(this.path, `${name}.saved`), [serialize(value)]);
+    await writeWhole(join(this.path, `${name}.saved`), withChecksum([serialize(value)]));
     for (const other of await readdir(this.path)) {
       const isStale =
         other.startsWith(`${name}.`) &&
@@ -121,7 +122,29 @@ export class RunFolder {
 
   private async read<T>(name: string): Promise<T> {
     const path = join(this.path, `${name}.saved`);
-    return deserialize(await onFile(path, readFile(path)));
+    const value = deserialize(await this.readChecked(path));
+    for (const tensor of fileTensorsIn(value)) {
+      // The folder may have been moved since, and a checkpoint may name no file outside it.
+      tensor.path = join(this.path, basename(tensor.path));
+      const found = await stat(tensor.path).catch(() => undefined);
+      if (!found || found.size < tensor.byteOffset + tensor.byteLength)
+        throw this.damaged(tensor.path);
+    }
+    return value;
+  }
+
+  private async readChecked(path: string): Promise<Buffer> {
+    if (!existsSync(path)) throw this.damaged(path);
+    const bytes = await onFile(path, readFile(path));
+    const contents = bytes.subarray(0, -CHECKSUM_CHARS);
+    const checksum = Buffer.from(await subtle.digest('SHA-256', contents)).toString('hex');
+    if (bytes.toString('latin1', contents.length) !== checksum) throw this.damaged(path);
+    return contents;
+  }
+
+  private damaged(path: string): PolysemeError {
+    const message = `${path}: damaged or missing. Delete ${this.path} to start afresh.`;
+    return new PolysemeError('BAD_INPUT', message);
   }
 
   private async claim(identity: string): Promise<void> {
@@ -133,13 +156,26 @@ export class RunFolder {
         `${this.path} is in the way. Move it, or choose another output.`,
       );
     }
-    if (names.length > 0 && (await readFile(path, 'utf8')) !== identity) {
+    if (names.length > 0 && (await onFile(path, readFile(path, 'utf8'))) === identity) return;
+    if (names.length > 1) {
       this.watch.onWarning?.(
         'The unfinished run had other inputs or settings, so this one starts afresh.',
       );
-      for (const name of names) if (name !== IDENTITY_FILE) await this.remove(name);
+      await this.removeStages();
     }
     await onFile(path, writeFile(path, identity));
+  }
+
+  /** If it is killed midway, the emptied identity tells the next run to clear away the rest. */
+  private async discard(): Promise<void> {
+    await onFile(this.path, truncate(join(this.path, IDENTITY_FILE)));
+    await this.removeStages();
+    await this.remove();
+  }
+
+  private async removeStages(): Promise<void> {
+    for (const name of await readdir(this.path))
+      if (name !== IDENTITY_FILE) await this.remove(name);
   }
 
   private remove(name = ''): Promise<void> {
@@ -147,6 +183,22 @@ export class RunFolder {
   }
 }
 
-async function* jsonLines(records: readonly unknown[]): AsyncGenerator<string> {
+function* jsonLines(records: readonly unknown[]): Generator<string> {
   for (const record of records) yield `${JSON.stringify(record)}\n`;
+}
+
+function* withChecksum(pieces: Iterable<string | Buffer>): Generator<string | Buffer> {
+  const hash = createHash('sha256');
+  for (const piece of pieces) {
+    hash.update(piece);
+    yield piece;
+  }
+  yield hash.digest('hex');
+}
+
+/** Checkpoints hold them in records; lists hold only data. */
+function fileTensorsIn(value: unknown): FileTensor[] {
+  if (Object(value).constructor !== Object || !value) return [];
+  const isTensor = 'byteOffset' in Object(value);
+  return isTensor ? [value as FileTensor] : Object.values(value).flatMap(fileTensorsIn);
 }

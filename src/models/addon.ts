@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import { type ErrorCode, messageOf, PolysemeError } from '../base/errors.js';
+import { getSystemErrorName } from 'node:util';
+import { type ErrorCode, fileError, messageOf, PolysemeError } from '../base/errors.js';
 import { packageRoot } from '../base/paths.js';
 import type { Watch } from '../base/watch.js';
 import type { Batch } from './batch.js';
@@ -201,8 +202,13 @@ export function addon(): Addon {
   return loaded;
 }
 
-export function fromNative(cause: unknown): PolysemeError {
-  const { code = 'COMPUTE_FAILED' } = cause as { code?: ErrorCode };
+/** A failure on a file has the file's `path` and the system's `errno`. */
+type NativeError = Error & { code?: ErrorCode; path?: string; errno?: number };
+
+export function fromNative(cause: unknown): Error {
+  const { code = 'COMPUTE_FAILED', path, errno, message } = cause as NativeError;
+  if (path && errno)
+    return fileError(path, Object.assign(new Error(message), { code: getSystemErrorName(-errno) }));
   return new PolysemeError(code, messageOf(cause).replace(/^: /, ''), { cause });
 }
 

@@ -1,6 +1,7 @@
 import { mkdir } from 'node:fs/promises';
 import { basename } from 'node:path';
 import { getOrCreate } from '../../base/collections.js';
+import { onFile } from '../../base/errors.js';
 import { pace, turnIsSpent } from '../../base/pacing.js';
 import { oneHot } from '../../base/probabilities.js';
 import { inStage } from '../../base/watch.js';
@@ -105,7 +106,7 @@ export function withCorpusElmo(
   const { recipe, analyser, workshop, watch } = lesson;
   const train = async (index: CorpusIndex): Promise<void> => {
     if (recipe.members.every(({ encoder }) => encoder)) return;
-    await mkdir(folder, { recursive: true });
+    await onFile(folder, mkdir(folder, { recursive: true }));
     const options = { folder, placement: workshop.training, seed: workshop.seed };
     await pretrainElmo(index, analyser, recipe.elmo, { ...options, ...watch });
   };
