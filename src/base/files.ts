@@ -7,6 +7,8 @@ import { fileError, messageOf, PolysemeError } from './errors.js';
 
 export const STANDARD_INPUT = '-';
 const COMPRESSED = /\.(gz|zst)$/i;
+// The zstd program too refuses more, unless it is told otherwise.
+const MAX_ZSTD_WINDOW_BYTES = 2 ** 27;
 
 export const encodingSchema = z.string().refine((label) => {
   try {
@@ -79,24 +81,36 @@ export async function* unpacked(
   try {
     if (compression === 'gz')
       yield* pipeline(stored(), createGunzip({ chunkSize: 2 ** 16 }), () => {});
-    else yield* compression === 'zst' ? unzstd(stored()) : stored();
+    else yield* compression === 'zst' ? unzstd(stored(), path) : stored();
   } catch (cause) {
-    if (!compression || (cause as NodeJS.ErrnoException).syscall) throw cause;
+    if (!compression || cause instanceof PolysemeError || (cause as NodeJS.ErrnoException).syscall)
+      throw cause;
     const message = `${path}: damaged or not a .${compression} file (${messageOf(cause)}).`;
     throw new PolysemeError('BAD_INPUT', message, { cause });
   }
 }
 
-async function* unzstd(source: AsyncIterable<Uint8Array>): AsyncGenerator<Uint8Array> {
+async function* unzstd(
+  source: AsyncIterable<Uint8Array>,
+  path: string,
+): AsyncGenerator<Uint8Array> {
   // The decoder unpacks all that it is given at once, so small bites keep each pause short.
-  const BITE_BYTES = 4096;
+  const BITE_BYTES = 512;
   const { Decompress } = await import('fzstd');
   const blocks: Uint8Array[] = [];
-  const decoder = new Decompress((block) => blocks.push(block));
+  const decoder: InstanceType<typeof Decompress> = new Decompress((block) => {
+    // After each block it moves its whole window, whose size the file chooses and it keeps private.
+    const { s: frame } = decoder as unknown as { s?: { w?: Uint8Array } };
+    if ((frame?.w?.length ?? 0) > MAX_ZSTD_WINDOW_BYTES) {
+      const message = `${path}: packed with a window of over 128 MiB. Unpack it with "zstd -d --long=31".`;
+      throw new PolysemeError('TOO_LARGE', message);
+    }
+    blocks.push(block);
+  });
   for await (const bytes of source) {
     for (let start = 0; start < bytes.length; start += BITE_BYTES) {
       decoder.push(bytes.subarray(start, start + BITE_BYTES));
-      yield* blocks.splice(0);
+      if (blocks.length > 0) yield* blocks.splice(0);
     }
   }
   decoder.push(new Uint8Array(), true);

@@ -1,6 +1,10 @@
 import { z } from 'zod';
 import { type ErrorCode, messageOf, PolysemeError } from './errors.js';
 
+export const MAX_NESTING = 64;
+// JSON.parse takes about a hundred bytes for each level that is open.
+const HARMLESS_JSON_CHARS = 2 ** 20;
+
 /** Checks a value against a schema. The error names `place`, the field and the fault. */
 export function validate<S extends z.ZodType>(
   schema: S,
@@ -16,12 +20,31 @@ export function validate<S extends z.ZodType>(
 }
 
 export function parseJson(text: string, place: string, code: ErrorCode): unknown {
+  // A list of documents is one level deeper than they are.
+  if (text.length > HARMLESS_JSON_CHARS && opensDeeperThan(text, MAX_NESTING + 1))
+    throw nestsTooDeep(place);
   try {
     return JSON.parse(text);
   } catch (cause) {
     const reason = messageOf(cause).replace(/\s+/g, ' ');
     throw new PolysemeError(code, `${place}: not valid JSON (${reason}).`, { cause });
   }
+}
+
+export function nestsTooDeep(place: string): PolysemeError {
+  return new PolysemeError('TOO_LARGE', `${place}: fields nest more than ${MAX_NESTING} deep.`);
+}
+
+function opensDeeperThan(json: string, limit: number): boolean {
+  let [depth, isInString] = [0, false];
+  for (let i = 0; i < json.length && depth <= limit; i++) {
+    const char = json[i];
+    if (char === '"') isInString = !isInString;
+    else if (isInString) i += char === '\\' ? 1 : 0;
+    else if (char === '[' || char === '{') depth++;
+    else if (char === ']' || char === '}') depth--;
+  }
+  return depth > limit;
 }
 
 /** One value or several, always given back as a list. */

@@ -1,9 +1,8 @@
 import { z } from 'zod';
 import { PolysemeError } from '../base/errors.js';
-import { oneOrMany, validate } from '../base/validate.js';
+import { MAX_NESTING, nestsTooDeep, oneOrMany, validate } from '../base/validate.js';
 
 export const MAX_DOCUMENT_CHARS = 16 * 2 ** 20;
-export const MAX_NESTING = 64;
 
 /** As a label: the use fits none of the listed senses. */
 export const NO_SENSE = 'none';
@@ -64,9 +63,7 @@ export interface TaggedDocument extends Document {
 export function checkDocument(value: unknown, place: string): Document {
   const document = validate(documentSchema, value, place, 'BAD_INPUT');
   if (document.text.length > MAX_DOCUMENT_CHARS) throw documentTooLarge(place);
-  if (nestsDeeperThan(document, MAX_NESTING)) {
-    throw new PolysemeError('TOO_LARGE', `${place}: fields nest more than ${MAX_NESTING} deep.`);
-  }
+  if (nestsDeeperThan(document, MAX_NESTING)) throw nestsTooDeep(place);
   return document;
 }
 

@@ -1,6 +1,6 @@
 import { isInteger, parse as parseExactly, stringify as stringifyExactly } from 'lossless-json';
-import { parseJson } from '../base/validate.js';
-import { checkDocument, type Document, MAX_NESTING, nestsDeeperThan } from './document.js';
+import { MAX_NESTING, parseJson } from '../base/validate.js';
+import { checkDocument, type Document, nestsDeeperThan } from './document.js';
 import { withText } from './fields.js';
 
 const LONG_INTEGER = /[:,[]\s*-?\d{16}/;

@@ -10,6 +10,12 @@ import { fold } from '../text/tokens.js';
 
 export const MAX_SENSES = 1000;
 
+export function checkSenseCount(lemma: string, count: number, place: string): void {
+  if (count <= MAX_SENSES) return;
+  const message = `${place}: "${lemma}" has more than ${MAX_SENSES} senses, the most that a word may have.`;
+  throw new PolysemeError('TOO_LARGE', message);
+}
+
 const phrase = z
   .string()
   .overwrite((text) => text.normalize().replace(/\s+/g, ' ').trim())

@@ -3,7 +3,7 @@ import { PolysemeError } from '../base/errors.js';
 import { keyOf, type Pos, type Segmenter } from '../text/analyser.js';
 import { fold } from '../text/tokens.js';
 import { type Inventory, type Synset, synsetsOf, titleOf } from './inventory.js';
-import type { CheckedTargets } from './targets-file.js';
+import { type CheckedTargets, checkSenseCount } from './targets-file.js';
 
 /** All that is known of a sense before learning. */
 export interface TargetSense {
@@ -49,7 +49,9 @@ export function wordsFromInventory(lemmas: readonly string[], inventory: Invento
 }
 
 export function inventorySenses(lemma: string, inventory: Inventory): TargetSense[] {
-  return inventory.senses(lemma).map(({ id, pos, synset }) => ({
+  const senses = inventory.senses(lemma);
+  checkSenseCount(lemma, senses.length, titleOf(inventory));
+  return senses.map(({ id, pos, synset }) => ({
     id,
     pos,
     synsets: synsetsOf(inventory, [synset]),
@@ -82,6 +84,7 @@ export function resolveTargets(
         };
       }),
     );
+    checkSenseCount(lemma, senses.length, place);
     const repeated = senses.find(({ id }, i) => senses.findIndex((other) => other.id === id) < i);
     if (repeated) {
       throw new PolysemeError(

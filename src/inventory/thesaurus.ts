@@ -1,4 +1,4 @@
-import { chunks, unique } from '../base/collections.js';
+import { chunks, getOrCreate, unique } from '../base/collections.js';
 import { pace } from '../base/pacing.js';
 import type { Watch } from '../base/watch.js';
 import { keyOf, type Segmenter } from '../text/analyser.js';
@@ -56,7 +56,8 @@ export class Thesaurus implements Inventory {
     const { segmenter } = await loadLanguage(language);
     const thesaurus = new Thesaurus(name, version, language, segmenter);
     await forEachPaced(concepts, (concept) => thesaurus.addConcept(concept), watch);
-    await forEachPaced(entries, (entry) => thesaurus.addEntry(entry), watch);
+    const added = new Set<string>();
+    await forEachPaced(entries, (entry) => thesaurus.addEntry(entry, added), watch);
     await forEachPaced(links, (link) => thesaurus.addLink(link), watch);
     await forEachPaced(thesaurus.synsets.values(), dropRepeats, watch);
     return thesaurus;
@@ -88,16 +89,16 @@ export class Thesaurus implements Inventory {
     this.synsets.set(id.toLowerCase(), synset);
   }
 
-  private addEntry({ id, lemma, synset: synsetId }: Entry): void {
+  private addEntry({ id, lemma, synset: synsetId }: Entry, added: Set<string>): void {
     const synset = this.synset(synsetId);
     const key = this.keyOf(lemma);
     if (!synset || !key) return;
     synset.lemmas.push(lemma.replaceAll('_', ' '));
-    const senses = this.sensesByKey.get(key) ?? [];
     // Two spellings of a word in one synset are one sense, or the word would look ambiguous.
-    if (senses.some((sense) => sense.synset === synset.id)) return;
-    senses.push({ id, synset: synset.id, pos: synset.pos });
-    this.sensesByKey.set(key, senses);
+    const pair = `${key}\n${synset.id}`;
+    if (added.has(pair)) return;
+    added.add(pair);
+    getOrCreate(this.sensesByKey, key, () => []).push({ id, synset: synset.id, pos: synset.pos });
   }
 
   /** Files may list only one direction of the hierarchy, so each link gives both. */

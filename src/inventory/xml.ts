@@ -3,6 +3,7 @@ import { detached } from '../base/collections.js';
 import { PolysemeError } from '../base/errors.js';
 import { streamText } from '../base/files.js';
 import { pace } from '../base/pacing.js';
+import { MAX_NESTING } from '../base/validate.js';
 import type { Watch } from '../base/watch.js';
 
 // No element of a thesaurus comes near this. The parser would buffer one without limit.
@@ -78,7 +79,8 @@ export function xmlParser(fileName: string, visitor: XmlVisitor): XmlParser {
   parser.on('cdata', addText);
   parser.on('opentag', ({ name, attributes }) => {
     const element = new XmlElement(name, attributes, parser);
-    ancestors.push(element);
+    if (ancestors.push(element) > MAX_NESTING)
+      parser.fail(`elements nest over ${MAX_NESTING} deep.`);
     charsSinceTag = 0;
     visitor.open?.(element);
   });

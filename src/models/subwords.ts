@@ -3,7 +3,9 @@ import { getOrCreate } from '../base/collections.js';
 import { messageOf } from '../base/errors.js';
 import { readText } from '../base/files.js';
 import { Recent } from '../base/recent.js';
+import { parseJson } from '../base/validate.js';
 import { damaged } from './formats/safetensors.js';
+import { checkTokenizer } from './formats/tokenizer-file.js';
 import { AsciiWordPieces } from './wordpieces.js';
 
 /** A text's token ids, and the UTF-16 range of each. */
@@ -50,9 +52,10 @@ export class Subwords implements Tokeniser {
   }
 
   static async parse(definition: string, path: string): Promise<Subwords> {
+    const parsed = Object(parseJson(definition, path, 'BAD_MODEL'));
     try {
-      const parsed = JSON.parse(definition);
       const { added_tokens: added = [], ...settings } = parsed;
+      checkTokenizer(settings);
       const tokenizer = Tokenizer.fromString(
         JSON.stringify({
           ...settings,
@@ -62,7 +65,7 @@ export class Subwords implements Tokeniser {
           truncation: null,
         }),
       );
-      const sample = await tokenizer.encode('a');
+      const sample = await tokenizer.encode('a 𐌰'); // fails if it cannot stand an unknown letter
       const [ids, isMark] = [sample.getIds(), sample.getSpecialTokensMask()];
       const opening = ids.slice(0, isMark.indexOf(0));
       return new Subwords(

@@ -3,7 +3,7 @@ import { PolysemeError } from '../../base/errors.js';
 import { pace } from '../../base/pacing.js';
 import { type Document, NO_SENSE, type Span } from '../../corpus/document.js';
 import { type Inventory, lemmasAround, lemmaTest, type Sense } from '../../inventory/inventory.js';
-import { MAX_SENSES } from '../../inventory/targets-file.js';
+import { checkSenseCount } from '../../inventory/targets-file.js';
 import { loadWordNet, WordNet } from '../../inventory/wordnet.js';
 import type { Lexicon } from '../../models/lexicon.js';
 import type { SenseEntry, WordEntry } from '../../models/manifest.js';
@@ -152,17 +152,12 @@ function entryOf(
       let sense = listed[senseNamed(label, listed)] ?? fitting[senseNamed(label, fitting)];
       if (!sense) {
         sense = describe(label, pos, label);
-        others.push(sense);
+        checkSenseCount(lemma, listed.length + others.push(sense), 'data');
       }
       sense.count!++;
     }
   }
   const senses = [...listed, ...others.sort((a, b) => b.count! - a.count!)];
-  if (senses.length > MAX_SENSES)
-    throw new PolysemeError(
-      'TOO_LARGE',
-      `data: "${lemma}" has ${senses.length} senses, and a word may have ${MAX_SENSES}.`,
-    );
 
   const forms = unique(senses.map(({ pos }) => pos)).map((pos) => {
     const seen = uses

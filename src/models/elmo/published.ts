@@ -25,6 +25,8 @@ const OPTIONS_NAMES = [/(?:^|\/)options\.json$/, /options\.json$/];
 const HIDDEN = /(?:^|\/)\.[^/]*$/;
 // The largest published model has 375 MB.
 const MAX_FILE_BYTES = 2 ** 30;
+// Learned weights hardly shrink at all.
+const MAX_ZIP_RATIO = 100;
 
 /** Reads an options file and HDF5 weights. It blocks its thread, so only worker.ts calls it. */
 export async function readPublished(path: string): Promise<PublishedElmo> {
@@ -69,7 +71,10 @@ async function openZip(path: string): Promise<Container> {
   };
   unpack();
   const read = async (name: string): Promise<Buffer> => {
-    checkSize(join(path, name), sizes.get(name)!);
+    const size = sizes.get(name)!;
+    checkSize(join(path, name), size);
+    if (size > MAX_ZIP_RATIO * bytes.length)
+      throw damaged(path, `${name} unpacks to ${size} bytes, far more than any weights do`);
     const { buffer, byteOffset, byteLength } = unpack(name)[name]!;
     return Buffer.from(buffer, byteOffset, byteLength);
   };
