@@ -20,13 +20,13 @@ export const documents = (count, padding = 500) =>
   }));
 
 /** What `tagFiles` writes to a stream. */
-export async function tagged(model, paths, options) {
+export async function tagged(model, paths, options, tag = tagFiles) {
   const pieces = [];
   const write = (piece, _, done) => {
     pieces.push(piece);
     done();
   };
-  await tagFiles(model, paths, { ...options, output: new Writable({ write }) });
+  await tag(model, paths, { ...options, output: new Writable({ write }) });
   return Buffer.concat(pieces).toString();
 }
 

@@ -48,7 +48,9 @@ export function largestGap(ours, theirs) {
 export const testIf = (condition, reason, declare = test) =>
   condition ? declare : (title, body) => test.skip(`${title} (skipped: ${reason})`, body);
 export const dataTest = testIf(process.env.POLYSEME_DATA, 'POLYSEME_DATA is not set');
-export const deepTest = testIf(process.env.POLYSEME_DEEP, 'runs in npm run test:deep', test.serial);
+export const isDeep = Boolean(process.env.POLYSEME_DEEP);
+export const SEED = Number(process.env.POLYSEME_SEED || 1);
+export const deepTest = testIf(isDeep, 'runs in npm run test:deep', test.serial);
 
 export function node(args, { input = '', env } = {}) {
   return new Promise((resolve) => {

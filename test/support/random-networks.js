@@ -74,9 +74,9 @@ export function randomStaticVectors(width) {
   };
 }
 
-export async function randomBilstm() {
+export async function randomBilstm(settings) {
   const table = randomStaticVectors(50);
-  const encoder = { ...table.encoder, kind: 'bilstm', cells: 64, layers: 2 };
+  const encoder = { ...table.encoder, kind: 'bilstm', cells: 64, layers: 2, ...settings };
   return {
     encoder,
     tensors: { ...table.tensors, ...(await untrainedLstm(encoder, new Random(1))) },
