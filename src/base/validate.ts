@@ -54,3 +54,13 @@ export function oneOrMany<S extends z.ZodType>(
   const list = z.preprocess((value) => (Array.isArray(value) ? value : [value]), z.array(item));
   return list as z.ZodType<z.output<S>[], z.input<S> | z.input<S>[]>;
 }
+
+/** Parses JSON, and checks it against a schema. */
+export function validateJson<S extends z.ZodType>(
+  schema: S,
+  text: string,
+  place: string,
+  code: ErrorCode,
+): z.output<S> {
+  return validate(schema, parseJson(text, place, code), place, code);
+}

@@ -3,7 +3,7 @@ import { basename, resolve } from 'node:path';
 import { z } from 'zod';
 import { PolysemeError } from '../base/errors.js';
 import { readText } from '../base/files.js';
-import { parseJson, validate } from '../base/validate.js';
+import { validate, validateJson } from '../base/validate.js';
 import { word2vecSettings } from '../models/word-vectors.js';
 import { elmoSettings } from './pretrain/elmo.js';
 
@@ -158,9 +158,9 @@ const RECIPES: Record<string, (defaults: Defaults) => RecipeInput> = {
   }),
 };
 
-export const recipeChoice = z
-  .union([z.string(), z.record(z.string(), z.unknown())])
-  .default('default');
+const anySettings = z.record(z.string(), z.unknown());
+
+export const recipeChoice = z.union([z.string(), anySettings]).default('default');
 
 /**
  * `choice` is a recipe's name, a JSON file, or settings; the last two change the recipe that their
@@ -175,12 +175,7 @@ export async function loadRecipe(
   if (typeof choice === 'string') {
     if (Object.hasOwn(RECIPES, choice) || !/[./\\]/.test(choice))
       return loadRecipe({ extends: choice }, language, encoder);
-    return loadRecipe(
-      await readSettings(z.record(z.string(), z.unknown()), choice),
-      language,
-      encoder,
-      choice,
-    );
+    return loadRecipe(await readSettings(anySettings, choice), language, encoder, choice);
   }
   const { extends: name = 'default', ...changes } = choice;
   if (typeof name !== 'string' || !Object.hasOwn(RECIPES, name)) {
@@ -218,12 +213,7 @@ export async function readSettings<S extends z.ZodType>(
   choice: string | object,
 ): Promise<z.output<S>> {
   if (typeof choice !== 'string') return validate(schema, choice, 'recipe');
-  return validate(
-    schema,
-    parseJson(await readText(choice), choice, 'BAD_INPUT'),
-    choice,
-    'BAD_INPUT',
-  );
+  return validateJson(schema, await readText(choice), choice, 'BAD_INPUT');
 }
 
 /** Models get passed around, so the folders on the maker's machine are cut to their last part. */

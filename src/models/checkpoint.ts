@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { z } from 'zod';
 import { PolysemeError } from '../base/errors.js';
 import { readText } from '../base/files.js';
-import { parseJson, validate } from '../base/validate.js';
+import { validateJson } from '../base/validate.js';
 import type { Watch } from '../base/watch.js';
 import type { BilstmConfig, TransformerConfig } from './addon.js';
 import { readSafetensors, type Tensors } from './formats/safetensors.js';
@@ -84,8 +84,7 @@ export async function loadEncoder(nameOrFolder: string, watch: Watch = {}): Prom
     : await (await import('./hub.js')).fetchRepository(nameOrFolder, FILES, watch);
 
   const configPath = join(folder, 'config.json');
-  const json = parseJson(await readText(configPath), configPath, 'BAD_MODEL');
-  const given = validate(configSchema, json, configPath, 'BAD_MODEL');
+  const given = validateJson(configSchema, await readText(configPath), configPath, 'BAD_MODEL');
   const tensors = withBertNames(await readWeights(firstPresent(folder, WEIGHT_FILES), watch));
   const subwords = await readSubwords(firstPresent(folder, TOKENIZER_FILES));
   const isBert = given.model_type === 'bert' || given.model_type === 'distilbert';

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { readText } from '../base/files.js';
 import { pace, turnIsSpent } from '../base/pacing.js';
-import { parseJson, validate } from '../base/validate.js';
+import { validateJson } from '../base/validate.js';
 import type { Segmenter } from '../text/analyser.js';
 import { loadLanguage } from '../text/languages.js';
 import type { Tokenised, Tokeniser } from './subwords.js';
@@ -28,8 +28,7 @@ export class WholeWords implements Tokeniser {
   }
 
   static async read(path: string, language: string): Promise<WholeWords> {
-    const json = parseJson(await readText(path), path, 'BAD_MODEL');
-    const { words } = validate(definitionSchema, json, path, 'BAD_MODEL');
+    const { words } = validateJson(definitionSchema, await readText(path), path, 'BAD_MODEL');
     return new WholeWords(words, (await loadLanguage(language)).segmenter);
   }
 

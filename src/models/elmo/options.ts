@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { sum } from '../../base/collections.js';
-import { parseJson, validate } from '../../base/validate.js';
+import { validateJson } from '../../base/validate.js';
 import type { ElmoConfig } from '../addon.js';
 
 const CHARACTER_COUNT = 261;
@@ -32,7 +32,7 @@ const optionsSchema = z.object({
 export type ElmoOptions = z.output<typeof optionsSchema>;
 
 export function parseElmoOptions(text: string, place: string): ElmoConfig {
-  return configOf(validate(optionsSchema, parseJson(text, place, 'BAD_MODEL'), place, 'BAD_MODEL'));
+  return configOf(validateJson(optionsSchema, text, place, 'BAD_MODEL'));
 }
 
 export function configOf({ char_cnn: cnn, lstm }: ElmoOptions): ElmoConfig {

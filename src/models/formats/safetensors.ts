@@ -5,7 +5,7 @@ import { pipeline } from 'node:stream/promises';
 import { z } from 'zod';
 import { product } from '../../base/collections.js';
 import { onFile, PolysemeError } from '../../base/errors.js';
-import { parseJson, validate } from '../../base/validate.js';
+import { validateJson } from '../../base/validate.js';
 
 export interface MemoryTensor {
   shape: number[];
@@ -49,12 +49,7 @@ export function damaged(path: string, reason: string): PolysemeError {
 /** The file is a header's length, that header in JSON, and then the tensors' bytes. */
 export async function readSafetensors(path: string): Promise<Record<string, FileTensor>> {
   const { header, dataStart, dataBytes } = await onFile(path, readHeader(path));
-  const { __metadata__, ...entries } = validate(
-    headerSchema,
-    parseJson(header, path, 'BAD_MODEL'),
-    path,
-    'BAD_MODEL',
-  );
+  const { __metadata__, ...entries } = validateJson(headerSchema, header, path, 'BAD_MODEL');
   const tensors = Object.entries(entries).map(([name, { dtype, shape, data_offsets }]) => {
     const [start, end] = data_offsets;
     if (end > dataBytes) throw damaged(path, `the file is cut short inside tensor ${name}`);

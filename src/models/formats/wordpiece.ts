@@ -3,7 +3,7 @@ import { dirname, join } from 'node:path';
 import { z } from 'zod';
 import { PolysemeError } from '../../base/errors.js';
 import { readText } from '../../base/files.js';
-import { parseJson, validate } from '../../base/validate.js';
+import { validateJson } from '../../base/validate.js';
 import { refuseLfsPointer } from './safetensors.js';
 
 export const TOKENIZER_SETTINGS = 'tokenizer_config.json';
@@ -71,8 +71,8 @@ export async function wordPieceDefinition(vocabularyPath: string): Promise<strin
 }
 
 async function readSettings(path: string): Promise<z.output<typeof settingsSchema>> {
-  const json = existsSync(path) ? parseJson(await readText(path), path, 'BAD_MODEL') : {};
-  return validate(settingsSchema, json, path, 'BAD_MODEL');
+  const json = existsSync(path) ? await readText(path) : '{}';
+  return validateJson(settingsSchema, json, path, 'BAD_MODEL');
 }
 
 /** A few stray tokens say nothing of how a vocabulary was made. */
