@@ -7,7 +7,7 @@ import { toJsonLine } from '../corpus/jsonl.js';
 import { SCORE_COLUMNS, scoreRows } from '../evaluate/report.js';
 import * as api from '../index.js';
 
-type Flags<F extends (...args: never[]) => unknown, N extends number = 0> = NonNullable<
+type OptionsOf<F extends (...args: never[]) => unknown, N extends number = 0> = NonNullable<
   Parameters<F>[N]
 >;
 type ModelFlags = api.LoadOptions & { model?: string[] };
@@ -85,14 +85,14 @@ export function evaluate(
   });
 }
 
-export async function senses(word: string, flags: Flags<typeof api.senses, 1>): Promise<void> {
+export async function senses(word: string, flags: OptionsOf<typeof api.senses, 1>): Promise<void> {
   const found = await api.senses(word, flags);
   print(found, () => found.map(({ sense, synset, pos, gloss }) => [sense, synset, pos, gloss]));
 }
 
 export async function relatives(
   word: string,
-  flags: Flags<typeof api.relatives, 1>,
+  flags: OptionsOf<typeof api.relatives, 1>,
   watch: Watch,
 ): Promise<void> {
   const found = await api.relatives(word, { ...flags, ...watch });
@@ -114,7 +114,7 @@ export async function relatives(
   ]);
 }
 
-export async function suggest(flags: Flags<typeof api.suggest>, watch: Watch): Promise<void> {
+export async function suggest(flags: OptionsOf<typeof api.suggest>, watch: Watch): Promise<void> {
   const found = await api.suggest({ ...flags, ...watch });
   print(found, () => [
     ['word', 'senses', 'occurrences', 'documents'],
@@ -123,7 +123,7 @@ export async function suggest(flags: Flags<typeof api.suggest>, watch: Watch): P
 }
 
 export function review(
-  flags: ModelFlags & Flags<typeof api.review, 1>,
+  flags: ModelFlags & OptionsOf<typeof api.review, 1>,
   watch: Watch,
 ): Promise<void> {
   return withModel(flags, async (model, options) => {
@@ -136,7 +136,7 @@ export function review(
 
 export function pretrain(
   kind: 'vectors' | 'elmo',
-  flags: Flags<typeof api.pretrain>,
+  flags: OptionsOf<typeof api.pretrain>,
   watch: Watch,
 ): Promise<void> {
   return api.pretrain({ ...flags, kind, ...watch });
