@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync } from 'node:fs';
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import test from 'ava';
@@ -174,4 +174,19 @@ test('review offers the uses that were given no sense too', async (t) => {
   );
   await polyseme(['review', ...model, '--corpus', corpus, '--output', output]);
   t.regex(readFileSync(output, 'utf8'), /^bank,,none,.*to \[\[bank\]\] the/m);
+});
+
+test('review over the shipped model asks about listed words, and never replaces answers', async (t) => {
+  const corpus = fileWith('corpus.txt', 'The dog sat on the bank.');
+  const output = freshPath('review.csv');
+  const args = ['review', ...model, '--model', 'default', '--corpus', corpus, '--output', output];
+  t.regex((await polyseme(args)).stderr, /Wrote 1 rows/);
+  const answered = readFileSync(output, 'utf8').replace('bank,,', 'bank,river,');
+  writeFileSync(output, answered);
+  t.regex((await polyseme([...args, '--force'])).stderr, /holds 1 answer/);
+  t.is(readFileSync(output, 'utf8'), answered);
+});
+
+test('a sentence given as a file is pointed to --text', async (t) => {
+  t.regex((await polyseme(['tag', 'brass door bolt'])).stderr, /give --text/);
 });

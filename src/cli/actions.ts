@@ -1,6 +1,8 @@
 import { once } from 'node:events';
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { aligned } from '../base/columns.js';
+import { PolysemeError } from '../base/errors.js';
 import { STANDARD_INPUT } from '../base/files.js';
 import type { Watch } from '../base/watch.js';
 import { toJsonLine } from '../corpus/jsonl.js';
@@ -47,6 +49,16 @@ export async function train(flags: api.TrainOptions, watch: Watch): Promise<void
 type TagFlags = ModelFlags & Partial<api.TagOnQueueOptions>;
 
 export function tag(files: string[], flags: TagFlags, watch: Watch): Promise<void> {
+  const sentence = files.find(
+    (file) => /\s/.test(file) && !/[\\/]|\.\w+$/.test(file) && !existsSync(file),
+  );
+  if (sentence)
+    throw new PolysemeError(
+      'FILE_NOT_FOUND',
+      `${sentence}: no such file or folder. To tag it as text, give --text.`,
+    );
+  if (flags.model?.slice(0, -1).includes('default'))
+    watch.onWarning?.('The shipped model knows nearly every word, so name your own before it.');
   return withModel(flags, async (model, { output = process.stdout, queue, ...rest }) => {
     const isOnTerminal = output === process.stdout && process.stdout.isTTY;
     const format = rest.format ?? (isOnTerminal ? 'table' : undefined);
@@ -57,7 +69,7 @@ export function tag(files: string[], flags: TagFlags, watch: Watch): Promise<voi
     const { spans } = await (queue === undefined
       ? api.tagFiles(model, paths, options)
       : api.tagOnQueue(model, paths, { ...options, queue }));
-    if (spans === 0 && format === 'table')
+    if (spans === 0 && (format === 'table' || format === 'tsv'))
       watch.onWarning?.("None of the model's words occurs in the text.");
   });
 }

@@ -18,6 +18,9 @@ export interface Label extends Usage, Surroundings, Pick<Span, 'lemma'> {
   place: string;
 }
 
+export const LABELS_EXPECTED =
+  'Expected documents whose spans have "gold", NAME.data.xml with NAME.gold.key.txt beside it, or a table with the columns word, sense and text and some senses filled in.';
+
 /** Reads the spans that have `gold`, or else `sense`. */
 export async function readLabels(
   paths: readonly string[],
@@ -34,10 +37,7 @@ export async function readLabels(
       }
     }
     if (labels.length === before) {
-      throw new PolysemeError(
-        'BAD_INPUT',
-        `${path}: holds no label. Expected documents whose spans have "gold", or a table with the columns word, sense and text and some senses filled in.`,
-      );
+      throw new PolysemeError('BAD_INPUT', `${path}: holds no label. ${LABELS_EXPECTED}`);
     }
   }
   return labels;
@@ -103,6 +103,15 @@ export function toExamples(labels: readonly Label[], table: SenseTable, watch: W
       answer,
       source: 'labelled',
     });
+  }
+  const unfindable = labels.find(
+    (label) =>
+      wordOfLabel(label, table) !== undefined && table.candidatesOfSpan(wordOf(label)).length === 0,
+  );
+  if (unfindable) {
+    watch.onWarning?.(
+      `${unfindable.place}: the model will not find "${wordOf(unfindable)}", which it does not know as a form of ${unfindable.lemma}. Give the sense its "pos" in the targets, or the word its "forms".`,
+    );
   }
   if (strays[0]) {
     const first = `${strays[0].place}: "${strays[0].lemma ?? wordOf(strays[0])}" is not a target word`;

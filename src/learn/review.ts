@@ -1,3 +1,4 @@
+import { stat } from 'node:fs/promises';
 import { z } from 'zod';
 import { detached, getOrCreate, sum, unique } from '../base/collections.js';
 import { PolysemeError } from '../base/errors.js';
@@ -13,6 +14,7 @@ import type { Usage } from '../text/analyser.js';
 import { usageIn, withPassages, wordOf } from '../text/context.js';
 import { plainSegmenter } from '../text/plain.js';
 
+import { readLabels } from './labelled.js';
 import { requiredCorpus } from './options.js';
 
 const reviewOptions = z.strictObject({
@@ -44,6 +46,9 @@ export async function review(
   checkModel(model, 'review');
   const { corpus, output, perWord, force, ...reading } = validate(reviewOptions, options, 'review');
   await checkOutputBeside(corpus, output, force);
+  await checkUnanswered(output);
+  // Over the shipped model, it is still the user's own words that a review can correct.
+  const listed = model.words.map(({ lemma }) => lemma);
   async function* texts(): AsyncGenerator<string> {
     for await (const { text } of readDocuments(corpus, reading)) yield text;
   }
@@ -74,7 +79,7 @@ export async function review(
     }
   }
 
-  const lemmas = unique([...model.words.map(({ lemma }) => lemma), ...byWord.keys()]);
+  const lemmas = listed.length > 0 ? unique(listed) : [...byWord.keys()];
   const rows = lemmas.flatMap((lemma) => {
     const choices = [...model.senses(lemma).map(({ id }) => id), NO_SENSE].join(' | ');
     return spread([...(byWord.get(lemma)?.values() ?? [])], perWord).map(
@@ -91,6 +96,17 @@ export async function review(
   // The byte-order mark tells Excel that the file is UTF-8.
   await writeWhole(output, ['\ufeff', tableLine(HEADER, ','), ...rows]);
   return rows.length;
+}
+
+/** A person's answers cannot be computed again, so not even `force` replaces them. */
+async function checkUnanswered(path: string): Promise<void> {
+  if (!(await stat(path).catch(() => undefined))?.isFile()) return;
+  const answers = await readLabels([path], plainSegmenter(), {}).catch(() => []);
+  if (answers.length === 0) return;
+  throw new PolysemeError(
+    'OUTPUT_EXISTS',
+    `${path} holds ${answers.length} answer(s). Name a new file, and give both to --labelled.`,
+  );
 }
 
 function likeliestAnswers({ candidates = [] }: TaggedSpan): Doubt['answers'] {

@@ -72,7 +72,7 @@ async function application(): Promise<FastifyInstance> {
     forceCloseConnections: true,
   });
   app.setNotFoundHandler(({ method }, reply) => {
-    const message = `No ${method} route has this path. /openapi.json lists the routes.`;
+    const message = `No ${method} route has this path. Tagging is POST /v1/tag, and /openapi.json lists the other routes.`;
     return reply.send(failure(new PolysemeError('UNKNOWN_ROUTE', message), reply));
   });
   return app;

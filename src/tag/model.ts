@@ -40,6 +40,11 @@ const SHIPPED = 'default';
  * several, the first that knows a word labels it.
  */
 export async function load(folders?: string | string[], options: LoadOptions = {}): Promise<Model> {
+  if (typeof folders === 'object' && folders !== null && !Array.isArray(folders))
+    throw new PolysemeError(
+      'INVALID_ARGUMENT',
+      "load: options come second, as in load('default', { threads: 1 }).",
+    );
   const names = validate(pathsSchema, folders ?? [], 'load');
   const paths = (names.length > 0 ? names : [SHIPPED]).map(modelPath);
   const settings = validate(loadOptions, options, 'load');
@@ -139,6 +144,11 @@ export class Model {
 
   /** Concurrent calls share batches. */
   async tag(input: Input, options: TagOptions = {}): Promise<TaggedDocument> {
+    if (Array.isArray(input))
+      throw new PolysemeError(
+        'INVALID_ARGUMENT',
+        'tag: expected one text or document. For several, use tagAll().',
+      );
     return this.start(input, this.check(options), 'tag');
   }
 

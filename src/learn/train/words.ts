@@ -11,6 +11,7 @@ import { SenseTable, senseNamed } from '../../models/sense-table.js';
 import { WordNetLexicon } from '../../models/wordnet-lexicon.js';
 import { keyOf, type Pos, posSchema } from '../../text/analyser.js';
 import { fold } from '../../text/tokens.js';
+import { LABELS_EXPECTED } from '../labelled.js';
 import type { Setting } from '../options.js';
 import type { Glossary } from './course.js';
 import type { TrainingRecipe } from './recipe.js';
@@ -47,10 +48,7 @@ export async function chooseWords(
     uses.some(({ labels }) => !labels.every(isNoSense)),
   );
   if (words.length === 0) {
-    throw new PolysemeError(
-      'BAD_INPUT',
-      'data: found no label. Expected JSONL whose spans have "gold", or NAME.data.xml with NAME.gold.key.txt beside it.',
-    );
+    throw new PolysemeError('BAD_INPUT', `data: found no label. ${LABELS_EXPECTED}`);
   }
 
   const isWordNet = inventory instanceof WordNet;
