@@ -143,6 +143,9 @@ async function unbrokenRun(t, args) {
 for (const [name, args] of Object.entries(COMMANDS)) {
   test.serial(`${name} carries on after kill -9 and after a write that fails`, async (t) => {
     const { output, expected, changes } = await unbrokenRun(t, args);
+    const largest = statSync(
+      statSync(output).isFile() ? output : join(output, 'model.safetensors'),
+    ).size;
     const random = new Random(SEED);
     for (let round = 0; round < ROUNDS; round++) {
       const disk = new Disk(t, args, output);
@@ -152,7 +155,7 @@ for (const [name, args] of Object.entries(COMMANDS)) {
       // Between the two renames that swap folders, the earlier one has another name.
       t.true([disk.earlier, expected, undefined].includes(contentsOf(disk.output)));
 
-      const cramped = await disk.run({ wrapper: withFilesUpTo(random.below(3)) });
+      const cramped = await disk.run({ wrapper: withFilesUpTo(random.below(largest / 1024)) });
       t.is(cramped.status, 1);
       t.regex(cramped.stderr, /^polyseme: \/.*file too large.*\n$/im);
       t.true([disk.earlier, expected].includes(contentsOf(disk.output)));
