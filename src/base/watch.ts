@@ -26,3 +26,8 @@ export type Watch = z.output<typeof watchOptions>;
 export function inStage({ onProgress, ...watch }: Watch, stage: string): Watch {
   return { ...watch, onProgress: onProgress && ((progress) => onProgress({ ...progress, stage })) };
 }
+
+/** For work that counts no items. `share` runs from 0 to 1. */
+export function shareDone(stage: string, share: number): Progress {
+  return { stage, done: 100 * share, total: 100, unit: '%' };
+}

@@ -3,7 +3,7 @@ import { createRequire } from 'node:module';
 import { getSystemErrorName } from 'node:util';
 import { type ErrorCode, fileError, messageOf, PolysemeError } from '../base/errors.js';
 import { packageRoot } from '../base/paths.js';
-import type { Watch } from '../base/watch.js';
+import { shareDone, type Watch } from '../base/watch.js';
 import type { Batch } from './batch.js';
 import { CUDA_PREBUILDS, loadCudaPrebuild } from './cuda-prebuild.js';
 import type { MemoryTensor, Tensor, Tensors } from './formats/safetensors.js';
@@ -221,8 +221,7 @@ export async function runJob<T>(
   const { signal, onProgress } = watch;
   signal?.throwIfAborted();
   const job = start(addon());
-  const report = (share: number): void =>
-    onProgress?.({ stage, done: 100 * share, total: 100, unit: '%' });
+  const report = (share: number): void => onProgress?.(shareDone(stage, share));
   const timer = setInterval(() => report(job.progress()), 200);
   signal?.addEventListener('abort', job.cancel);
   try {

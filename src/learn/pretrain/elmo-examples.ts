@@ -1,4 +1,4 @@
-import { chunks, sum } from '../../base/collections.js';
+import { chunks } from '../../base/collections.js';
 import { PolysemeError } from '../../base/errors.js';
 import { pace, turnIsSpent } from '../../base/pacing.js';
 import type { Random } from '../../base/random.js';
@@ -6,6 +6,7 @@ import type { Watch } from '../../base/watch.js';
 import type { CorpusIndex } from '../../corpus/index-corpus.js';
 import { type Batch, BatchBuilder } from '../../models/batch.js';
 import { spell } from '../../models/elmo/words.js';
+import { joinBatches } from '../../models/join-batches.js';
 import type { Segmenter } from '../../text/analyser.js';
 
 // An LSTM takes as many steps as a batch's longest sequence, so long sentences are cut.
@@ -55,7 +56,9 @@ export async function languageModelExamples(
       'There are no sentences to pretrain ELMo on. Give a corpus with text, or raise maxWords.',
     );
   }
-  return concatenate([...parts, builder.build()], signal);
+  const batch = await joinBatches([...parts, builder.build()], signal);
+  const ones = new Float32Array(batch.candidates.length).fill(1);
+  return { ...batch, labels: ones, weights: ones };
 }
 
 /** FNV-1a. Words are hashed to classes, so no vocabulary is kept and no word is unknown. */
@@ -63,33 +66,4 @@ function hash(key: string): number {
   let value = 0x811c9dc5;
   for (let i = 0; i < key.length; i++) value = Math.imul(value ^ key.charCodeAt(i), 0x01000193);
   return value >>> 8; // the lowest bits are poorly mixed
-}
-
-async function concatenate(parts: Batch[], signal?: AbortSignal): Promise<Batch> {
-  const column = async (name: Exclude<keyof Batch, 'labels' | 'weights'>): Promise<Int32Array> => {
-    // A list of offsets opens with 0, and continues from where the part before it ended.
-    const opening = name.endsWith('Offsets') ? 1 : 0;
-    const joined = new Int32Array(opening + sum(parts.map((part) => part[name].length - opening)));
-    let end = opening;
-    for (const part of parts) {
-      const base = opening ? joined[end - 1]! : 0;
-      const values = part[name];
-      for (let i = opening; i < values.length; i++) joined[end++] = base + values[i]!;
-      await pace(signal);
-    }
-    return joined;
-  };
-  const candidates = await column('candidates');
-  const ones = new Float32Array(candidates.length).fill(1);
-  return {
-    tokens: await column('tokens'),
-    tokenOffsets: await column('tokenOffsets'),
-    targetOffsets: await column('targetOffsets'),
-    targetStarts: await column('targetStarts'),
-    targetEnds: await column('targetEnds'),
-    candidateOffsets: await column('candidateOffsets'),
-    candidates,
-    labels: ones,
-    weights: ones,
-  };
 }

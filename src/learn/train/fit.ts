@@ -2,13 +2,14 @@ import { chunks, range, sum } from '../../base/collections.js';
 import { Random } from '../../base/random.js';
 import type { Batch } from '../../models/batch.js';
 import type { FileTensor } from '../../models/formats/safetensors.js';
+import { joinBatches } from '../../models/join-batches.js';
 import { Trainer } from '../../models/trainer.js';
 import { HEAD_TENSORS } from '../members/heads.js';
 import { USUAL_TRAINING } from '../workshop.js';
 import { type Course, type Example, type Student, withTensors } from './course.js';
 import { accuracyOn } from './judge.js';
 import { scheduleSchema } from './recipe.js';
-import { joined, sequencesIn } from './shards.js';
+import { sequencesIn } from './shards.js';
 
 // A checkpoint can be taken after each stint.
 const STEPS_A_STINT = 64;
@@ -84,7 +85,7 @@ export async function fit(
     while (!state.isOver) {
       const { shards, epoch, endsEpoch, ...stint } = stints[state.stintsDone]!;
       await trainer.train(
-        joined(shards.map((shard) => standIn?.shards.get(shard) ?? shard)),
+        await joinBatches(shards.map((shard) => standIn?.shards.get(shard) ?? shard)),
         { ...stint, epochs: 1 },
         {
           signal: watch.signal,

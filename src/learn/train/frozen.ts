@@ -2,6 +2,7 @@ import { appendFile, writeFile } from 'node:fs/promises';
 import { range } from '../../base/collections.js';
 import { onFile } from '../../base/errors.js';
 import { mapInOrder } from '../../base/streams.js';
+import { shareDone } from '../../base/watch.js';
 import type { NetworkSpec } from '../../models/addon.js';
 import type { Batch } from '../../models/batch.js';
 import type { Encoder } from '../../models/checkpoint.js';
@@ -54,12 +55,7 @@ export class FrozenEncoder {
         this.firstRows.set(shards[done++]!, this.rows);
         this.rows += vectors.length / this.width;
         watch.signal?.throwIfAborted();
-        watch.onProgress?.({
-          stage: 'Encoding',
-          done: (100 * done) / shards.length,
-          total: 100,
-          unit: '%',
-        });
+        watch.onProgress?.(shareDone('Encoding', done / shards.length));
       }
     } finally {
       await network.close();

@@ -6,6 +6,7 @@ import { Worker } from 'node:worker_threads';
 import { messageOf, onFile, PolysemeError } from '../../base/errors.js';
 import { readText } from '../../base/files.js';
 import type { Watch } from '../../base/watch.js';
+import { shareDone } from '../../base/watch.js';
 import type { Segmenter, Token, Usage } from '../../text/analyser.js';
 import type { ElmoConfig } from '../addon.js';
 import { type Batch, BatchBuilder, type Target, windowStart } from '../batch.js';
@@ -85,9 +86,7 @@ async function readSaved(folder: string): Promise<Omit<Elmo, 'width'>> {
 
 /** Unzipping and HDF5 are synchronous, and WebAssembly's memory is freed only with its thread. */
 async function readInWorker(path: string, { signal, onProgress }: Watch): Promise<PublishedElmo> {
-  const report = (done: number): void =>
-    onProgress?.({ stage: 'Reading ELMo', done, total: 100, unit: '%' });
-  report(0);
+  onProgress?.(shareDone('Reading ELMo', 0));
   const worker = new Worker(new URL('./worker.js', import.meta.url), {
     workerData: path,
     execArgv: [], // a flag such as --input-type would stop it from starting
@@ -104,6 +103,6 @@ async function readInWorker(path: string, { signal, onProgress }: Watch): Promis
     await worker.on('error', () => {}).terminate();
   }
   if ('code' in answer) throw new PolysemeError(answer.code, answer.message);
-  report(100);
+  onProgress?.(shareDone('Reading ELMo', 1));
   return answer;
 }
