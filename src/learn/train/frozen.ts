@@ -11,6 +11,11 @@ import type { Course } from './course.js';
 
 const SHARDS_AHEAD = 3;
 
+/** The table as a network's encoder, and the shards with a row of it in place of each target. */
+export interface StandIn extends Pick<NetworkSpec, 'encoder' | 'tensors'> {
+  shards: Map<Batch, Batch>;
+}
+
 /** An encoder that does not learn reads each example once. Its head then trains on a table of the vectors. */
 export class FrozenEncoder {
   private readonly firstRows = new Map<Batch, number>();
@@ -22,11 +27,7 @@ export class FrozenEncoder {
     private readonly path: string,
   ) {}
 
-  /** The table as a network's encoder, and the shards with a row of it in place of each target. */
-  async standIn(
-    shards: readonly Batch[],
-    course: Course,
-  ): Promise<Pick<NetworkSpec, 'encoder' | 'tensors'> & { shards: Map<Batch, Batch> }> {
+  async standIn(shards: readonly Batch[], course: Course): Promise<StandIn> {
     await this.encode(
       [...new Set(shards)].filter((shard) => !this.firstRows.has(shard)),
       course,
