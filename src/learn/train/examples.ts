@@ -7,7 +7,7 @@ import { senseNamed } from '../../models/sense-table.js';
 import { allOf, foundIn, type Question, questionsIn, recognisedIn } from '../../tag/questions.js';
 import { contextsOf } from '../../text/context.js';
 import type { Course, Example } from './course.js';
-import { isNoSense, labelsOf } from './words.js';
+import { isNoSense, labelsOf } from './labels.js';
 
 // A text in which this share of the content words has labels is taken to have them all.
 const FULLY_LABELLED_SHARE = 0.6;

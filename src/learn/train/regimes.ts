@@ -3,17 +3,13 @@ import type { Batch } from '../../models/batch.js';
 import type { StoredModel } from '../../models/folder.js';
 import { Tagger } from '../../tag/tagger.js';
 import type { Course, Example, Student } from './course.js';
+import type { Data } from './data.js';
 import { fit } from './fit.js';
 import { accuracyOn, graduate } from './judge.js';
 import { readRelatedModel } from './related-model.js';
 import { withRivals } from './rivals.js';
 import { selfLabel } from './self-labelling.js';
 import { shardsOf } from './shards.js';
-
-export interface Data {
-  labelled: readonly Example[];
-  dev: readonly Example[];
-}
 
 /**
  * Trains on the labels (D) and, given raw text, on a teacher's labels of that (A). With no other

@@ -12,11 +12,8 @@ export async function readRelatedModel(folder: string, { lexicon }: Course): Pro
     typeof words === 'string'
       ? words
       : JSON.stringify(words.map(({ senses }) => senses.map(({ id, row }) => [id, row])));
-  if (
-    rowsOf(model.manifest.words) ===
-    rowsOf(lexicon instanceof SenseTable ? lexicon.words : 'wordnet')
-  )
-    return model;
+  const own = lexicon instanceof SenseTable ? lexicon.words : 'wordnet';
+  if (rowsOf(model.manifest.words) === rowsOf(own)) return model;
   throw new PolysemeError(
     'INVALID_ARGUMENT',
     `${folder}: this model knows other words or senses. Train it on the same data and inventory.`,

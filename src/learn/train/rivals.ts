@@ -22,7 +22,8 @@ export async function withRivals(
 
   const result: Example[] = [];
   for (const example of examples) {
-    const [candidates, label] = [[...example.candidates], [...example.label]];
+    const candidates = [...example.candidates];
+    const label = [...example.label];
     const rows = new Set(candidates.map(rowOf));
     for (let draw = 0; draw < count; draw++) {
       const rival = random.pick(answers);

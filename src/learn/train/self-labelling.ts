@@ -42,13 +42,7 @@ export async function selfLabel(
       const labelled: Labelled[] = [];
       for (const { span, candidates } of questions) {
         const lesson = lessonFrom(meanAt(opinions, next++), recipe.selfLearning);
-        if (lesson)
-          labelled.push({
-            span,
-            candidates,
-            label: lesson.label,
-            weight: lesson.weight,
-          });
+        if (lesson) labelled.push({ span, candidates, ...lesson });
       }
       examples.push(...viewsOf(text, context, labelled, course, random));
     }

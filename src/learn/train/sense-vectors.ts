@@ -34,9 +34,8 @@ export async function definitionsOf({ glossary, lexicon, watch }: Course): Promi
       lexicon.proposes && row === NO_PHRASE
         ? 'words that form no set phrase'
         : 'a name or a grammatical word';
-    const text = (
-      synset ? define(synset) : sense?.id ? `${sense.lemma}: ${sense.id}` : background
-    ).slice(0, MAX_DEFINITION_CHARS);
+    const label = sense?.id ? `${sense.lemma}: ${sense.id}` : background;
+    const text = (synset ? define(synset) : label).slice(0, MAX_DEFINITION_CHARS);
     definitions.push({ text, start: 0, end: text.length });
     if (turnIsSpent()) await pace(watch.signal);
   }

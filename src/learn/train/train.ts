@@ -3,7 +3,6 @@ import { resolve } from 'node:path';
 import { z } from 'zod';
 import { onFile, PolysemeError } from '../../base/errors.js';
 import { checkOutputFolder, writeWholeFolder } from '../../base/output.js';
-import { Random } from '../../base/random.js';
 import { validate } from '../../base/validate.js';
 import type { Document } from '../../corpus/document.js';
 import { listFiles } from '../../corpus/list-files.js';
@@ -18,12 +17,12 @@ import { readSettings, shareable, smallEncoderFor } from '../recipe.js';
 import { RunFolder } from '../run-folder.js';
 import { Workshop } from '../workshop.js';
 import { ARCHITECTURES, type ArchitectureName } from './architectures.js';
-import { type Course, type Example, isDescribed } from './course.js';
-import { givenExamples, trainingExamples } from './examples.js';
+import { type Course, isDescribed } from './course.js';
+import { type Data, toData } from './data.js';
 import { graduate } from './judge.js';
 import { trainingRecipeSchema } from './recipe.js';
-import { type Data, learn } from './regimes.js';
-import { chooseWords, isNoSense, labelsOf } from './words.js';
+import { learn } from './regimes.js';
+import { chooseWords } from './words.js';
 
 export const trainOptions = z.strictObject({
   ...learningOptions.omit({ corpus: true }).shape,
@@ -47,10 +46,6 @@ export const trainOptions = z.strictObject({
 export type TrainOptions = Omit<z.input<typeof trainOptions>, 'recipe'> & {
   recipe?: string | z.input<typeof trainingRecipeSchema>;
 };
-
-const HELD_OUT_SHARE = 0.05;
-const FEWEST_LABELS_TO_HOLD_OUT = 2000;
-const FEWEST_DOCUMENTS_TO_HOLD_OUT = 20;
 
 /** Learns from labelled text, and from raw text too if there is any. Returns the model, loaded. */
 export async function train(options: TrainOptions): Promise<Model> {
@@ -141,46 +136,4 @@ export async function withCourse<T>(
     };
     return work(course, await toData(documents, devDocuments, course), { arch, inventory });
   });
-}
-
-async function toData(
-  documents: readonly Document[],
-  devDocuments: readonly Document[],
-  course: Course,
-): Promise<Data> {
-  const senseLabels = ({ spans }: Document): number =>
-    (spans ?? []).filter((span) => !labelsOf(span).every(isNoSense)).length;
-  const labelCount = documents.reduce((count, document) => count + senseLabels(document), 0);
-  const holdsOut =
-    devDocuments.length === 0 &&
-    labelCount >= FEWEST_LABELS_TO_HOLD_OUT &&
-    documents.length >= FEWEST_DOCUMENTS_TO_HOLD_OUT;
-  const shuffled = new Random(course.workshop.seed).shuffled(documents);
-  const heldOut = holdsOut ? shuffled.slice(0, Math.ceil(HELD_OUT_SHARE * documents.length)) : [];
-
-  const labelled: Example[][] = [];
-  let strays = 0;
-  for (const document of shuffled.slice(heldOut.length)) {
-    const given = await givenExamples(document, course);
-    strays +=
-      senseLabels(document) - given.filter(({ span }) => !labelsOf(span).every(isNoSense)).length;
-    labelled.push(await trainingExamples(document, given, course));
-  }
-  if (strays > 0)
-    course.watch.onWarning?.(
-      `${strays} of ${labelCount} labels name no sense of their word, and are left out.`,
-    );
-
-  const dev: Example[][] = [];
-  for (const document of [...devDocuments, ...heldOut])
-    dev.push(await givenExamples(document, course));
-  if (devDocuments.length > 0 && dev.every((examples) => examples.length === 0))
-    throw new PolysemeError(
-      'BAD_INPUT',
-      'dev: found no label of a word and sense that the training data has.',
-    );
-  return {
-    labelled: labelled.flat(),
-    dev: dev.flat().filter(({ candidates }) => candidates.length > 1),
-  };
 }

@@ -28,7 +28,8 @@ export function viewsOf(
   const examples: Example[] = [];
   const show = (context: Context, lowerCaseShare: number): void => {
     const isLowered = vary && random.next() < lowerCaseShare;
-    let [original, shown] = ['', ''];
+    let original = '';
+    let shown = '';
     for (const { span, candidates, label, weight } of words) {
       if (span.start < context.start || span.end > context.end) continue;
       const usage = context.usageOf(span);

@@ -80,8 +80,10 @@ async function fromFile(
   const needed = new Set(counts.keys());
   const known = await readVectors(path, { commonest: recipe.vocabulary, needed }, watch);
   for (const word of needed) {
-    const vector = known.has(word) || known.get(analyser.lemma(word, (lemma) => known.has(lemma)));
-    if (vector instanceof Float32Array) known.set(word, vector);
+    if (!known.has(word)) {
+      const vector = known.get(analyser.lemma(word, (lemma) => known.has(lemma)));
+      if (vector) known.set(word, vector);
+    }
     if (turnIsSpent()) await pace(watch.signal);
   }
 

@@ -1,40 +1,24 @@
 import { getOrCreate, groupBy, unique } from '../../base/collections.js';
 import { PolysemeError } from '../../base/errors.js';
 import { pace } from '../../base/pacing.js';
-import { type Document, NO_SENSE, type Span } from '../../corpus/document.js';
-import { type Inventory, lemmasAround, lemmaTest, type Sense } from '../../inventory/inventory.js';
+import type { Document } from '../../corpus/document.js';
+import { type Inventory, lemmasAround, type Sense } from '../../inventory/inventory.js';
 import { checkSenseCount } from '../../inventory/targets-file.js';
 import { loadWordNet, WordNet } from '../../inventory/wordnet.js';
 import type { Lexicon } from '../../models/lexicon.js';
 import type { SenseEntry, WordEntry } from '../../models/manifest.js';
 import { SenseTable, senseNamed } from '../../models/sense-table.js';
 import { WordNetLexicon } from '../../models/wordnet-lexicon.js';
-import { keyOf, type Pos, posSchema } from '../../text/analyser.js';
+import type { Pos } from '../../text/analyser.js';
 import { fold } from '../../text/tokens.js';
 import { LABELS_EXPECTED } from '../labelled.js';
 import type { Setting } from '../options.js';
 import type { Glossary } from './course.js';
+import { isNoSense, type Sighting, sightingsIn } from './labels.js';
 import type { TrainingRecipe } from './recipe.js';
 
 // Labels on this many of WordNet's words are meant to teach all of them.
 const ALL_WORDS_FROM = 300;
-
-/** One labelled use, without its context. */
-interface Sighting {
-  lemma: string;
-  surface: string;
-  pos?: Pos;
-  labels: string[];
-}
-
-/** A span's right senses: its `gold`, or else the `sense` that a model gave it. */
-export function labelsOf({ gold, sense }: Span): string[] {
-  return gold ?? (typeof sense === 'string' ? [sense] : []);
-}
-
-export function isNoSense(label: string): boolean {
-  return fold(label) === NO_SENSE;
-}
 
 /** The words that a model of these documents will know: those with labels, or all of WordNet's. */
 export async function chooseWords(
@@ -51,17 +35,7 @@ export async function chooseWords(
     throw new PolysemeError('BAD_INPUT', `data: found no label. ${LABELS_EXPECTED}`);
   }
 
-  const isWordNet = inventory instanceof WordNet;
-  if (choice === 'all' && !isWordNet)
-    throw new PolysemeError(
-      'INVALID_ARGUMENT',
-      'recipe: words: "all" needs English and the bundled WordNet.',
-    );
-  const known = words.filter((uses) => inventorySensesOf(uses, inventory).length > 0).length;
-  if (
-    choice === 'all' ||
-    (choice === 'auto' && isWordNet && known >= Math.max(ALL_WORDS_FROM, 0.9 * words.length))
-  ) {
+  if (wantsAllWords(choice, words, inventory)) {
     const lexicon = await WordNetLexicon.open();
     return {
       lexicon,
@@ -70,7 +44,7 @@ export async function chooseWords(
   }
 
   // Labels in any language may be the ids of WordNet's synsets, whose glosses then describe them.
-  const wordNet = isWordNet ? inventory : await loadWordNet();
+  const wordNet = inventory instanceof WordNet ? inventory : await loadWordNet();
   const thesaurus = {
     ...inventory,
     senses: () => [],
@@ -88,27 +62,19 @@ export async function chooseWords(
   };
 }
 
-async function sightingsIn(
-  documents: readonly Document[],
-  { analyser, inventory, watch }: Setting,
-): Promise<Sighting[]> {
-  const isLemma = lemmaTest(inventory);
-  const sightings: Sighting[] = [];
-  for (const { text, spans } of documents) {
-    for (const span of spans ?? []) {
-      const labels = labelsOf(span);
-      if (labels.length === 0) continue;
-      const surface = text.slice(span.start, span.end);
-      const lemma =
-        span.lemma ||
-        /^([^%]+)%\d:/.exec(labels[0]!)?.[1] ||
-        analyser.lemma(keyOf(analyser, surface), isLemma);
-      const pos = span.pos ? posSchema.safeParse(span.pos).data : undefined;
-      sightings.push({ lemma: lemma.replaceAll('_', ' '), surface, pos, labels });
-    }
-    await pace(watch.signal);
+function wantsAllWords(
+  choice: TrainingRecipe['words'],
+  words: readonly Sighting[][],
+  inventory: Inventory,
+): boolean {
+  if (!(inventory instanceof WordNet)) {
+    if (choice !== 'all') return false;
+    const message = 'recipe: words: "all" needs English and the bundled WordNet.';
+    throw new PolysemeError('INVALID_ARGUMENT', message);
   }
-  return sightings;
+  if (choice !== 'auto') return choice === 'all';
+  const known = words.filter((uses) => inventorySensesOf(uses, inventory).length > 0).length;
+  return known >= Math.max(ALL_WORDS_FROM, 0.9 * words.length);
 }
 
 /** All the inventory's senses of the word, unless its labels are of the user's own making. */
