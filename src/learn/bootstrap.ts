@@ -19,10 +19,11 @@ import { gather } from './gather.js';
 import type { Material } from './lesson.js';
 import { withCorpusElmo } from './members/members.js';
 import { type Plan, plan, planOptions } from './plan.js';
-import { type RecipeInput, shareable } from './recipe.js';
+import type { RecipeInput } from './recipe.js';
 import { bootstrapReport, REPORT_FILE } from './report.js';
 import { type Teaching, teach } from './rounds.js';
 import { RunFolder } from './run-folder.js';
+import { shareable } from './settings.js';
 import { summarise } from './summary.js';
 
 const bootstrapOptions = z.strictObject({

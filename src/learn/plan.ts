@@ -13,6 +13,7 @@ import type { Example, Lesson } from './lesson.js';
 import { linkToInventory } from './link.js';
 import { learningOptions, openSetting, type Setting } from './options.js';
 import { loadRecipe, type Recipe, recipeChoice } from './recipe.js';
+import { anySettings } from './settings.js';
 import { toEntry, withBackground } from './words.js';
 import { Workshop } from './workshop.js';
 
@@ -21,7 +22,7 @@ export const planOptions = z.strictObject({
   /** Lemmas, each with all its senses in the inventory. */
   words: oneOrMany(z.string().trim().min(1, 'is empty')).optional(),
   /** The path of a targets file, or its contents. */
-  targets: z.union([z.string().min(1), z.record(z.string(), z.unknown())]).optional(),
+  targets: z.union([z.string().min(1), anySettings]).optional(),
   recipe: recipeChoice,
   /** One encoder for every part of the recipe: a hub name or a folder. */
   encoder: z.string().min(1).optional(),

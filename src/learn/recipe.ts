@@ -1,11 +1,9 @@
-import { existsSync } from 'node:fs';
-import { basename, resolve } from 'node:path';
 import { z } from 'zod';
 import { PolysemeError } from '../base/errors.js';
-import { readText } from '../base/files.js';
-import { validate, validateJson } from '../base/validate.js';
+import { validate } from '../base/validate.js';
 import { word2vecSettings } from '../models/word-vectors.js';
 import { elmoSettings } from './pretrain/elmo.js';
+import { anySettings, readSettings } from './settings.js';
 
 const count = z.int32().nonnegative();
 const encoderName = z.string().min(1);
@@ -158,8 +156,6 @@ const RECIPES: Record<string, (defaults: Defaults) => RecipeInput> = {
   }),
 };
 
-const anySettings = z.record(z.string(), z.unknown());
-
 export const recipeChoice = z.union([z.string(), anySettings]).default('default');
 
 /**
@@ -205,26 +201,4 @@ export async function loadRecipe(
 
 export function smallEncoderFor(language: string): string {
   return defaultsFor(language).small;
-}
-
-/** Checks some settings, or those of a JSON file. */
-export async function readSettings<S extends z.ZodType>(
-  schema: S,
-  choice: string | object,
-): Promise<z.output<S>> {
-  if (typeof choice !== 'string') return validate(schema, choice, 'recipe');
-  return validateJson(schema, await readText(choice), choice, 'BAD_INPUT');
-}
-
-/** Models get passed around, so the folders on the maker's machine are cut to their last part. */
-export function shareable(settings: object): Record<string, unknown> {
-  const shorten = (value: unknown): unknown => {
-    if (Array.isArray(value)) return value.map(shorten);
-    return typeof value === 'string' && existsSync(value) ? basename(resolve(value)) : value;
-  };
-  return JSON.parse(
-    JSON.stringify(settings, (key, value) =>
-      /(?:encoder|vectors|teachers)$/i.test(key) ? shorten(value) : value,
-    ),
-  );
 }

@@ -13,8 +13,9 @@ import { SenseTable } from '../../models/sense-table.js';
 import { load, type Model } from '../../tag/model.js';
 import { readLabelledDocuments } from '../labelled.js';
 import { learningOptions, openSetting } from '../options.js';
-import { readSettings, shareable, smallEncoderFor } from '../recipe.js';
+import { smallEncoderFor } from '../recipe.js';
 import { RunFolder } from '../run-folder.js';
+import { anySettings, readSettings, shareable } from '../settings.js';
 import { Workshop } from '../workshop.js';
 import { ARCHITECTURES, type ArchitectureName } from './architectures.js';
 import { type Course, isDescribed } from './course.js';
@@ -38,7 +39,7 @@ export const trainOptions = z.strictObject({
   /** A word2vec or fastText file, for `bilstm`. By default it learns vectors from the text. */
   vectors: z.string().min(1).optional(),
   /** Settings, or a JSON file of them. */
-  recipe: z.union([z.string().min(1), z.record(z.string(), z.unknown())]).default({}),
+  recipe: z.union([z.string().min(1), anySettings]).default({}),
   output: z.string('name a folder for the model').min(1),
   force: z.boolean().default(false),
 });
