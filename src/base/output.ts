@@ -40,12 +40,16 @@ export async function checkOutputFile(
   await onFile(path, mkdir(dirname(path), { recursive: true }));
 }
 
+/** Such as /dev/null or a named pipe, which must never be replaced. */
+export async function namesDevice(path: string): Promise<boolean> {
+  return (await stat(path).catch(() => undefined))?.isFile() === false;
+}
+
 type Pieces = Iterable<string | Uint8Array> | AsyncIterable<string | Uint8Array>;
 
 /** The file gets its name only when it is whole. It is compressed if the name ends in .gz. */
 export async function writeWhole(path: string, pieces: Pieces): Promise<void> {
-  const found = await stat(path).catch(() => undefined);
-  const isDevice = found !== undefined && !found.isFile(); // such as /dev/null: never replace it
+  const isDevice = await namesDevice(path);
   const partial = isDevice ? path : temporaryName(path);
   try {
     const file = createWriteStream(partial, { flush: !isDevice });
@@ -62,7 +66,8 @@ export async function writeWholeFolder(
   path: string,
   fill: (folder: string) => Promise<void>,
 ): Promise<void> {
-  const [partial, previous] = [temporaryName(path), temporaryName(path, 'previous')];
+  const partial = temporaryName(path);
+  const previous = temporaryName(path, 'previous');
   try {
     await onFile(path, mkdir(partial, { recursive: true }));
     await fill(partial);

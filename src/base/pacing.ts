@@ -1,3 +1,6 @@
+import { chunks } from './collections.js';
+import type { Watch } from './watch.js';
+
 const TURN_MS = 4;
 let turnStart: number | undefined;
 // Oldest first, or a long loop would take every turn and short calls none.
@@ -26,4 +29,15 @@ export async function pace(signal?: AbortSignal): Promise<void> {
 function wakeOldest(): void {
   if (turnIsSpent()) setImmediate(wakeOldest);
   else waiting.shift()!();
+}
+
+export async function forEachPaced<T>(
+  items: Iterable<T>,
+  visit: (item: T) => void,
+  watch: Watch,
+): Promise<void> {
+  for (const chunk of chunks(items, 500)) {
+    for (const item of chunk) visit(item);
+    await pace(watch.signal);
+  }
 }

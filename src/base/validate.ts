@@ -36,7 +36,8 @@ export function nestsTooDeep(place: string): PolysemeError {
 }
 
 function opensDeeperThan(json: string, limit: number): boolean {
-  let [depth, isInString] = [0, false];
+  let depth = 0;
+  let isInString = false;
   for (let i = 0; i < json.length && depth <= limit; i++) {
     const char = json[i];
     if (char === '"') isInString = !isInString;

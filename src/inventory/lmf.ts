@@ -1,18 +1,12 @@
 import { getOrCreate, unique } from '../base/collections.js';
 import { PolysemeError } from '../base/errors.js';
+import { forEachPaced } from '../base/pacing.js';
 import type { Watch } from '../base/watch.js';
 import type { Pos } from '../text/analyser.js';
 import { type Lexicon, readLexicons } from './lmf-file.js';
 import type { InventoryFormat } from './source.js';
 import { wrongLanguage } from './source.js';
-import {
-  type Concept,
-  type Contents,
-  type Entry,
-  forEachPaced,
-  isHierarchical,
-  Thesaurus,
-} from './thesaurus.js';
+import { type Concept, type Contents, type Entry, isHierarchical, Thesaurus } from './thesaurus.js';
 
 const ONE_FOLDER = 'Put both files in one folder, and give the folder.';
 

@@ -2,10 +2,11 @@
 
 import { getOrCreate } from '../base/collections.js';
 import { PolysemeError } from '../base/errors.js';
+import { forEachPaced } from '../base/pacing.js';
 import type { Watch } from '../base/watch.js';
 import type { Inventory } from './inventory.js';
 import { type InventoryFormat, linesIn } from './source.js';
-import { type Concept, type Entry, forEachPaced, Thesaurus } from './thesaurus.js';
+import { type Concept, type Entry, Thesaurus } from './thesaurus.js';
 import { loadWordNet } from './wordnet.js';
 
 const HEADER = /^#\s*([^\t]*)\t([a-z]{2,3})\b/;

@@ -1,5 +1,5 @@
-import { chunks, getOrCreate, unique } from '../base/collections.js';
-import { pace } from '../base/pacing.js';
+import { getOrCreate, unique } from '../base/collections.js';
+import { forEachPaced } from '../base/pacing.js';
 import type { Watch } from '../base/watch.js';
 import { keyOf, type Segmenter } from '../text/analyser.js';
 import { loadLanguage } from '../text/languages.js';
@@ -118,16 +118,5 @@ export class Thesaurus implements Inventory {
 function dropRepeats(synset: Synset): void {
   for (const list of ['lemmas', 'hypernyms', 'hyponyms', 'related'] as const) {
     synset[list] = unique(synset[list]);
-  }
-}
-
-export async function forEachPaced<T>(
-  items: Iterable<T>,
-  visit: (item: T) => void,
-  watch: Watch,
-): Promise<void> {
-  for (const chunk of chunks(items, 500)) {
-    for (const item of chunk) visit(item);
-    await pace(watch.signal);
   }
 }

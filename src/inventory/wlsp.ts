@@ -3,11 +3,12 @@ import { basename } from 'node:path';
 import { parse } from 'csv-parse/sync';
 import { getOrCreate } from '../base/collections.js';
 import { PolysemeError } from '../base/errors.js';
+import { forEachPaced } from '../base/pacing.js';
 import type { Watch } from '../base/watch.js';
 import type { Analyser, Pos } from '../text/analyser.js';
 import { loadLanguage } from '../text/languages.js';
 import { type InventoryFormat, linesIn } from './source.js';
-import { type Contents, forEachPaced, Thesaurus } from './thesaurus.js';
+import { type Contents, Thesaurus } from './thesaurus.js';
 
 const COLUMNS = 15;
 const CATEGORY = /^[1-4]\.\d{4}$/;

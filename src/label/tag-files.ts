@@ -1,7 +1,6 @@
-import { stat } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import { PolysemeError } from '../base/errors.js';
-import { checkOutputFile } from '../base/output.js';
+import { checkOutputFile, namesDevice } from '../base/output.js';
 import { validate } from '../base/validate.js';
 import { listFiles } from '../corpus/list-files.js';
 import { pathsSchema } from '../corpus/read.js';
@@ -35,7 +34,7 @@ export async function tagThrough(
     throw new PolysemeError('INVALID_ARGUMENT', 'Give either files or --text.');
   await model.tag('', { only: settings.only }); // refuses a word that it does not know
 
-  const file = typeof output === 'string' && !(await isDevice(output)) ? output : undefined;
+  const file = typeof output === 'string' && !(await namesDevice(output)) ? output : undefined;
   const rejects =
     settings.rejects ?? (file && settings.skipBad ? `${file}.rejects.jsonl` : undefined);
   const inputs = files.map(({ path }) => path);
@@ -61,9 +60,4 @@ export async function tagThrough(
   } finally {
     await labeller.close();
   }
-}
-
-/** Such as /dev/null or a named pipe, which must not be replaced. */
-async function isDevice(path: string): Promise<boolean> {
-  return (await stat(path).catch(() => undefined))?.isFile() === false;
 }

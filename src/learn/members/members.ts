@@ -1,25 +1,21 @@
 import { mkdir } from 'node:fs/promises';
 import { basename } from 'node:path';
-import { getOrCreate } from '../../base/collections.js';
 import { onFile } from '../../base/errors.js';
-import { pace, turnIsSpent } from '../../base/pacing.js';
 import { oneHot } from '../../base/probabilities.js';
 import { inStage } from '../../base/watch.js';
 import type { CorpusIndex } from '../../corpus/index-corpus.js';
 import type { Member } from '../../ensemble/ensemble.js';
 import { errorBand, marginQuantile } from '../../ensemble/uncertainty.js';
-import { lemmaTest } from '../../inventory/inventory.js';
 import { batchOf, type Target } from '../../models/batch.js';
-import { type Classifier, networkClassifier, type Occurrence } from '../../models/classifier.js';
+import { type Classifier, networkClassifier } from '../../models/classifier.js';
 import type { Features } from '../../models/features.js';
-import { Augmenter } from '../../relatives/augment.js';
-import { joinUsage, wordOf } from '../../text/context.js';
 import type { Example, Lesson } from '../lesson.js';
 import { pretrainElmo } from '../pretrain/elmo.js';
 import type { MemberRecipe } from '../recipe.js';
 import { fitContextGloss } from './context-gloss.js';
 import { fineTune } from './fine-tune.js';
 import { balanced, headClassifier, trainHead, zeroHead } from './heads.js';
+import { augmented, prepare } from './preparation.js';
 import { similarityHead } from './similarity.js';
 
 interface Kind {
@@ -161,50 +157,4 @@ function withLabels(examples: readonly Example[]): (Example & Target)[] {
     })),
     1,
   );
-}
-
-async function augmented(
-  examples: readonly Example[],
-  { recipe, inventory, analyser, random, watch }: Lesson,
-): Promise<Example[]> {
-  const augmenter = new Augmenter(inventory, analyser, random);
-  const result = [...examples];
-  for (const example of examples.filter(({ source }) => source === 'corpus')) {
-    for (const variant of augmenter.variants(example, recipe.eda))
-      result.push({ ...example, ...variant });
-    if (turnIsSpent()) await pace(watch.signal);
-  }
-  return result;
-}
-
-/** The text as members read it: perhaps with the sentences around it, perhaps as lemmas. */
-async function prepare<T extends Occurrence>(
-  occurrences: readonly T[],
-  { recipe, analyser, inventory, watch }: Lesson,
-): Promise<T[]> {
-  if (recipe.window === 0 && !recipe.lemmatise) return [...occurrences];
-  const isLemma = lemmaTest(inventory);
-  const lemmas = new Map<string, string>();
-  const written = (text: string): string => {
-    if (!recipe.lemmatise) return text;
-    const words = analyser.tokens(text).filter((token) => token.isWord);
-    return words
-      .map(({ key }) => getOrCreate(lemmas, key, () => analyser.lemma(key, isLemma)))
-      .join(' ');
-  };
-  const gap = recipe.lemmatise ? ' ' : '';
-
-  const result: T[] = [];
-  for (const occurrence of occurrences) {
-    const { text, start, end } = occurrence;
-    const { before = '', after = '' } = recipe.window === 1 ? occurrence : {};
-    const left = written(`${before} ${text.slice(0, start)}`) + gap;
-    const right = gap + written(`${text.slice(end)} ${after}`);
-    result.push({
-      ...occurrence,
-      ...joinUsage(left, written(wordOf(occurrence)) || wordOf(occurrence), right),
-    });
-    if (turnIsSpent()) await pace(watch.signal);
-  }
-  return result;
 }
