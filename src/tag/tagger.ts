@@ -2,6 +2,7 @@ import type { Watch } from '../base/watch.js';
 import type { Placement } from '../models/addon.js';
 import { type Classifier, networkClassifier, type Occurrence } from '../models/classifier.js';
 import { readModel, type StoredModel, specOf } from '../models/folder.js';
+import { damaged } from '../models/formats/safetensors.js';
 import type { Lexicon } from '../models/lexicon.js';
 import type { Manifest } from '../models/manifest.js';
 import { Network } from '../models/network.js';
@@ -33,7 +34,11 @@ export class Tagger implements Classifier, Viewpoint {
       manifest.architecture,
       lexicon.rowCount,
     ]);
-    return [await Tagger.of(model, lexicon, placement, identity), manifest];
+    const tagger = await Tagger.of(model, lexicon, placement, identity).catch((error) => {
+      // The placement has been checked, so what the native core refuses came from the folder.
+      throw error.code === 'INVALID_ARGUMENT' ? damaged(folder, error.message) : error;
+    });
+    return [tagger, manifest];
   }
 
   static async of(
