@@ -113,7 +113,9 @@ Cbow::Cbow(int64_t words, int64_t dimensions, uint64_t seed)
       inputs_(words * linesPerRow_),
       outputs_(words * linesPerRow_) {
   std::mt19937_64 random(seed);
-  const float reach = 1 / static_cast<float>(dimensions);
+  // Vectors start at a length of 0.2. From the usual start, much nearer to zero, learning is slow
+  // to get going, which a small corpus cannot afford.
+  const float reach = 0.2F * std::sqrt(3 / static_cast<float>(dimensions));
   std::uniform_real_distribution<float> initial(-reach, reach);
   const auto inputs = asMatrix(inputs_, linesPerRow_);
   for (int64_t word = 0; word < words; ++word) {

@@ -10,7 +10,7 @@ namespace polyseme {
 // them without locks (Hogwild): collisions are rare and do no harm.
 class Cbow {
  public:
-  // Neighbouring positions share their negative samples, whose rows then stay in the L1 cache.
+  // A block's positions share their negative samples, whose rows then stay in the L1 cache.
   // word2vec is bound by memory, and those rows are most of its traffic.
   static constexpr int64_t kBlockPositions = 8;
 

@@ -146,11 +146,16 @@ class Run {
       }
     }
 
+    // A block's positions lie far apart. Neighbours have nearly the same context, and would push
+    // the negative samples that they share too far in one direction.
+    const auto blocks = (std::ssize(positions) + Cbow::kBlockPositions - 1) / Cbow::kBlockPositions;
     std::vector<int32_t> negatives(options_.negatives);
-    for (int64_t first = 0; first < std::ssize(positions); first += Cbow::kBlockPositions) {
+    std::vector<Cbow::Position> block;
+    for (int64_t first = 0; first < blocks; ++first) {
+      block.clear();
+      for (auto i = first; i < std::ssize(positions); i += blocks) block.push_back(positions[i]);
       for (auto& negative : negatives) negative = sampler_.negative(random);
-      const auto count = std::min(Cbow::kBlockPositions, std::ssize(positions) - first);
-      cbow_.learn(std::span(positions).subspan(first, count), negatives, rate);
+      cbow_.learn(block, negatives, rate);
     }
   }
 
