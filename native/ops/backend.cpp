@@ -13,6 +13,7 @@
 #include <mutex>
 
 #include "cuda/gpu.h"
+#include "ops/dropout.h"
 #include "ops/int8_matrix.h"
 #include "runtime/require.h"
 
@@ -90,14 +91,8 @@ at::Tensor Backend::toActivations(const at::Tensor& x) const {
 
 at::Tensor Backend::dropout(const at::Tensor& x) const {
   if (dropout_ == 0) return x;
-  const double kept = 1 - dropout_;
-  if (x.is_cuda()) return std::get<0>(at::_fused_dropout(x, kept, generator_));
-  // LibTorch draws random numbers one at a time on a CPU, so each 64-bit draw serves four values.
-  const auto draws = at::empty({(x.numel() + 3) / 4}, x.options().dtype(at::kLong));
-  const auto noise = draws.random_(INT64_MIN, std::nullopt, generator_).view(at::kShort);
-  const auto threshold = static_cast<int16_t>(INT16_MIN + (dropout_ * 65536));
-  const auto isKept = noise.narrow(0, 0, x.numel()).view(x.sizes()).ge(threshold);
-  return x.mul(isKept.to(x.scalar_type())).div(kept);
+  if (x.is_cpu()) return dropOutOnCpu(x, dropout_);
+  return std::get<0>(at::_fused_dropout(x, 1 - dropout_, generator_));
 }
 
 uint64_t Backend::nextDropoutSeed() const {

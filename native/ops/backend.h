@@ -20,7 +20,7 @@ class Backend {
   // The same backend for training, with dropout drawn from a generator of its own.
   [[nodiscard]] Backend forTraining(double dropout, uint64_t seed) const;
 
-  // Restarts the dropout of this backend and of all its copies.
+  // Restarts a GPU's dropout in this backend and all its copies. For a CPU's, see dropout.h.
   void reseed(uint64_t seed) { generator_->set_current_seed(seed); }
 
   [[nodiscard]] at::Device device() const { return device_; }

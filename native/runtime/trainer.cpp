@@ -23,6 +23,13 @@ double rateFactor(int64_t step, int64_t stepsInStint, const Stint& stint, double
   return now < warmup ? std::min(1.0, (now + 1) / warmup) : (steps - now) / (steps - warmup);
 }
 
+// A recurrence needs many sequences in a step to be efficient. A language model's softmax is over
+// the whole step's words, and definitions are encoded once for the whole step.
+bool gainsFromSplitting(const NetworkSpec& spec) {
+  return std::holds_alternative<TransformerConfig>(spec.encoder) && spec.head &&
+         spec.head->kind == "softmax";
+}
+
 }  // namespace
 
 Trainer::Trainer(const NetworkSpec& spec, const TrainingOptions& options)
@@ -39,6 +46,7 @@ Trainer::Trainer(const NetworkSpec& spec, const TrainingOptions& options)
   require(options.batchSequences > 0, "batchSequences must be 1 or more");
   require(options.maxGradientNorm > 0, "maxGradientNorm must be above 0");
   if (options_.definitions) definitions_.emplace(std::move(*options_.definitions), network_);
+  if (backend_.device().is_cpu()) replicas_.emplace(parameters(), gainsFromSplitting(spec));
   for (const auto& [name, parameter] : parameters()) {
     auto& encoder = parameter.dim() > 1 ? encoderMatrices_ : encoderVectors_;
     (name.starts_with("head.") ? head_ : encoder).add(name, parameter, weights_);
@@ -50,6 +58,7 @@ void Trainer::train(const Batch& examples, const Stint& stint, const Progress& p
   require(stint.from < stint.to && stint.to <= 1, "from and to must be rising shares of the run");
   backend_.reseed(stint.seed);
   std::mt19937_64 random(stint.seed);
+  std::mt19937_64 dropoutSeeds(~stint.seed);
   std::vector<size_t> order(examples.sequenceCount());
   std::iota(order.begin(), order.end(), 0);
   const auto size = static_cast<size_t>(options_.batchSequences);
@@ -60,8 +69,8 @@ void Trainer::train(const Batch& examples, const Stint& stint, const Progress& p
     // It stays on the device: reading it would stall a GPU.
     auto loss = at::zeros({}, backend_.device());
     for (size_t first = 0; first < order.size(); first += size) {
-      loss.add_(accumulate(examples,
-                           std::span(order).subspan(first, std::min(size, order.size() - first))));
+      const auto sequences = std::span(order).subspan(first, std::min(size, order.size() - first));
+      loss.add_(backpropagate(examples, sequences, dropoutSeeds()));
       update(rateFactor(step++, steps, stint, options_.warmupShare));
       progress(static_cast<double>(step) / static_cast<double>(steps));
     }
@@ -74,7 +83,9 @@ void Trainer::train(const Batch& examples, const Stint& stint, const Progress& p
 
 NamedTensors Trainer::gradients(const Batch& examples) {
   validate(examples);
-  backpropagate(examples, examples.targetCount());
+  std::vector<size_t> all(examples.sequenceCount());
+  std::iota(all.begin(), all.end(), 0);
+  backpropagate(examples, all, /*seed=*/0);
   NamedTensors result;
   for (const auto& [name, parameter] : parameters()) {
     result[name] = std::exchange(parameter.mutable_grad(), {});
@@ -97,11 +108,20 @@ void Trainer::validate(const Batch& examples) const {
   examples.validateLabels();
 }
 
-// One step's gradient. Where a GPU's memory runs out, it is summed over ever smaller parts.
-at::Tensor Trainer::accumulate(const Batch& examples, std::span<const size_t> sequences) {
+// Leaves one step's gradient in the parameters, and returns its loss.
+at::Tensor Trainer::backpropagate(const Batch& examples, std::span<const size_t> sequences,
+                                  uint64_t seed) {
   size_t targets = 0;
   for (const auto i : sequences)
     targets += examples.targetOffsets[i + 1] - examples.targetOffsets[i];
+  if (!replicas_) return accumulate(examples, sequences, targets);
+  return replicas_->backpropagate(
+      examples, sequences, [&](const Batch& part) { return lossOf(part, targets); }, seed);
+}
+
+// Where a GPU's memory runs out, the gradient is summed over ever smaller parts.
+at::Tensor Trainer::accumulate(const Batch& examples, std::span<const size_t> sequences,
+                               size_t targets) {
   try {
     at::Tensor loss;
     for (auto rest = sequences; !rest.empty();) {
@@ -109,8 +129,9 @@ at::Tensor Trainer::accumulate(const Batch& examples, std::span<const size_t> se
       for (const auto i : rest.first(std::min(sequencesAtOnce_, rest.size())))
         part.append(examples, i);
       rest = rest.subspan(part.sequenceCount());
-      const auto partLoss = backpropagate(part, targets);
-      loss = loss.defined() ? loss.add(partLoss) : partLoss;
+      const auto partLoss = lossOf(part, targets);
+      partLoss.backward();
+      loss = loss.defined() ? loss.add(partLoss.detach()) : partLoss.detach();
     }
     return loss;
   } catch (const c10::OutOfMemoryError&) {
@@ -118,10 +139,10 @@ at::Tensor Trainer::accumulate(const Batch& examples, std::span<const size_t> se
   }
   sequencesAtOnce_ = (sequencesAtOnce_ + 1) / 2;
   for (const auto& [name, parameter] : parameters()) parameter.mutable_grad().reset();
-  return accumulate(examples, sequences);
+  return accumulate(examples, sequences, targets);
 }
 
-at::Tensor Trainer::backpropagate(const Batch& batch, size_t targetsInStep) {
+at::Tensor Trainer::lossOf(const Batch& batch, size_t targetsInStep) const {
   auto coefficients = batch.labels;
   const auto targets = owners(batch.candidateOffsets);
   for (size_t i = 0; i < coefficients.size(); ++i) {
@@ -129,9 +150,7 @@ at::Tensor Trainer::backpropagate(const Batch& batch, size_t targetsInStep) {
   }
   const auto logProbabilities =
       definitions_ ? definitions_->score(network_, batch, backend_) : network_.forward(batch);
-  const auto loss = logProbabilities.dot(backend_.upload(coefficients));
-  loss.backward();
-  return loss.detach();
+  return logProbabilities.dot(backend_.upload(coefficients));
 }
 
 void Trainer::update(double rateFactor) {

@@ -7,6 +7,7 @@
 #include "runtime/definitions.h"
 #include "runtime/network.h"
 #include "runtime/progress.h"
+#include "runtime/replicas.h"
 
 namespace polyseme {
 
@@ -47,8 +48,9 @@ class Trainer {
 
  private:
   void validate(const Batch& examples) const;
-  at::Tensor accumulate(const Batch& examples, std::span<const size_t> sequences);
-  at::Tensor backpropagate(const Batch& batch, size_t targetsInStep);
+  at::Tensor backpropagate(const Batch& examples, std::span<const size_t> sequences, uint64_t seed);
+  at::Tensor accumulate(const Batch& examples, std::span<const size_t> sequences, size_t targets);
+  [[nodiscard]] at::Tensor lossOf(const Batch& batch, size_t targetsInStep) const;
   void update(double rateFactor);
 
   TrainingOptions options_;
@@ -56,6 +58,7 @@ class Trainer {
   Weights weights_;
   Network network_;
   std::optional<Definitions> definitions_;
+  std::optional<Replicas> replicas_;  // on a CPU
   AdamW encoderMatrices_, encoderVectors_, head_;
   size_t sequencesAtOnce_;  // fewer than a step's, once memory has run out
 };
