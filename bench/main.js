@@ -12,6 +12,8 @@ import {
   tagVsGlossBert,
   tagVsTunedOrt,
 } from './speed/tag.js';
+import { trainVsPytorch } from './speed/train.js';
+import { word2vecVsGensim } from './speed/word2vec.js';
 
 const ROWS = {
   'encode-vs-tuned-ort': encodeVsTunedOrt,
@@ -19,7 +21,9 @@ const ROWS = {
   'tag-vs-tuned-ort': tagVsTunedOrt,
   'tag-vs-glossbert': tagVsGlossBert,
   'latency-vs-transformers-js': latencyVsTransformersJs,
+  'train-vs-pytorch': trainVsPytorch,
   'bilstm-vs-pytorch': bilstmVsPytorch,
+  'word2vec-vs-gensim': word2vecVsGensim,
   'serve-vs-library': serveVsLibrary,
   'gpu-encode-vs-pytorch': gpuEncodeVsPytorch,
   'gpu-tag-vs-pytorch': gpuTagVsPytorch,

@@ -8,7 +8,7 @@ import { segmenter } from '../../dist/text/english/analyser.js';
 import { median, readTexts } from './common.js';
 import { installPeer, prepareOnnxModel } from './peers.js';
 
-const ENCODER = 'sentence-transformers/all-MiniLM-L6-v2';
+export const ENCODER = 'sentence-transformers/all-MiniLM-L6-v2';
 
 export async function readSlices(seed, sentencesPerRun = 1000) {
   const encoder = await loadEncoder(ENCODER);
