@@ -19,7 +19,7 @@ Napi::Value toTypedArray(Napi::Env env, const std::vector<T>& values) {
   return array;
 }
 
-// An Error whose `code` is one of those in src/errors.ts.
+// An Error whose `code` is one of those in src/base/errors.ts.
 Napi::Error toError(Napi::Env env, const std::exception_ptr& error);
 
 void settle(const Napi::Promise::Deferred& promise, const std::exception_ptr& error,

@@ -9,7 +9,7 @@ import { fold, isCapitalAt } from '../text/tokens.js';
 import { type Found, Lexicon, type SenseClass, type SenseDetails } from './lexicon.js';
 
 /** The two background classes, which are also the head's first rows. Each synset has a row after them. */
-export const NO_WORD = 0;
+const NO_WORD = 0;
 export const NO_PHRASE = 1;
 const BACKGROUND_ROWS = 2;
 
