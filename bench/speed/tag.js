@@ -90,7 +90,7 @@ export async function tagVsGlossBert({ seed, threads }) {
 }
 
 export async function latencyVsTransformersJs({ seed, threads }) {
-  const slices = await readSlices(seed, 200);
+  const slices = await readSlices(seed, 600);
   const peer = await startTransformersJs(threads);
   await checkPeer(peer, slices[0], 6);
   const model = await load(undefined, { device: 'cpu', threads });

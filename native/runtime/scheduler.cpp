@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <chrono>
 #include <utility>
 
 namespace polyseme {
@@ -47,6 +48,7 @@ void Scheduler::submit(const void* client, Batch batch, float* values, Done done
     const std::scoped_lock lock(mutex_);
     queue_.push_back(std::move(request));
     queuedTokens_ += tokens;
+    if (isLingering_) return;  // that thread takes the lock next, and wakes others if need be
   }
   wake_.notify_one();
 }
@@ -80,8 +82,19 @@ void Scheduler::work() {
   }
 }
 
+// Waking a sleeping core adds a tenth to a sentence's time, and a caller's next one is often near.
+// So one thread watches the queue for a moment before it sleeps.
+void Scheduler::linger() {
+  constexpr std::chrono::microseconds kLongest(400);
+  if (queuedTokens_ > 0 || isLingering_.exchange(true)) return;
+  const auto end = std::chrono::steady_clock::now() + kLongest;
+  while (queuedTokens_ == 0 && std::chrono::steady_clock::now() < end) std::this_thread::yield();
+  isLingering_ = false;
+}
+
 // Waits for work. Returns none when the scheduler stops.
 std::vector<Scheduler::Slice> Scheduler::take() {
+  linger();
   std::unique_lock lock(mutex_);
   ++idleThreads_;
   wake_.wait(lock, [this] { return stopping_ || !queue_.empty(); });

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <condition_variable>
 #include <deque>
 #include <exception>
@@ -74,6 +75,7 @@ class Scheduler {
 
   void work();
   void stop();
+  void linger();
   std::vector<Slice> take();
   void compute(const std::vector<Slice>& slices);
   void computeInParts(const Batch& batch, const ValueSink& deliver);
@@ -88,7 +90,8 @@ class Scheduler {
   std::multiset<const void*> clientsServed_;  // once for each slice that a thread holds
   std::deque<std::shared_ptr<Request>> queue_;
   int64_t batchTokens_;  // falls when memory runs out, and creeps back to the maximum
-  int64_t queuedTokens_ = 0;
+  std::atomic<int64_t> queuedTokens_ = 0;  // changed under the lock, watched without it
+  std::atomic<bool> isLingering_ = false;
   int64_t idleThreads_ = 0;
   bool stopping_ = false;
   std::vector<std::thread> threads_;
