@@ -1,10 +1,14 @@
 #!/usr/bin/env node
+import { setFlagsFromString } from 'node:v8';
 import { CommanderError } from 'commander';
 import { messageOf, PolysemeError } from '../base/errors.js';
 import { program } from './program.js';
 
 const FAILED = 1;
 const WRONG_CALL = 2;
+
+// Where memory is plentiful, V8 lets garbage grow to four times the live heap before it collects.
+setFlagsFromString('--heap-growing-percent=80');
 
 // A reader such as `head` that has seen enough is no failure.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {
