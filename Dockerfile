@@ -7,7 +7,7 @@ RUN npm pack
 
 FROM node:22-bookworm-slim
 WORKDIR /opt/polyseme
-# The optional peers are those of `serve` and `worker`.
+# The optional peers are those of `serve` and `worker`. Japanese and Russian need kuromoji and az.
 RUN --mount=from=build,source=/source,target=/source \
     npm install --ignore-scripts /source/polyseme-*.tgz fastify prom-client bullmq ioredis \
     && npm cache clean --force

@@ -7,6 +7,7 @@ import { chunks } from '../../dist/base/collections.js';
 import { Random } from '../../dist/base/random.js';
 import { readDocuments } from '../../dist/index.js';
 import { segmenter } from '../../dist/text/english/analyser.js';
+import { environment } from '../../scripts/python.mjs';
 
 const REPEATS = 5;
 
@@ -45,4 +46,17 @@ export function startPythonPeer(python, script, settings) {
       return closed;
     },
   };
+}
+
+/** Each side's median rate. The first run is the warm-up. */
+export function medianRates(runs, unit) {
+  const rateOf = (side) => median(runs.slice(1).map((run) => run[side]));
+  return { ours: rateOf('ours'), peer: rateOf('peer'), unit };
+}
+
+export function gpuPython() {
+  return (
+    process.env.POLYSEME_GPU_PYTHON ??
+    join(environment('gpu', ['torch>=2.11', 'transformers', 'accelerate']), 'python')
+  );
 }

@@ -11,8 +11,7 @@ import { Network } from '../../dist/models/network.js';
 import { placeInference, placeTraining } from '../../dist/models/placement.js';
 import { Trainer } from '../../dist/models/trainer.js';
 import { segmenter } from '../../dist/text/english/analyser.js';
-import { environment } from '../../scripts/python.mjs';
-import { median, readTexts, startPythonPeer } from './common.js';
+import { gpuPython, median, medianRates, readTexts, startPythonPeer } from './common.js';
 
 const SENTENCES_PER_REQUEST = 256;
 const [VOCABULARY_SIZE, WIDTH] = [30_522, 768];
@@ -88,9 +87,7 @@ async function timed(work) {
 function gpuRow(prepare, sentencesPerRun, unit) {
   return async ({ seed, threads }) => {
     if (addon().capabilities().cudaDevices === 0) return { skipped: 'there is no GPU' };
-    const python =
-      process.env.POLYSEME_GPU_PYTHON ??
-      join(environment('gpu', ['torch>=2.11', 'transformers', 'accelerate']), 'python');
+    const python = gpuPython();
     return withScratchFolder(async (folder) => {
       const settings = { folder, classes: CLASSES, sensesPerWord: SENSES_PER_WORD, ...TRAINING };
       const peer = startPythonPeer(python, 'gpu.py', settings);
@@ -108,8 +105,7 @@ function gpuRow(prepare, sentencesPerRun, unit) {
         for await (const sentences of readSlices(seed, sentencesPerRun))
           runs.push(await race(sentences));
         await close();
-        const rateOf = (side) => median(runs.slice(1).map((run) => run[side]));
-        return { ours: rateOf('ours'), peer: rateOf('peer'), unit };
+        return medianRates(runs, unit);
       } finally {
         await peer.stop();
       }

@@ -14,7 +14,7 @@ import { dot, normaliseParts } from '../../dist/models/features.js';
 import { readModel } from '../../dist/models/folder.js';
 import { Network } from '../../dist/models/network.js';
 import { environment } from '../../scripts/python.mjs';
-import { median, readTexts, startPythonPeer } from './common.js';
+import { gpuPython, median, medianRates, readTexts, startPythonPeer } from './common.js';
 import { checkPeer, readSlices, startTransformersJs, startTunedOrt } from './encode.js';
 
 const GLOSSBERT_PAIRS_TIMED = 64;
@@ -45,8 +45,7 @@ async function race(options, slices, peerSeconds) {
     runs.push({ ours: wordsIn(texts) / seconds.ours, peer: wordsIn(texts) / seconds.peer });
   }
   await model.close();
-  const rateOf = (side) => median(runs.slice(1).map((run) => run[side]));
-  return { ours: rateOf('ours'), peer: rateOf('peer'), unit: 'words/s' };
+  return medianRates(runs, 'words/s');
 }
 
 export async function tagVsTunedOrt({ seed, threads }) {
@@ -110,15 +109,12 @@ export async function latencyVsTransformersJs({ seed, threads }) {
   }
   peer.stop();
   await model.close();
-  const rateOf = (side) => median(runs.slice(1).map((run) => run[side]));
-  return { ours: rateOf('ours'), peer: rateOf('peer'), unit: 'requests/s at p50' };
+  return medianRates(runs, 'requests/s at p50');
 }
 
 export async function gpuTagVsPytorch({ seed, threads }) {
   if (addon().capabilities().cudaDevices === 0) return { skipped: 'there is no GPU' };
-  const python =
-    process.env.POLYSEME_GPU_PYTHON ??
-    join(environment('gpu', ['torch>=2.11', 'transformers', 'accelerate']), 'python');
+  const python = gpuPython();
   const peer = startPythonPeer(python, 'gpu_tag.py', { folder: shippedModelPath });
   try {
     const slices = await readTexts(seed, 60_000);

@@ -13,7 +13,7 @@ import {
 import { foundIn, type Question, recognisedIn } from './questions.js';
 import type { Tagger } from './tagger.js';
 
-// A shorter text is one section, and is spared the cost of a stream.
+// A shorter text has few sections, and is spared the cost of a stream.
 const SHORT_TEXT_CHARS = 2000;
 
 /** Labels exactly these spans. Each goes to the first tagger that knows its word. */
@@ -26,10 +26,8 @@ export async function labelGiven(
   const labels = new Map<Span, TaggedSpan>();
   for (const tagger of taggers) {
     const open = spans.filter((span) => !labels.has(span));
-    const isShort = text.length <= SHORT_TEXT_CHARS && open.length <= SHORT_TEXT_CHARS;
-    await answer(recognisedIn(text, open, tagger), isShort, tagger, settings, true, (decision) =>
-      labels.set(decision.span, toSpan(decision, tagger.lexicon, settings, true)),
-    );
+    const reading = { text, sections: recognisedIn(text, open, tagger), areGiven: true };
+    await answer(reading, tagger, settings, (label, span) => labels.set(span, label));
   }
   return spans.map((span) => labels.get(span) ?? unlabelled(span));
 }
@@ -43,28 +41,29 @@ export async function labelFound(
   let spans: TaggedSpan[] = [];
   for (const tagger of taggers) {
     const added: TaggedSpan[] = [];
-    const sections = foundIn(text, tagger);
-    await answer(
-      spans.length === 0 ? sections : outside(spans, sections),
-      text.length <= SHORT_TEXT_CHARS,
-      tagger,
-      settings,
-      false,
-      (decision) => added.push(toSpan(decision, tagger.lexicon, settings, false)),
+    const found = foundIn(text, tagger);
+    const sections = spans.length === 0 ? found : outside(spans, found);
+    await answer({ text, sections, areGiven: false }, tagger, settings, (label) =>
+      added.push(label),
     );
     spans = spans.length === 0 ? added : [...spans, ...added].sort((a, b) => a.start - b.start);
   }
   return spans;
 }
 
+interface Reading {
+  text: string;
+  sections: Iterable<Question[]>;
+  /** The spans are the caller's, not the lexicon's finds. */
+  areGiven: boolean;
+}
+
 /** Only a few sections are under way at once, so a long text neither fills memory nor holds others up. */
 async function answer(
-  sections: Iterable<Question[]>,
-  isShort: boolean,
+  { text, sections, areGiven }: Reading,
   tagger: Tagger,
   settings: TagSettings,
-  areGiven: boolean,
-  take: (decision: Decision) => void,
+  take: (label: TaggedSpan, span: Span) => void,
 ): Promise<void> {
   const { lexicon } = tagger;
   const { only, discourse, signal } = settings;
@@ -77,22 +76,21 @@ async function answer(
     return decide(questions, answers, lexicon, settings, areGiven);
   };
 
+  const label = (decision: Decision): void =>
+    take(toSpan(decision, lexicon, settings, areGiven), decision.span);
   // A document's uses of a word vote together, so those decisions wait for the end.
   const waiting: Decision[] = [];
-  const collect = (decisions: Decision[]): void =>
-    decisions.forEach(discourse ? (one) => waiting.push(one) : take);
-  if (isShort) for (const section of sections) collect(await decideOn(section));
-  else
-    for await (const decisions of mapInOrder(
-      paced(sections, signal),
-      decideOn,
-      tagger.sectionsAhead,
-    ))
-      collect(decisions);
+  const collect = discourse ? (decision: Decision) => waiting.push(decision) : label;
+  if (text.length <= SHORT_TEXT_CHARS) {
+    for (const section of sections) (await decideOn(section)).forEach(collect);
+  } else {
+    const decided = mapInOrder(paced(sections, signal), decideOn, tagger.sectionsAhead);
+    for await (const decisions of decided) decisions.forEach(collect);
+  }
   if (!discourse) return;
   await followDiscourse(waiting, lexicon, signal);
   for (const decision of waiting) {
-    take(decision);
+    label(decision);
     if (turnIsSpent()) await pace(signal);
   }
 }
