@@ -125,7 +125,9 @@ Capabilities capabilities() {
 void useThreads(int count) {
   static std::mutex mutex;  // the setter also writes process-wide state
   const std::scoped_lock lock(mutex);
-  at::internal::lazy_init_num_threads();  // else the first operation would overwrite the count
+  // A thread's first operation resets its count to the last that any thread set. Asking gets that
+  // done now, and inside LibTorch, whose flag for it is not the one that its header gives us.
+  at::get_num_threads();
   at::set_num_threads(count);
 }
 
