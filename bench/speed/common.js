@@ -11,6 +11,17 @@ import { environment } from '../../scripts/python.mjs';
 
 const REPEATS = 5;
 
+// Hugging Face Trainer's defaults, but for the size of a batch.
+export const TRAINING = {
+  batchSequences: 32,
+  encoderLearningRate: 5e-5,
+  headLearningRate: 5e-5,
+  weightDecay: 0,
+  warmupShare: 0,
+  maxGradientNorm: 1,
+  dropout: 0.1,
+};
+
 /** Sentences of Wikipedia: a warm-up slice, then one for each repeat. No sentence occurs twice. */
 export async function readTexts(seed, sentencesPerSlice) {
   const texts = new Set();

@@ -11,7 +11,7 @@ import { Network } from '../../dist/models/network.js';
 import { placeInference, placeTraining } from '../../dist/models/placement.js';
 import { Trainer } from '../../dist/models/trainer.js';
 import { segmenter } from '../../dist/text/english/analyser.js';
-import { gpuPython, median, medianRates, readTexts, startPythonPeer } from './common.js';
+import { gpuPython, median, medianRates, readTexts, startPythonPeer, TRAINING } from './common.js';
 
 const SENTENCES_PER_REQUEST = 256;
 const [VOCABULARY_SIZE, WIDTH] = [30_522, 768];
@@ -19,15 +19,6 @@ const [OPENING, CLOSING, FIRST_WORD] = [2, 3, 5];
 // With long words in two tokens, sentences are about as long as WordPiece makes them.
 const MAX_TOKEN_LETTERS = 8;
 const [CLASSES, SENSES_PER_WORD] = [1000, 4];
-const TRAINING = {
-  batchSequences: 32,
-  encoderLearningRate: 5e-5,
-  headLearningRate: 5e-5,
-  weightDecay: 0,
-  warmupShare: 0,
-  maxGradientNorm: 1,
-  dropout: 0.1,
-};
 
 /** Each sentence as token ids, and every fourth word as a range of them with made-up senses. */
 async function* readSlices(seed, sentencesPerSlice) {

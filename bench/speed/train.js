@@ -11,21 +11,11 @@ import { writeSafetensors } from '../../dist/models/formats/safetensors.js';
 import { placeTraining } from '../../dist/models/placement.js';
 import { Trainer } from '../../dist/models/trainer.js';
 import { environment } from '../../scripts/python.mjs';
-import { median, startPythonPeer } from './common.js';
+import { median, startPythonPeer, TRAINING } from './common.js';
 import { ENCODER, readSlices } from './encode.js';
 
 const SENTENCES_PER_RUN = 192;
 const [CLASSES, SENSES_PER_WORD] = [1000, 4];
-// Trainer's defaults, but for the size of a batch.
-const TRAINING = {
-  batchSequences: 32,
-  encoderLearningRate: 5e-5,
-  headLearningRate: 5e-5,
-  weightDecay: 0,
-  warmupShare: 0,
-  maxGradientNorm: 1,
-  dropout: 0.1,
-};
 
 /** A word's senses are neighbouring classes. */
 function withSenses({ ids, tokenRanges }) {
