@@ -13,12 +13,17 @@ import fc from 'fast-check';
 import { markingDecoder } from '../dist/base/decoding.js';
 import { tableLine } from '../dist/base/table.js';
 import { load, tagFiles } from '../dist/index.js';
+import { formatterFor, headerOf } from '../dist/label/formats.js';
 import { localLabeller } from '../dist/label/local.js';
 import { tagThrough } from '../dist/label/tag-files.js';
+import { partsOf } from '../dist/tag/parts.js';
+import { contextsOf } from '../dist/text/context.js';
+import { segmenter } from '../dist/text/english/analyser.js';
 import { conllu } from './support/annotated.js';
 import { documents, start, startPolyseme, tagged, until } from './support/batch.js';
 import {
   CLI,
+  collect,
   fileWith,
   folderWith,
   freshPath,
@@ -55,6 +60,18 @@ async function breakOff(input, output, options) {
   });
 }
 
+/** A labeller that shows `note` each chunk. */
+const noting =
+  (note) =>
+  async (...args) => {
+    const labeller = await localLabeller(...args);
+    const label = (chunk) => {
+      note(chunk);
+      return labeller.label(chunk);
+    };
+    return { ...labeller, label };
+  };
+
 test('writes what tagging each document gives, in order, and counts it', async (t) => {
   const output = freshPath('out.jsonl');
   const one = await Promise.all(documents(120).map((document) => model.tag(document)));
@@ -79,6 +96,69 @@ test('where chunks end does not show in any format', async (t) => {
       await tagThrough(open, model, input, { output, format });
       t.is(read(output), await tagged(model, input, { format }));
     }
+  }
+});
+
+// Its first parts have no word to tag, nor have some in the middle, and its sentences vary in length.
+const LONG_TEXT = Array.from({ length: 6000 }, (_, n) => {
+  const isTagged = n >= 1500 && (n < 2200 || n > 4500) && n % 9 === 0;
+  return `${isTagged ? documents(3)[n % 2].text : 'Nothing'} is ${'so '.repeat(n % 23)}.${n % 7 ? ' ' : '\n\n'}`;
+}).join('');
+const WITH_LONG = [{ id: 'a b', text: LONG_TEXT, n: 1 }, ...documents(2), { text: LONG_TEXT }];
+
+test('a long document is labelled in parts, with the result of the whole', async (t) => {
+  const input = fileWith('in.jsonl', jsonl(WITH_LONG));
+  const whole = await collect(model.tagAll(WITH_LONG));
+  for (const format of ['jsonl', 'tsv', 'conllu', 'keys']) {
+    const write = await formatterFor({ format }, 'en');
+    const expected = headerOf({ format }) + whole.map((one, i) => write(one, i + 1)).join('');
+    t.true((await tagged(model, input, { format })) === expected, format);
+  }
+
+  const shares = [];
+  const onProgress = ({ done, total }) => shares.push(done / total);
+  const summary = await tagFiles(model, fileWith('in.txt', LONG_TEXT), {
+    output: '/dev/null',
+    onProgress,
+  });
+  t.deepEqual(summary, { documents: 1, spans: whole[0].spans.length, rejected: 0 });
+  t.true(shares.length > 5 && shares.every((share, i) => share > (shares[i - 1] ?? 0)));
+});
+
+test('parts begin only where each model of a stack begins a pass', (t) => {
+  const sentence = fc.stringMatching(/^ {0,2}(?:[A-Z][a-z ,]{0,90}|Dr|I)(?:[.?] |\n\n|\n|。)$/);
+  const widths = fc.array(fc.constantFrom(0, 100, 350), { minLength: 1, maxLength: 3 });
+  const property = fc.property(fc.array(sentence, { size: 'medium' }), widths, (pieces, all) => {
+    const text = pieces.join('');
+    const viewpoints = all.map((contextChars) => ({ lexicon: { segmenter }, contextChars }));
+    const parts = [...partsOf(text, viewpoints, 200)].map(({ start, end }) =>
+      text.slice(start, end),
+    );
+    t.is(parts.join(''), text);
+    for (const contextChars of all) {
+      const passes = (some) =>
+        [...contextsOf(some, segmenter, contextChars)].map(({ start, end }) =>
+          some.slice(start, end),
+        );
+      t.deepEqual(parts.flatMap(passes), passes(text));
+    }
+  });
+  fc.assert(property, { seed: 1 });
+});
+
+test('a run resumes in the middle of a long document, before its first span or after', async (t) => {
+  for (const text of [LONG_TEXT, LONG_TEXT.slice(80_000)]) {
+    const [input, output] = [fileWith('in.txt', text), freshPath('out.jsonl')];
+    await breakOff(input, output);
+    const starts = [];
+    await tagThrough(
+      noting(({ part }) => starts.push(part.start)),
+      model,
+      input,
+      { output },
+    );
+    t.true(starts[0] > 0);
+    t.true(read(output) === jsonl([await model.tag({ id: input, text })]));
   }
 });
 
@@ -260,11 +340,8 @@ test('a resumed run labels only the rest, with one header and each reject once',
   });
 
   const firsts = [];
-  const noting = async (...args) => {
-    const labeller = await localLabeller(...args);
-    return { ...labeller, label: (chunk) => firsts.push(chunk.first) && labeller.label(chunk) };
-  };
-  t.deepEqual(await tagThrough(noting, model, input, { ...options, output, force: true }), summary);
+  const open = noting(({ first }) => firsts.push(first));
+  t.deepEqual(await tagThrough(open, model, input, { ...options, output, force: true }), summary);
   t.true(firsts[0] > 1);
   t.is(read(output), read(whole));
   t.is(read(`${output}.rejects.jsonl`), read(`${whole}.rejects.jsonl`));

@@ -11,15 +11,21 @@ interface Piece extends Range {
 }
 
 /** A document that kept its CoNLL-U lines gets them back, with senses. Any other is tokenised. */
-export function toConllu(document: TaggedDocument, id: string, segmenter: Segmenter): string {
+export function toConllu(
+  document: TaggedDocument,
+  id: string,
+  segmenter: Segmenter,
+  sentencesBefore = 0,
+): string {
   const { text, spans, conllu } = document;
   if (typeof conllu === 'string') return withSenses(conllu, spans, id);
   const sentences = [...sentencesOf(text, inOrder(text, spans, id), segmenter)].map((pieces, i) => {
     const written = oneLine(text.slice(pieces[0]!.start, pieces.at(-1)!.end));
     const rows = pieces.map((piece, j) => rowOf(text, piece, j + 1));
-    return `# sent_id = ${id}.s${i + 1}\n# text = ${written}\n${rows.join('')}\n`;
+    return `# sent_id = ${id}.s${sentencesBefore + i + 1}\n# text = ${written}\n${rows.join('')}\n`;
   });
-  return sentences.length === 0 ? '' : `# newdoc id = ${id}\n${sentences.join('')}`;
+  const isOpening = sentencesBefore === 0 && sentences.length > 0;
+  return (isOpening ? `# newdoc id = ${id}\n` : '') + sentences.join('');
 }
 
 function withSenses(conllu: string, spans: readonly TaggedSpan[], id: string): string {

@@ -21,9 +21,24 @@ export function parseKeepingIds(text: string, place: string): unknown {
 }
 
 export function toJsonLine(value: object): string {
+  return `${toJson(value)}\n`;
+}
+
+function toJson(value: object): string {
   try {
-    return `${JSON.stringify(value)}\n`;
+    return JSON.stringify(value);
   } catch {
-    return `${stringifyExactly(value)}\n`; // it holds a BigInt
+    return stringifyExactly(value)!; // it holds a BigInt
   }
+}
+
+// A long document's JSON is written in pieces: this, then its spans, then DOCUMENT_CLOSING.
+export function documentOpening({ spans, ...fields }: Document): string {
+  return `{${contentsOf(fields)},"spans":[`;
+}
+export const DOCUMENT_CLOSING = ']}';
+
+/** An object's or an array's JSON, without its brackets. */
+export function contentsOf(value: object): string {
+  return toJson(value).slice(1, -1);
 }

@@ -40,6 +40,11 @@ export function placeOf({ file, line }: InputRecord): string {
   return line ? `${file}:${line}` : file;
 }
 
+/** In characters: of its text, or of all its JSON while that is unparsed. */
+export function lengthOf(record: InputRecord): number {
+  return ('raw' in record ? record.raw : record.document.text).length;
+}
+
 export function textOf(record: InputRecord): string {
   return 'raw' in record ? record.raw : JSON.stringify(record.document);
 }

@@ -9,7 +9,7 @@ import type { Chunk, Labelled, LabelSettings, Reject } from './labeller.js';
 /** Parses, tags and formats. Every labeller comes down to this, wherever it runs. */
 export async function labelChunk(
   model: Model,
-  { records, first, step }: Chunk,
+  { records, first, step, part }: Chunk,
   { format, skipBad, ...options }: LabelSettings,
   signal?: AbortSignal,
 ): Promise<Labelled> {
@@ -33,8 +33,8 @@ export async function labelChunk(
     const document = faults.has(record) ? undefined : (await tagged.next()).value;
     try {
       if (!document) throw faults.get(record);
-      text += write(document, first + i * step);
-      documents++;
+      text += write(document, first + i * step, part);
+      if (!part || part.isLast) documents++;
       spans += document.spans.length;
     } catch (error) {
       rejects.push(rejectOf(record, error));

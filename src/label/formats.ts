@@ -2,7 +2,8 @@ import { aligned, WIDE } from '../base/columns.js';
 import { tableLine } from '../base/table.js';
 import { toConllu } from '../corpus/conllu-output.js';
 import type { TaggedDocument, TaggedSpan } from '../corpus/document.js';
-import { toJsonLine } from '../corpus/jsonl.js';
+import { contentsOf, DOCUMENT_CLOSING, toJsonLine } from '../corpus/jsonl.js';
+import type { Part } from '../tag/parts.js';
 import { loadLanguage } from '../text/languages.js';
 
 export const FORMATS = ['jsonl', 'table', 'tsv', 'conllu', 'keys'] as const;
@@ -32,6 +33,16 @@ function shortened(gloss: string): string {
     : gloss;
 }
 
+/** A part gives only its spans, which `JsonJoiner` puts after the document's own fields. */
+function asJsonl(document: TaggedDocument, part?: Part): string {
+  if (!part) return toJsonLine(document);
+  for (const span of document.spans) {
+    span.start += part.start;
+    span.end += part.start;
+  }
+  return contentsOf(document.spans) + (part.isLast ? `${DOCUMENT_CLOSING}\n` : '');
+}
+
 function asTable({ text, spans }: TaggedDocument): string {
   return aligned(
     spans.flatMap((span) => [
@@ -50,13 +61,18 @@ function asTable({ text, spans }: TaggedDocument): string {
 
 const TSV_COLUMNS = ['id', 'start', 'end', 'word', 'lemma', 'pos', 'sense', 'synset', 'confidence'];
 
-function asTsv({ id, text, spans }: TaggedDocument, number: number, extras: Extra[]): string {
+function asTsv(
+  { id, text, spans }: TaggedDocument,
+  number: number,
+  extras: Extra[],
+  offset = 0,
+): string {
   const lines = spans.map((span) => {
     const { start, end, lemma, pos, sense, synset, confidence } = span;
     const cells = [
       String(id ?? number),
-      start,
-      end,
+      offset + start,
+      offset + end,
       text.slice(start, end),
       lemma,
       pos,
@@ -87,10 +103,10 @@ function withoutSpaces(id: unknown): string {
 }
 
 /** The standard scorer's input. A span with no sense has no line, which lowers only recall. */
-function asKeys({ spans }: TaggedDocument, documentId: string): string {
+function asKeys({ spans }: TaggedDocument, documentId: string, offset = 0): string {
   const lines = spans.map(({ id, start, end, sense }) => {
     if (sense === null) return '';
-    return `${withoutSpaces(id ?? `${documentId}.${start}-${end}`)} ${withoutSpaces(sense)}\n`;
+    return `${withoutSpaces(id ?? `${documentId}.${offset + start}-${offset + end}`)} ${withoutSpaces(sense)}\n`;
   });
   return lines.join('');
 }
@@ -114,7 +130,7 @@ export function headerOf(layout: Layout): string {
 }
 
 /** A document's number in the input stands in for a missing id. */
-export type Formatter = (document: TaggedDocument, number: number) => string;
+export type Formatter = (document: TaggedDocument, number: number, part?: Part) => string;
 
 /** CoNLL-U is tokenised as `language`. */
 export async function formatterFor(layout: Layout, language: string): Promise<Formatter> {
@@ -123,11 +139,12 @@ export async function formatterFor(layout: Layout, language: string): Promise<Fo
   const idOf = ({ id }: TaggedDocument, number: number): string =>
     withoutSpaces(id ?? `d${number}`);
   const formatters: Record<Format, Formatter> = {
-    jsonl: toJsonLine,
+    jsonl: (document, _, part) => asJsonl(document, part),
     table: asTable,
-    tsv: (document, number) => asTsv(document, number, extras),
-    conllu: (document, number) => toConllu(document, idOf(document, number), segmenter),
-    keys: (document, number) => asKeys(document, idOf(document, number)),
+    tsv: (document, number, part) => asTsv(document, number, extras, part?.start),
+    conllu: (document, number, part) =>
+      toConllu(document, idOf(document, number), segmenter, part?.sentencesBefore),
+    keys: (document, number, part) => asKeys(document, idOf(document, number), part?.start),
   };
   return formatters[layout.format];
 }

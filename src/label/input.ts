@@ -1,38 +1,44 @@
 import { createHash } from 'node:crypto';
+import { z } from 'zod';
 import { pace } from '../base/pacing.js';
 import type { Progress } from '../base/watch.js';
-import { checkDocument } from '../corpus/document.js';
-import type { InputFile } from '../corpus/list-files.js';
+import { checkDocument, type Document } from '../corpus/document.js';
 import { dialectOf, readRecords } from '../corpus/read.js';
-import { type InputRecord, textOf } from '../corpus/record.js';
+import { type InputRecord, lengthOf, textOf } from '../corpus/record.js';
 import type { Chunk } from './labeller.js';
-import type { TagFilesSettings } from './options.js';
+import { longDocumentOf, partChunks } from './long-documents.js';
+import type { Run } from './run.js';
 
 // What a record costs beside its text, so that a chunk of tiny ones stays small.
 const RECORD_CHARS = 32;
 
-/** A place in a shard: how many records lie before it, and a hash of them. */
-export interface Position {
-  records: number;
-  digest: string;
-}
+/** A place in a shard. */
+export const positionSchema = z.object({
+  /** How many records begin before it, and a hash of them. */
+  records: z.int(),
+  digest: z.string(),
+  /** Where it lies in the last of them, if that is not yet whole. */
+  offset: z.int().optional(),
+  /** See `JsonJoiner`. */
+  hasSpans: z.boolean().optional(),
+});
+export type Position = z.output<typeof positionSchema>;
 
 export interface Cut {
   chunk: Chunk;
+  /** To be written before the chunk's output. */
+  opening?: string;
   chars: number;
   end: Position;
-  /** How much of the files had been read. */
+  /** How much of the files lies before `end`. */
   progress?: Progress;
 }
 
 /** Cuts the shard's records into chunks, one of which ends after `cutAfter` records. */
-export async function* chunksOf(
-  files: readonly InputFile[],
-  { text, shard, format, signal, onWarning, ...settings }: TagFilesSettings,
-  chunkChars: number,
-  cutAfter = 0,
-): AsyncGenerator<Cut, void> {
-  let progress: Progress | undefined;
+export async function* chunksOf(run: Run, cutAfter = 0): AsyncGenerator<Cut, void> {
+  const { files, settings, labeller } = run;
+  const { text, shard, format, signal, onWarning } = settings;
+  const cutter = new Cutter(run);
   const batches =
     text === undefined
       ? readRecords(files, {
@@ -40,42 +46,85 @@ export async function* chunksOf(
           keepConllu: format === 'conllu',
           signal,
           onWarning,
-          onProgress: (latest) => (progress = latest),
+          onProgress: (progress) => (cutter.progress = progress),
         })
       : [[{ file: '--text', document: checkDocument({ text }, '--text') }]];
   // A pipe's next line may be long in coming, so there a chunk ends with each read.
   const isLive = files.some(({ isPipe }) => isPipe);
 
-  const hash = createHash('sha256');
-  let records: InputRecord[] = [];
-  let chars = 0;
   let seen = 0;
-  let taken = 0;
-  const cut = (): Cut => {
-    hash.update(records.map(textOf).join('\n')).update('\n');
-    const first = shard.first + (taken - records.length) * shard.step;
-    const end = { records: taken, digest: hash.copy().digest('hex') };
-    const made = { chunk: { records, first, step: shard.step }, chars, end, progress };
-    records = [];
-    chars = 0;
-    return made;
-  };
   try {
     for await (const batch of batches) {
       for (const record of batch) {
-        if (++seen !== shard.first + taken * shard.step) continue;
-        records.push(record);
-        chars += RECORD_CHARS + ('document' in record ? record.document.text : record.raw).length;
-        if (++taken === cutAfter || chars >= chunkChars) yield cut();
+        if (++seen !== shard.first + cutter.taken * shard.step) continue;
+        const document = longDocumentOf(record, run);
+        if (document) {
+          yield* cutter.flush();
+          yield* cutter.inParts(record, document);
+          continue;
+        }
+        cutter.add(record);
+        if (cutter.taken === cutAfter || cutter.chars >= labeller.chunkChars) yield* cutter.flush();
       }
-      if (isLive && records.length > 0) yield cut();
+      if (isLive) yield* cutter.flush();
       await pace(signal);
     }
   } catch (error) {
-    if (records.length > 0) yield cut(); // what came before the fault is still labelled
+    yield* cutter.flush(); // what came before the fault is still labelled
     throw error;
   }
-  if (records.length > 0) yield cut();
+  yield* cutter.flush();
+}
+
+/** Gathers records, and numbers and hashes them as it gives them out. */
+class Cutter {
+  taken = 0;
+  chars = 0;
+  /** How much of the files has been read. */
+  progress?: Progress;
+  private bytesGivenOut = 0;
+  private readonly records: InputRecord[] = [];
+  private readonly hash = createHash('sha256');
+
+  constructor(private readonly run: Run) {}
+
+  add(record: InputRecord): void {
+    this.records.push(record);
+    this.chars += RECORD_CHARS + lengthOf(record);
+    this.taken++;
+  }
+
+  flush(): Cut[] {
+    return this.records.length > 0 ? [this.cut()] : [];
+  }
+
+  async *inParts(record: InputRecord, document: Document): AsyncGenerator<Cut> {
+    const from = this.bytesGivenOut;
+    this.add(record);
+    const { chunk, end, progress } = this.cut();
+    for (const { records, part, opening } of partChunks(record, document, this.run)) {
+      const share = part.end / document.text.length;
+      yield {
+        chunk: { ...chunk, records, part },
+        opening,
+        chars: part.end - part.start,
+        end: part.isLast ? end : { ...end, offset: part.end },
+        progress: progress && { ...progress, done: from + share * (progress.done - from) },
+      };
+      await pace(this.run.settings.signal);
+    }
+  }
+
+  private cut(): Cut {
+    const { hash, taken, chars, progress } = this;
+    const { first, step } = this.run.settings.shard;
+    const records = this.records.splice(0);
+    hash.update(records.map(textOf).join('\n')).update('\n');
+    this.chars = 0;
+    this.bytesGivenOut = progress?.done ?? 0;
+    const chunk = { records, first: first + (taken - records.length) * step, step };
+    return { chunk, chars, end: { records: taken, digest: hash.copy().digest('hex') }, progress };
+  }
 }
 
 /** Reads past what an earlier run labelled, and tells whether that is still the same. */
@@ -87,7 +136,9 @@ export async function skipTo(
   for (let next = await cuts.next(); !next.done; next = await cuts.next()) {
     const { end, progress } = next.value;
     if (progress) onProgress?.(progress);
-    if (end.records === position.records) return end.digest === position.digest;
+    if (end.records < position.records) continue;
+    if (end.digest !== position.digest) return false;
+    if (end.offset === position.offset) return true;
   }
   return false;
 }

@@ -5,6 +5,7 @@ import type { Watch } from '../base/watch.js';
 import type { InputRecord } from '../corpus/record.js';
 import type { TagSettings } from '../tag/decide.js';
 import type { Model } from '../tag/model.js';
+import type { Part } from '../tag/parts.js';
 import type { Format } from './formats.js';
 
 export interface LabelSettings extends Omit<TagSettings, 'signal'> {
@@ -18,6 +19,8 @@ export interface Chunk {
   /** In the whole input, `records[i]` has the number `first + i * step`. */
   first: number;
   step: number;
+  /** Its one record is only this part of a long document. */
+  part?: Part;
 }
 
 /** A record that could not be labelled. */

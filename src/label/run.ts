@@ -5,6 +5,7 @@ import type { InputFile } from '../corpus/list-files.js';
 import type { Model } from '../tag/model.js';
 import type { Cut, Position } from './input.js';
 import type { Labelled, Labeller } from './labeller.js';
+import { JsonJoiner } from './long-documents.js';
 import type { TagFilesSettings } from './options.js';
 
 // A chunk that one long document makes larger than this counts as several in flight.
@@ -18,22 +19,26 @@ export interface Run {
   labeller: Labeller;
 }
 
-/** Keeps the labeller busy, and yields its results in the input's order. */
+/** Keeps the labeller busy, and yields its results in the input's order. `cuts` begin at `start`. */
 export async function* labelInOrder(
   { labeller, settings }: Run,
   cuts: AsyncIterable<Cut>,
+  start?: Position,
 ): AsyncGenerator<[Labelled, Position]> {
   const { onProgress } = inStage(settings, 'Tagging');
   const results = mapInOrder(
     cuts,
-    ({ chunk, end, progress }) =>
-      labeller.label(chunk).then((labelled) => ({ labelled, end, progress })),
+    ({ chunk, ...cut }) =>
+      labeller.label(chunk).then((labelled) => ({ ...cut, labelled, part: chunk.part })),
     1,
     ({ chars }) => Math.max(1, chars / LARGE_CHUNK_CHARS) / labeller.chunksInFlight,
   );
-  for await (const { labelled, end, progress } of results) {
+  const joiner = new JsonJoiner(start?.hasSpans);
+  for await (const { labelled, part, opening, end, progress } of results) {
     settings.signal?.throwIfAborted();
-    yield [labelled, end];
+    if (part && settings.format === 'jsonl')
+      yield [joiner.join(labelled, opening), { ...end, hasSpans: joiner.hasSpans }];
+    else yield [labelled, end];
     if (progress) onProgress?.(progress);
   }
 }

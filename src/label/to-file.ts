@@ -24,7 +24,7 @@ export async function labelToFile(run: Run, path: string): Promise<TagSummary> {
 
 async function fill(run: Run, output: UnfinishedOutput, cuts: AsyncIterable<Cut>): Promise<void> {
   try {
-    for await (const [labelled, end] of labelInOrder(run, cuts)) {
+    for await (const [labelled, end] of labelInOrder(run, cuts, output.position)) {
       stopAtBadRecord(run, labelled);
       await output.add(labelled, end);
     }
@@ -38,12 +38,12 @@ async function fill(run: Run, output: UnfinishedOutput, cuts: AsyncIterable<Cut>
 
 async function startAfresh(run: Run, output: UnfinishedOutput): Promise<AsyncIterable<Cut>> {
   await output.startAfresh(originOf(run), headerOf(run.settings));
-  return chunksOf(run.files, run.settings, run.labeller.chunkChars);
+  return chunksOf(run);
 }
 
 /** The chunks that are left. Undefined if there is nothing to resume, or `force` drops it. */
 async function resume(run: Run, output: UnfinishedOutput): Promise<AsyncIterable<Cut> | undefined> {
-  const { files, settings, labeller } = run;
+  const { files, settings } = run;
   const drop = (fault: string, canReadAgain = true): undefined => {
     const message = `The unfinished run in ${output.folder} ${fault}`;
     if (!settings.force || !canReadAgain) {
@@ -65,7 +65,7 @@ async function resume(run: Run, output: UnfinishedOutput): Promise<AsyncIterable
 
   const { position } = checkpoint;
   const isLive = files.some(({ isPipe }) => isPipe);
-  const cuts = chunksOf(files, settings, labeller.chunkChars, position.records);
+  const cuts = chunksOf(run, position.records);
   if (!(await skipTo(position, cuts, inStage(settings, 'Checking what is done').onProgress))) {
     await cuts.return();
     return drop(

@@ -13,13 +13,12 @@ import { addTo, emptySummary, type TagSummary } from './summary.js';
 
 /** For what cannot be resumed: a stream, or the name of a pipe or device. */
 export async function labelToStream(run: Run, output: Writable | string): Promise<TagSummary> {
-  const { files, settings, labeller } = run;
+  const { settings } = run;
   const summary = emptySummary();
   if (settings.rejects) await onFile(settings.rejects, writeFile(settings.rejects, ''));
   async function* pieces(): AsyncGenerator<string | Uint8Array> {
     yield headerOf(settings);
-    const cuts = chunksOf(files, settings, labeller.chunkChars);
-    for await (const [labelled] of labelInOrder(run, cuts)) {
+    for await (const [labelled] of labelInOrder(run, chunksOf(run))) {
       yield labelled.output;
       stopAtBadRecord(run, labelled);
       addTo(summary, labelled);

@@ -19,7 +19,7 @@ import { onFile, PolysemeError } from '../base/errors.js';
 import { lockWorkFolder } from '../base/lock.js';
 import { writeWhole } from '../base/output.js';
 import { toJsonLine } from '../corpus/jsonl.js';
-import type { Position } from './input.js';
+import { type Position, positionSchema } from './input.js';
 import type { Labelled } from './labeller.js';
 import { addTo, emptySummary, summarySchema, type TagSummary } from './summary.js';
 
@@ -37,7 +37,7 @@ const checkpointSchema = z.object({
   formatVersion: z.literal(1),
   /** The model and options, by the names that messages give them, and a hash of the files' sizes and dates. */
   origin: z.object({ options: z.record(z.string(), z.string()), files: z.string() }),
-  position: z.object({ records: z.int(), digest: z.string() }),
+  position: positionSchema,
   summary: summarySchema,
   /** The length of each part. Whatever lies beyond was cut off in mid-write. */
   bytes: z.record(z.enum(PARTS), z.int()),
@@ -49,9 +49,10 @@ export type Checkpoint = z.output<typeof checkpointSchema>;
 /** An output in the making, kept in `<output>.unfinished` with a checkpoint that is a second old at most. */
 export class UnfinishedOutput {
   summary: TagSummary = emptySummary();
+  /** How far into the input it reaches. */
+  position?: Position;
   readonly folder: string;
   private origin?: Checkpoint['origin'];
-  private position?: Position;
   private readonly waiting = { output: [] as Uint8Array[], rejects: '', bytes: 0 };
   private bytes = { output: 0, rejects: 0 };
   private unpacked: Buffer = Buffer.alloc(0);

@@ -96,7 +96,7 @@ class QueueLabeller implements Labeller {
   label(chunk: Chunk): Promise<Labelled> {
     return new Promise((resolve, reject) => {
       this.ended.signal.throwIfAborted();
-      const jobId = `${this.run.id}-${chunk.first}`;
+      const jobId = `${this.run.id}-${chunk.first}-${chunk.part?.start ?? 0}`;
       this.pending.set(jobId, { chunk, resolve, reject });
       this.endOnFailure(this.send(jobId, chunk));
     });

@@ -2,7 +2,7 @@ import { Readable } from 'node:stream';
 import { chunks, sum } from '../base/collections.js';
 import { pace } from '../base/pacing.js';
 import type { TaggedDocument } from '../corpus/document.js';
-import { toJsonLine } from '../corpus/jsonl.js';
+import { contentsOf, DOCUMENT_CLOSING, documentOpening, toJsonLine } from '../corpus/jsonl.js';
 
 const SPANS_PER_PIECE = 1000;
 const PIECE_CHARS = 2 ** 16;
@@ -27,19 +27,13 @@ function* piecesOf(tagged: Tagged): Generator<string> {
     yield ']';
     return;
   }
-  const { spans, ...fields } = tagged;
-  yield `{${contentsOf(fields)},"spans":[`;
+  yield documentOpening(tagged);
   let separator = '';
-  for (const part of chunks(spans, SPANS_PER_PIECE)) {
+  for (const part of chunks(tagged.spans, SPANS_PER_PIECE)) {
     yield separator + contentsOf(part);
     separator = ',';
   }
-  yield ']}';
-}
-
-/** An object's or an array's JSON, without its brackets. */
-function contentsOf(value: object): string {
-  return toJsonLine(value).trimEnd().slice(1, -1);
+  yield DOCUMENT_CLOSING;
 }
 
 async function* paced(pieces: Iterable<string>): AsyncGenerator<string> {

@@ -19,6 +19,7 @@ import type { Pos } from '../text/analyser.js';
 import { fold } from '../text/tokens.js';
 import { labelFound, labelGiven } from './annotate.js';
 import { type TagOptions, type TagSettings, tagOptions } from './decide.js';
+import { type Part, partsOf } from './parts.js';
 import { Tagger } from './tagger.js';
 
 export const loadOptions = z.strictObject({
@@ -189,6 +190,11 @@ export class Model {
       this.announceClosed();
     });
     return this.closing;
+  }
+
+  /** @internal */
+  partsOf(text: string, chars: number): Iterable<Part> {
+    return partsOf(text, this.taggers, chars);
   }
 
   /** @internal Makes `close` wait for some work, which must not begin after it. */

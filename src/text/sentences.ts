@@ -4,7 +4,11 @@ import { fold } from './tokens.js';
 const LINE_BREAK = String.raw`(?:\r\n|\r(?!\n)|[\n\u2028])`;
 const BLANK_LINE = String.raw`${LINE_BREAK}[^\S\r\n]*${LINE_BREAK}|\u2029`;
 const CLOSERS = String.raw`["'”’»)\]」』＂＇）]{0,4}`;
-const BOUNDARY = String.raw`([.!?…．]${CLOSERS})(?=\s)|([。！？]+${CLOSERS})|${BLANK_LINE}`;
+const BOUNDARY = new RegExp(
+  String.raw`([.!?…．]${CLOSERS})(?=\s)|([。！？]+${CLOSERS})|${BLANK_LINE}`,
+  'g',
+);
+const VISIBLE = /\S/g;
 const SAME_LINE_THEN_LOWER_CASE = /^[^\S\r\n]+\p{Ll}/u;
 const LAST_WORD = /[\p{L}\p{M}\u00ad]+$/u;
 
@@ -19,16 +23,17 @@ export function* splitSentences(
   text: string,
   abbreviations: ReadonlySet<string>,
 ): Generator<Range> {
-  const boundary = new RegExp(BOUNDARY, 'g');
-  for (let start = 0; start < text.length; ) {
+  for (let start = nextVisible(text, 0); start < text.length; ) {
     const part = text.slice(start, start + MAX_SENTENCE_CHARS);
-    const length = firstSentenceLength(part, boundary, abbreviations);
-    const sentence = part.slice(0, length);
-    const first = start + length - sentence.trimStart().length;
-    const end = start + sentence.trimEnd().length;
-    if (first < end) yield { start: first, end };
-    start += length;
+    const length = firstSentenceLength(part, abbreviations);
+    yield { start, end: start + part.slice(0, length).trimEnd().length };
+    start = nextVisible(text, start + length);
   }
+}
+
+function nextVisible(text: string, offset: number): number {
+  VISIBLE.lastIndex = offset;
+  return VISIBLE.test(text) ? VISIBLE.lastIndex - 1 : text.length;
 }
 
 /** Whether a tab or a run of spaces lies between two tokens, as between columns. An indent is neither. */
@@ -37,14 +42,10 @@ export function areApart(text: string, before: Range, after: Range): boolean {
   return gap !== ' ' && /(?<![\r\n]\s*)(?:\t|[ \u00a0]{3})/.test(gap.slice(0, 40));
 }
 
-function firstSentenceLength(
-  text: string,
-  boundary: RegExp,
-  abbreviations: ReadonlySet<string>,
-): number {
-  boundary.lastIndex = 0;
-  for (let match = boundary.exec(text); match; match = boundary.exec(text)) {
-    const end = boundary.lastIndex;
+function firstSentenceLength(text: string, abbreviations: ReadonlySet<string>): number {
+  BOUNDARY.lastIndex = 0;
+  for (let match = BOUNDARY.exec(text); match; match = BOUNDARY.exec(text)) {
+    const end = BOUNDARY.lastIndex;
     if (match[1] === undefined) return end;
     if (SAME_LINE_THEN_LOWER_CASE.test(text.slice(end, end + 16))) continue;
     const before = text.slice(Math.max(0, match.index - 12), match.index);

@@ -1,0 +1,50 @@
+// A long document is labelled in parts, which keeps memory flat, spreads it over threads or
+// machines, and lets a broken run resume in the middle of it.
+import type { Document } from '../corpus/document.js';
+import { documentOpening } from '../corpus/jsonl.js';
+import { documentOf, type InputRecord, lengthOf } from '../corpus/record.js';
+import type { Chunk, Labelled } from './labeller.js';
+import type { Run } from './run.js';
+
+const LONG_CHARS = 2 ** 16;
+const PART_CHARS = 2 ** 15;
+
+/** The record's document, if it is long and its parts can be labelled apart. */
+export function longDocumentOf(record: InputRecord, { settings }: Run): Document | undefined {
+  if (lengthOf(record) <= LONG_CHARS || settings.discourse) return undefined;
+  try {
+    const document = documentOf(record);
+    return document.spans || document.text.length <= LONG_CHARS ? undefined : document;
+  } catch {
+    return undefined; // the labeller reports it in its turn
+  }
+}
+
+/** A chunk for each part. The first comes with what must be written before it. */
+export function* partChunks(
+  { file, line }: InputRecord,
+  document: Document,
+  { model, settings }: Run,
+): Generator<Required<Pick<Chunk, 'records' | 'part'>> & { opening?: string }> {
+  const { text } = document;
+  // JSONL has the id in its opening, and the other formats write it as text.
+  const id = document.id == null ? undefined : String(document.id);
+  for (const part of model.partsOf(text, PART_CHARS)) {
+    const records = [{ file, line, document: { id, text: text.slice(part.start, part.end) } }];
+    const hasOpening = part.start === 0 && settings.format === 'jsonl';
+    yield { records, part, opening: hasOpening ? documentOpening(document) : undefined };
+  }
+}
+
+/** Makes one line of JSON of a document's parts, which it must be given in order. */
+export class JsonJoiner {
+  /** `hasSpans` tells whether the open document has any yet, so that the next needs a comma. */
+  constructor(public hasSpans = false) {}
+
+  join(labelled: Labelled, opening?: string): Labelled {
+    if (opening) this.hasSpans = false;
+    const before = opening ?? (this.hasSpans && labelled.spans > 0 ? ',' : '');
+    this.hasSpans ||= labelled.spans > 0;
+    return { ...labelled, output: Buffer.concat([Buffer.from(before), labelled.output]) };
+  }
+}
