@@ -13,7 +13,7 @@ import { parseElmoOptions, tensorShapes } from '../dist/models/elmo/options.js';
 import { spell } from '../dist/models/elmo/words.js';
 import { Network } from '../dist/models/network.js';
 import { placeInference, placeTraining } from '../dist/models/placement.js';
-import { PlainAnalyser, plainSegmenter } from '../dist/text/plain.js';
+import { plainSegmenter } from '../dist/text/plain.js';
 import { dataTest } from './support/index.js';
 
 const reference = process.env.POLYSEME_DATA && join(process.env.POLYSEME_DATA, 'elmo');
@@ -291,9 +291,9 @@ async function pretrain(sentences, settings, watch = {}) {
   const index = await indexCorpus(
     sentences.map((text) => ({ text })),
     {
-      analyser: new PlainAnalyser(segmenter),
-      isLemma: () => false,
-      phrases: [],
+      language: 'en',
+      lemmaOf: (key) => key,
+      threads: 1,
       folder: join(folder, 'spool'),
       maxWords: Infinity,
     },

@@ -20,7 +20,14 @@ async function readCorpus(seed, inventory, folder) {
   const documents = (await readTexts(seed, SENTENCES_PER_SLICE)).flat().map((text) => ({ text }));
   const analyser = await (await loadLanguage('en')).loadAnalyser();
   const isLemma = lemmaTest(inventory);
-  return indexCorpus(documents, { analyser, isLemma, phrases: [], folder, maxWords: Infinity });
+  const lemmaOf = (key) => analyser.lemma(key, isLemma);
+  return indexCorpus(documents, {
+    language: 'en',
+    lemmaOf,
+    folder,
+    maxWords: Infinity,
+    threads: 1,
+  });
 }
 
 /** gensim reads the same corpus as text, in which a term is spelled as its id. */

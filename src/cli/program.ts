@@ -30,6 +30,8 @@ const list = (text: string, earlier: string[] = []): string[] => [
 ];
 const repeated = (text: string, earlier: string[] = []): string[] => [...earlier, text];
 
+const THREADS = ['--threads <n>', 'threads to compute on (default: all cores)', number] as const;
+
 // The library checks every value; these only name the flags that several commands share.
 const SHARED = {
   model: (command) =>
@@ -49,9 +51,7 @@ const SHARED = {
         'text, jsonl, json, csv, tsv, parquet, conllu or unified (default: by extension)',
       ),
   compute: (command) =>
-    command
-      .option('--device <name>', 'auto, cpu or cuda[:N] (default: auto)')
-      .option('--threads <n>', 'threads to compute on (default: all cores)', number),
+    command.option('--device <name>', 'auto, cpu or cuda[:N] (default: auto)').option(...THREADS),
   inventory: (command) =>
     command
       .option('--language <code>', "such as en, ru or ja (default: the inventory's, or en)")
@@ -176,7 +176,8 @@ const COMMANDS: Record<string, Subcommand> = {
         .description("list a corpus's ambiguous words that are worth learning")
         .requiredOption(...CORPUS)
         .option('--min-occurrences <n>', '(default: 500)', number)
-        .option('--min-documents <n>', '(default: 200)', number),
+        .option('--min-documents <n>', '(default: 200)', number)
+        .option(...THREADS),
   },
   review: {
     action: 'review',

@@ -1,10 +1,12 @@
 import { pace, turnIsSpent } from '../base/pacing.js';
-import { type Analyser, type IsLemma, keyOf, type Pos, type Token } from '../text/analyser.js';
-import { type Passage, passagesOf } from '../text/context.js';
-import { Matcher } from '../text/matcher.js';
-import type { Document } from './document.js';
+import type { Surroundings } from '../text/context.js';
+import type { Match } from '../text/matcher.js';
+import { type Scan, type ScanSettings, SENTENCE_END } from './scan.js';
+import { scanCorpus, type Texts } from './scan-corpus.js';
 import { Spool } from './spool.js';
 import { Vocabulary, WordMap } from './vocabulary.js';
+
+const TERMS_A_STEP = 64;
 
 export interface CorpusIndex {
   spool: Spool;
@@ -13,84 +15,89 @@ export interface CorpusIndex {
   words: number;
 }
 
-export interface IndexSettings {
-  analyser: Analyser;
-  isLemma: IsLemma;
-  /** These count as one term, under their lemma's key, in any of their forms. */
-  phrases: Iterable<{ lemma: string; pos: Pos }>;
+/** A sentence of the corpus that holds some of the words sought. */
+export interface Find<T> extends Surroundings {
+  sentence: string;
+  /** Their offsets count from the sentence's start. */
+  matches: Match<T>[];
+  /** Its document's number. */
+  document: number;
+}
+
+export interface IndexSettings<T = unknown> extends ScanSettings<T> {
+  lemmaOf: (key: string) => string;
   folder: string;
-  /** Text past this many words is still visited, but is not spooled. */
+  /** Text past this many words is read only for `onFind`. */
   maxWords: number;
-  /** Sees each sentence. `tokens` are offsets into the sentence. */
-  visit?: (sentence: Passage, tokens: Token[], documentNumber: number) => void;
+  onFind?: (find: Find<T>) => void;
+  /** Is told how many words have been indexed so far. */
+  onWords?: (words: number) => void;
+  threads: number;
   signal?: AbortSignal;
 }
 
 /** The one pass over a corpus: splits, lemmatises, counts and spools it. */
-export async function indexCorpus(
-  documents: AsyncIterable<Document>,
-  settings: IndexSettings,
+export async function indexCorpus<T>(
+  documents: Texts,
+  { lemmaOf, folder, maxWords, onFind, onWords, threads, signal, ...scanning }: IndexSettings<T>,
 ): Promise<CorpusIndex> {
-  const { analyser, maxWords, visit, signal } = settings;
-  const index = {
-    spool: new Spool(settings.folder),
-    vocabulary: new Vocabulary(),
-    documents: 0,
-    words: 0,
-  };
-  const termsOf = await termFinder(index.vocabulary, settings);
-
-  for await (const { text } of documents) {
-    for (const passage of passagesOf(text, analyser)) {
-      const { sentence } = passage;
-      const tokens = analyser.tokens(sentence);
-      visit?.(passage, tokens, index.documents);
-      if (index.words < maxWords) {
-        const terms = termsOf(sentence, tokens);
-        index.words += terms.length;
-        if (index.spool.add(sentence, terms)) await index.spool.flush();
-      }
-      if (turnIsSpent()) await pace(signal);
-    }
-    if (index.words < maxWords) index.spool.add('', []); // so that no context crosses documents
-    index.documents++;
-  }
-  await index.spool.flush();
-  return index;
-}
-
-async function termFinder(
-  vocabulary: Vocabulary,
-  { analyser, isLemma, phrases, signal }: IndexSettings,
-): Promise<(sentence: string, tokens: Token[]) => number[]> {
-  const matcher = new Matcher<string>(analyser);
-  for (const { lemma, pos } of phrases) {
-    const term = keyOf(analyser, lemma);
-    for (const form of analyser.forms(lemma, pos)) matcher.add(form.text, term);
-    if (turnIsSpent()) await pace(signal);
-  }
-
+  const index = { spool: new Spool(folder), vocabulary: new Vocabulary(), documents: 0, words: 0 };
   const idOfKey = new WordMap<number>();
   const idOfWord = (key: string): number | undefined => {
     let id = idOfKey.get(key);
     if (id !== undefined) return id;
-    id = vocabulary.admit(analyser.lemma(key, isLemma));
+    id = index.vocabulary.admit(lemmaOf(key));
     if (id !== undefined) idOfKey.add(key, id);
     return id;
   };
 
-  return (sentence, tokens) => {
-    const matches = matcher.find(sentence, tokens).reverse();
-    const ids: number[] = [];
-    for (let i = 0; i < tokens.length; ) {
-      const phrase = matches.at(-1)?.firstToken === i ? matches.pop() : undefined;
-      const { key, isWord } = tokens[i]!;
-      const id = phrase ? vocabulary.admit(phrase.values[0]!) : isWord ? idOfWord(key) : undefined;
-      i = phrase?.endToken ?? i + 1;
-      if (id === undefined) continue;
-      vocabulary.counts[id]!++;
-      ids.push(id);
+  for await (const scan of scanCorpus(documents, scanning, { threads, signal })) {
+    for (const { sentence: at, document, matches } of scan.sightings) {
+      const [before, sentence, after] = [at - 1, at, at + 1].map((i) => scan.sentences[i]);
+      onFind?.({
+        sentence: sentence!,
+        before,
+        after,
+        matches,
+        document: index.documents + document,
+      });
+      if (turnIsSpent()) await pace(signal);
     }
-    return ids;
-  };
+    index.documents += scan.documents;
+    if (index.words >= maxWords) continue;
+
+    const ids: (number | undefined)[] = [];
+    for (const [place, term] of scan.terms.entries()) {
+      ids.push(scan.phrasePlaces.has(place) ? index.vocabulary.admit(term) : idOfWord(term));
+      if (place % TERMS_A_STEP === 0) await pace(signal);
+    }
+    await index.spool.add(...counted(scan, ids, index, maxWords));
+    onWords?.(index.words);
+    if (index.words >= maxWords && !onFind) break;
+  }
+  return index;
+}
+
+/** Counts a scan's terms by their `ids`, and gives its sentences and their ids, up to `maxWords`. */
+function counted(
+  { sentences, places }: Scan<unknown>,
+  ids: readonly (number | undefined)[],
+  index: CorpusIndex,
+  maxWords: number,
+): [sentences: string[], termIds: Int32Array] {
+  const termIds = new Int32Array(places.length);
+  let [length, sentenceCount] = [0, 0];
+  for (const place of places) {
+    const id = place < 0 ? SENTENCE_END : ids[place];
+    if (id === undefined) continue;
+    termIds[length++] = id;
+    if (id === SENTENCE_END) {
+      sentenceCount++;
+      if (index.words >= maxWords) break;
+    } else {
+      index.vocabulary.counts[id]!++;
+      index.words++;
+    }
+  }
+  return [sentences.slice(0, sentenceCount), termIds.subarray(0, length)];
 }

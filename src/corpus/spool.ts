@@ -3,9 +3,8 @@ import { appendFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { onFile } from '../base/errors.js';
 import { pace } from '../base/pacing.js';
+import { SENTENCE_END } from './scan.js';
 
-const SENTENCE_END = -1;
-const BUFFERED_IDS = 2 ** 16;
 const NEWLINE = 10;
 const READ_OPTIONS = { highWaterMark: 2 ** 18 };
 
@@ -17,25 +16,17 @@ export class Spool {
   /** Int32 ids, with -1 after each sentence: what word2vec reads. */
   readonly idsPath: string;
   private readonly textPath: string;
-  private ids: number[] = [];
-  private lines = '';
 
   constructor(folder: string) {
     this.idsPath = join(folder, 'terms.bin');
     this.textPath = join(folder, 'sentences.txt');
   }
 
-  /** Returns whether it is time to flush. */
-  add(sentence: string, termIds: readonly number[]): boolean {
-    for (const id of termIds) this.ids.push(id);
-    this.lines += `${sentence.replaceAll('\n', ' ')}\n`;
-    return this.ids.push(SENTENCE_END) >= BUFFERED_IDS;
-  }
-
-  async flush(): Promise<void> {
-    const [ids, lines] = [new Uint8Array(new Int32Array(this.ids).buffer), this.lines];
-    [this.ids, this.lines] = [[], ''];
-    await Promise.all([append(this.idsPath, ids), append(this.textPath, lines)]);
+  /** `termIds` has SENTENCE_END after each sentence's. */
+  async add(sentences: readonly string[], termIds: Int32Array): Promise<void> {
+    const lines = sentences.map((sentence) => `${sentence.replaceAll('\n', ' ')}\n`).join('');
+    const bytes = new Uint8Array(termIds.buffer, termIds.byteOffset, termIds.byteLength);
+    await Promise.all([append(this.idsPath, bytes), append(this.textPath, lines)]);
   }
 
   /** Calls `visit` for each occurrence of a term whose entry in `isWanted` is not 0. */

@@ -23,7 +23,7 @@ export function labelLocally(
 ): Promise<Labelled> {
   const thread = idlestThread(model);
   return thread
-    ? model.during(() => thread.label(chunk, settings))
+    ? model.during(() => thread.ask({ chunk, settings }))
     : labelChunk(model, chunk, settings, signal);
 }
 

@@ -51,7 +51,9 @@ export async function gather(
       folder,
       maxWords: recipe.maxCorpusWords,
       phrases: candidates.phrases(),
-      visit: (passage, tokens, document) => sampler.visit(passage, tokens, document),
+      threads: lesson.workshop.training.threads,
+      sought: table.matcher.trie,
+      onFind: (find) => sampler.add(find),
     });
     await afterReading?.(index);
     await harvestInto(found, lesson, candidates, index, folder, scale * recipe.examplesPerSense);

@@ -70,6 +70,7 @@ export async function relatives(
           const index = await surveyCorpus(corpus, setting, {
             folder,
             maxWords: recipe.maxCorpusWords,
+            threads: settings.threads,
             phrases: candidates.phrases(),
           });
           return rankRelatives(candidates, index, recipe, { ...settings, folder, watch });

@@ -16,6 +16,7 @@ export interface Lesson {
   words: TargetWord[];
   table: SenseTable;
   recipe: Recipe;
+  language: string;
   inventory: Inventory;
   analyser: Analyser;
   workshop: Workshop;

@@ -78,6 +78,7 @@ export async function plan(options: PlanOptions): Promise<Plan> {
     words,
     table,
     recipe,
+    language: setting.language,
     inventory,
     analyser,
     workshop,

@@ -1,8 +1,8 @@
 import { detached, unique } from '../base/collections.js';
 import { type Random, Reservoir } from '../base/random.js';
-import type { SenseTable } from '../models/sense-table.js';
-import type { Token } from '../text/analyser.js';
-import { nearby, type Passage, usageInSentence } from '../text/context.js';
+import type { Find } from '../corpus/index-corpus.js';
+import type { Reading, SenseTable } from '../models/sense-table.js';
+import { nearby, usageInSentence } from '../text/context.js';
 import type { RealUse } from './lesson.js';
 
 // A long document is drawn in parts, so that a corpus in one file is sampled as well as any other.
@@ -25,18 +25,19 @@ export class UseSampler {
     this.latest = table.words.map(() => ({ document: -1, seen: 0 }));
   }
 
-  visit(passage: Passage, tokens: readonly Token[], document: number): void {
-    for (const match of this.table.find(passage.sentence, tokens)) {
+  add({ sentence, matches, document, ...surroundings }: Find<Reading>): void {
+    for (const match of matches) {
       for (const word of unique(match.values.map((reading) => reading.word))) {
         this.counts[word]!++;
         const uses = this.usesFor(word, document);
+        if (!uses) continue;
         const candidates = this.table.candidatesOf(
           match.values.filter((reading) => reading.word === word),
         );
-        uses?.push(
+        uses.push(
           detached({
-            ...usageInSentence(passage.sentence, match),
-            ...nearby(passage),
+            ...usageInSentence(sentence, match),
+            ...nearby(surroundings),
             candidates,
             document,
           }),

@@ -1,8 +1,10 @@
 import { z } from 'zod';
 import { detached, getOrCreate } from '../base/collections.js';
-import { pace, turnIsSpent } from '../base/pacing.js';
+import { forEachPaced } from '../base/pacing.js';
 import { validate } from '../base/validate.js';
 import { readDocuments } from '../corpus/read.js';
+import { DOCUMENT_END } from '../corpus/scan.js';
+import { scanCorpus } from '../corpus/scan-corpus.js';
 import { WordMap } from '../corpus/vocabulary.js';
 import { lemmaTest, titleOf } from '../inventory/inventory.js';
 import { isLongEnough } from '../text/tokens.js';
@@ -10,7 +12,7 @@ import { learningOptions, openSetting, requiredCorpus } from './options.js';
 import { emptyCorpus } from './survey.js';
 
 const suggestOptions = z.strictObject({
-  ...learningOptions.omit({ device: true, threads: true, seed: true }).shape,
+  ...learningOptions.omit({ device: true, seed: true }).shape,
   corpus: requiredCorpus,
   minOccurrences: z.int().min(1).default(500),
   minDocuments: z.int().min(1).default(200),
@@ -26,7 +28,7 @@ export interface Suggestion {
 /** The corpus's ambiguous words that are common enough to learn, commonest first. */
 export async function suggest(options: z.input<typeof suggestOptions>): Promise<Suggestion[]> {
   const settings = validate(suggestOptions, options, 'suggest');
-  const { inventory, analyser, corpus, watch } = await openSetting(settings);
+  const { language, inventory, analyser, corpus, watch } = await openSetting(settings);
   const isLemma = lemmaTest(inventory);
   type Tally = Suggestion & { lastDocument: number };
   const byLemma = new Map<string, Tally>();
@@ -51,19 +53,19 @@ export async function suggest(options: z.input<typeof suggestOptions>): Promise<
     return tally;
   };
 
+  const documents = readDocuments(corpus.paths, { ...corpus, ...watch });
   let document = 0;
-  for await (const { text } of readDocuments(corpus.paths, { ...corpus, ...watch })) {
-    for (const sentence of analyser.sentences(text)) {
-      for (const { key } of analyser.tokens(text, sentence)) {
-        const tally = tallyOf(key);
-        if (!tally) continue;
-        tally.occurrences++;
-        if (tally.lastDocument < document) tally.documents++;
-        tally.lastDocument = document;
-      }
-      if (turnIsSpent()) await pace(watch.signal);
+  for await (const { terms, places } of scanCorpus(documents, { language }, settings)) {
+    const tallies: (Tally | null)[] = [];
+    await forEachPaced(terms, (term) => tallies.push(tallyOf(term)), watch);
+    for (const place of places) {
+      if (place === DOCUMENT_END) document++;
+      const tally = place >= 0 && tallies[place];
+      if (!tally) continue;
+      tally.occurrences++;
+      if (tally.lastDocument < document) tally.documents++;
+      tally.lastDocument = document;
     }
-    document++;
   }
   if (byKey.size === 0) throw emptyCorpus(corpus);
 

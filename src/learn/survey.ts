@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { PolysemeError } from '../base/errors.js';
 import { nameOf } from '../base/files.js';
+import { pace, turnIsSpent } from '../base/pacing.js';
 import type { Watch } from '../base/watch.js';
 import { type CorpusIndex, type IndexSettings, indexCorpus } from '../corpus/index-corpus.js';
 import { type Dialect, readDocuments } from '../corpus/read.js';
@@ -9,7 +10,8 @@ import type { TargetSense } from '../inventory/targets.js';
 import { WordVectors } from '../models/word-vectors.js';
 import type { MonosemousRelatives } from '../relatives/monosemous.js';
 import type { Relative } from '../relatives/ranking.js';
-import type { Analyser } from '../text/analyser.js';
+import { type Analyser, keyOf, type Pos } from '../text/analyser.js';
+import { Matcher } from '../text/matcher.js';
 import type { Recipe } from './recipe.js';
 
 export interface Corpus extends Dialect {
@@ -17,22 +19,35 @@ export interface Corpus extends Dialect {
 }
 
 interface Reader {
+  language: string;
   analyser: Analyser;
   inventory: Inventory;
   watch: Watch;
 }
 
+type Survey<T> = Pick<IndexSettings<T>, 'folder' | 'maxWords' | 'threads' | 'sought' | 'onFind'> & {
+  /** These count as one term, under their lemma's key, in any of their forms. */
+  phrases?: Iterable<{ lemma: string; pos: Pos }>;
+};
+
 /** Reads a corpus into `folder`. One with no words in it is an error. */
-export async function surveyCorpus(
+export async function surveyCorpus<T>(
   { paths, ...format }: Corpus,
-  { analyser, inventory, watch }: Reader,
-  settings: Pick<IndexSettings, 'folder' | 'maxWords' | 'phrases' | 'visit'>,
+  { language, analyser, inventory, watch }: Reader,
+  { phrases = [], ...settings }: Survey<T>,
 ): Promise<CorpusIndex> {
-  const documents = readDocuments(paths, { ...format, ...watch });
-  const index = await indexCorpus(documents, {
+  const matcher = new Matcher<string>(analyser);
+  for (const { lemma, pos } of phrases) {
+    const term = keyOf(analyser, lemma);
+    for (const form of analyser.forms(lemma, pos)) matcher.add(form.text, term);
+    if (turnIsSpent()) await pace(watch.signal);
+  }
+  const isLemma = lemmaTest(inventory);
+  const index = await indexCorpus(readDocuments(paths, { ...format, ...watch }), {
     ...settings,
-    analyser,
-    isLemma: lemmaTest(inventory),
+    language,
+    phrases: matcher.trie,
+    lemmaOf: (key) => analyser.lemma(key, isLemma),
     signal: watch.signal,
   });
   if (index.words === 0) throw emptyCorpus({ paths });

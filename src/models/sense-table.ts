@@ -1,6 +1,6 @@
 import { groupBy, range, unique } from '../base/collections.js';
 import { keyOf, normalisePos, type Pos, type Segmenter, type Token } from '../text/analyser.js';
-import { type Match, Matcher } from '../text/matcher.js';
+import { Matcher } from '../text/matcher.js';
 import { fold } from '../text/tokens.js';
 import { type Found, Lexicon, type SenseClass, type SenseDetails } from './lexicon.js';
 import type { SenseEntry, WordEntry } from './manifest.js';
@@ -18,7 +18,7 @@ export class SenseTable extends Lexicon {
   readonly rowCount: number;
   private readonly classesByWord: number[][] = [];
   private readonly wordsByKey: Map<string, number[]>;
-  private readonly matcher: Matcher<Reading>;
+  readonly matcher: Matcher<Reading>;
 
   constructor(
     readonly words: readonly WordEntry[],
@@ -58,18 +58,11 @@ export class SenseTable extends Lexicon {
   }
 
   found(text: string, tokens: readonly Token[]): Found[] {
-    return this.find(text, tokens).map(({ start, end, values }) => ({
+    return this.matcher.find(text, tokens).map(({ start, end, values }) => ({
       start,
       end,
       candidates: this.candidatesOf(values),
     }));
-  }
-
-  find(
-    sentence: string,
-    tokens: readonly Token[] = this.segmenter.tokens(sentence),
-  ): Match<Reading>[] {
-    return this.matcher.find(sentence, tokens);
   }
 
   /** The listed senses that the readings allow, and their words' background senses. */

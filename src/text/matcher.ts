@@ -8,20 +8,22 @@ export interface Match<T> extends Range {
   values: T[];
 }
 
-interface Node<T> {
-  next?: Map<string, Node<T>>;
+/** Plain data, so that another thread can be sent it. */
+export interface Trie<T> {
+  next?: Map<string, Trie<T>>;
   entries: { value: T; exactSpelling?: string[] }[];
 }
 
 /** Finds listed words and phrases in running text: a trie over token keys. */
 export class Matcher<T> {
-  private readonly root: Node<T> = { entries: [] };
-
-  constructor(private readonly segmenter: Segmenter) {}
+  constructor(
+    private readonly segmenter: Segmenter,
+    readonly trie: Trie<T> = { entries: [] },
+  ) {}
 
   add(phrase: string, value: T, caseSensitive = false): void {
     const tokens = this.segmenter.tokens(phrase);
-    let node = this.root;
+    let node = this.trie;
     for (const { key } of tokens) {
       node.next ??= new Map();
       node = getOrCreate(node.next, key, () => ({ entries: [] }));
@@ -52,7 +54,7 @@ export class Matcher<T> {
 
   private longestAt(text: string, tokens: readonly Token[], first: number): Match<T> | undefined {
     let longest: Match<T> | undefined;
-    let node: Node<T> | undefined = this.root;
+    let node: Trie<T> | undefined = this.trie;
     for (let last = first; last < tokens.length; last++) {
       node = node.next?.get(tokens[last]!.key);
       if (!node) break;

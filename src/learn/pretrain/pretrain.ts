@@ -45,7 +45,7 @@ export async function pretrain(options: z.input<typeof pretrainOptions>): Promis
     const index = await surveyCorpus(corpus, setting, {
       folder: scratch,
       maxWords: recipe.maxCorpusWords,
-      phrases: [],
+      threads,
     });
     if (kind === 'elmo') {
       const run = { placement, seed, ...watch };

@@ -11,7 +11,6 @@ import type { VectorsByWord } from '../../models/formats/vector-choice.js';
 import { readVectors } from '../../models/formats/vector-file.js';
 import { FIRST_WORD } from '../../models/whole-words.js';
 import { WordVectors } from '../../models/word-vectors.js';
-import { PlainAnalyser } from '../../text/plain.js';
 import type { Course } from './course.js';
 
 // A word of the labelled text that is this common, but has no vector, gets a random one.
@@ -100,33 +99,21 @@ async function fromFile(
 }
 
 function fromText(counts: Map<string, number>, course: Course): Promise<VectorsByWord> {
-  const { texts, analyser, recipe, workshop, watch } = course;
-  // The network reads forms and punctuation, so nothing is lemmatised or left out.
-  const everyToken = new PlainAnalyser({
-    sentences: (text) => analyser.sentences(text),
-    tokens: (text, range) =>
-      analyser.tokens(text, range).map((token) => ({ ...token, isWord: true })),
-  });
+  const { texts, language, recipe, workshop, watch } = course;
+  async function* documents(): AsyncGenerator<{ text: string }> {
+    yield* texts.labelled;
+    yield* texts.unlabelled?.() ?? [];
+  }
   return withScratchFolder(async (folder) => {
-    const { corpusWords } = recipe;
-    let seen = 0;
-    async function* documents(): AsyncGenerator<{ text: string }> {
-      yield* texts.labelled;
-      for await (const document of texts.unlabelled?.() ?? []) {
-        if (seen >= corpusWords) return;
-        watch.onProgress?.({ stage: 'Reading', done: seen, unit: 'words' });
-        yield document;
-      }
-    }
     const index = await indexCorpus(documents(), {
-      analyser: everyToken,
-      isLemma: () => false,
-      phrases: [],
+      language,
+      // The network reads forms and punctuation, so nothing is lemmatised or left out.
+      keepsPunctuation: true,
+      lemmaOf: (key) => key,
       folder,
-      maxWords: Number.POSITIVE_INFINITY,
-      visit: (_sentence, tokens) => {
-        seen += tokens.length;
-      },
+      maxWords: Math.max(recipe.corpusWords, sum(counts.values())),
+      onWords: (done) => watch.onProgress?.({ stage: 'Reading', done, unit: 'words' }),
+      threads: workshop.training.threads,
       signal: watch.signal,
     });
     // A small corpus needs more epochs.

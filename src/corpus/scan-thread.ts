@@ -1,0 +1,12 @@
+// What each of scan-corpus.ts's workers runs.
+import { workerData } from 'node:worker_threads';
+import { answerOrders } from '../base/threads.js';
+import { loadLanguage } from '../text/languages.js';
+import { type ScanSettings, scan } from './scan.js';
+
+const settings: ScanSettings<unknown> = workerData;
+const { segmenter } = await loadLanguage(settings.language);
+answerOrders(
+  (texts: string[]) => scan(texts, segmenter, settings),
+  ({ places }) => places.buffer,
+);
