@@ -1,9 +1,13 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { promisify } from 'node:util';
 import test from 'ava';
 import fc from 'fast-check';
+import kuromoji from 'kuromoji';
 import { pretrain, readDocuments, senses } from '../dist/index.js';
 import { loadInventory } from '../dist/inventory/load.js';
+import { loadIpadic } from '../dist/text/japanese/ipadic.js';
+import { Lattice } from '../dist/text/japanese/lattice.js';
 import { loadLanguage } from '../dist/text/languages.js';
 import { Matcher } from '../dist/text/matcher.js';
 import {
@@ -70,6 +74,30 @@ test('tokens cover the visible text exactly, in order', (t) => {
     t.true(pieces.every((piece) => piece !== '' && piece.isWellFormed()));
   });
   fc.assert(property, { seed: 1, numRuns: 300 });
+});
+
+test("the cheapest path is the one that kuromoji's own analyser finds", async (t) => {
+  const builder = kuromoji.builder({ dicPath: 'node_modules/kuromoji/dict' });
+  const [reference, ipadic] = await Promise.all([
+    promisify(builder.build).call(builder),
+    loadIpadic(),
+  ]);
+  const unit = fc.constantFrom(
+    ...'東京 に 行った 考え する 選挙 予備 ない ポリセム 鿐 ７ a é の られ 高く 「 ％'.split(' '),
+    ' ',
+  );
+  const property = fc.property(fc.string({ unit, minLength: 1, maxLength: 30 }), (text) => {
+    const words = new Lattice(ipadic, text).cheapestPath();
+    t.deepEqual(
+      words.map(({ end, grammar }, i) => [
+        text.slice(words[i - 1]?.end, end),
+        grammar.tag,
+        grammar.form,
+      ]),
+      reference.tokenize(text).map((word) => [word.surface_form, word.pos, word.conjugated_form]),
+    );
+  });
+  fc.assert(property, { seed: 1, numRuns: 500 });
 });
 
 test('finds inflected words and compounds, and tells a noun from its verb', (t) => {

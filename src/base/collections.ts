@@ -49,8 +49,12 @@ export function argmax(values: ArrayLike<number>): number {
   return best;
 }
 
+// V8 copies a slice that is shorter than this.
+const SHORTEST_SHARING_SLICE = 13;
+
 /** A copy whose strings own their characters: V8's slices keep the whole of their parent string alive. */
 export function detached<T>(value: T): T {
+  if (typeof value === 'string' && value.length < SHORTEST_SHARING_SLICE) return value;
   return JSON.parse(JSON.stringify(value));
 }
 

@@ -15,18 +15,20 @@ export class Recent<V> {
     return earlier;
   }
 
+  remember(key: string, make: (key: string) => V): V {
+    let value = this.get(key);
+    if (value === undefined) {
+      value = make(key);
+      this.set(key, value);
+    }
+    return value;
+  }
+
   set(key: string, value: V): void {
     if (this.young.size >= this.generationSize) {
       this.old = this.young;
       this.young = new Map();
     }
-    this.young.set(detachedText(key), value);
+    this.young.set(detached(key), value);
   }
-}
-
-// V8 copies a slice that is shorter than this.
-const SHORTEST_SHARING_SLICE = 13;
-
-export function detachedText(text: string): string {
-  return text.length < SHORTEST_SHARING_SLICE ? text : detached(text);
 }

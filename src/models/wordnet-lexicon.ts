@@ -1,5 +1,5 @@
-import { getOrCreate } from '../base/collections.js';
-import { detachedText, Recent } from '../base/recent.js';
+import { detached, getOrCreate } from '../base/collections.js';
+import { Recent } from '../base/recent.js';
 import { lemmasAround } from '../inventory/inventory.js';
 import { loadWordNet, type WordNet } from '../inventory/wordnet.js';
 import { normalisePos, type Pos, type Token } from '../text/analyser.js';
@@ -21,7 +21,7 @@ const NONE: readonly never[] = [];
 /** A trie of the phrases that start with one word. */
 interface PhraseNode {
   next?: Map<string, PhraseNode>;
-  lemmas: string[];
+  lemmas: readonly string[];
 }
 
 /** A token's key itself, of any part of speech, or a lemma that it may be an inflection of. */
@@ -163,7 +163,7 @@ export class WordNetLexicon extends Lexicon {
   private entryOf(token: string): Entry {
     const known = this.entries.get(token);
     if (known) return known;
-    const key = detachedText(token);
+    const key = detached(token);
     const bases = [{ lemma: key, pos: undefined }, ...this.english.baseForms(key)].map(
       ({ lemma, pos }) => ({ lemma, pos, phrases: this.phrasesFrom(lemma) }),
     );
@@ -199,7 +199,7 @@ export class WordNetLexicon extends Lexicon {
   private addWord(given: string): number | undefined {
     const senses = this.wordNet.senses(given);
     if (senses.length === 0) return undefined;
-    const [lemma, word] = [detachedText(given), this.classesByWord.length];
+    const [lemma, word] = [detached(given), this.classesByWord.length];
     let rank = 0;
     const classes = senses.map(({ id, pos, synset, count, place }, i) => {
       rank = pos === senses[i - 1]?.pos ? rank + 1 : 1;
@@ -218,7 +218,7 @@ export class WordNetLexicon extends Lexicon {
   private phrasesFrom(firstWord: string): Base['phrases'] {
     const known = this.phrasesByFirstWord.get(firstWord);
     if (known) return known;
-    const root: PhraseNode = { lemmas: [] };
+    const root: PhraseNode = { lemmas: NONE };
     for (const lemma of this.wordNet.phrasesFrom(firstWord)) {
       const keys = /^[a-z -]+$/.test(lemma)
         ? lemma.split(/[ -]/)
@@ -227,9 +227,9 @@ export class WordNetLexicon extends Lexicon {
       let node = root;
       for (const key of keys.slice(1)) {
         node.next ??= new Map();
-        node = getOrCreate(node.next, key, () => ({ lemmas: [] }));
+        node = getOrCreate(node.next, key, () => ({ lemmas: NONE }));
       }
-      node.lemmas.push(lemma);
+      node.lemmas = node.lemmas.concat(lemma); // `push` would reserve room for sixteen more
     }
     if (root.next) this.phrasesByFirstWord.set(firstWord, root.next);
     return root.next;

@@ -1,37 +1,28 @@
-import { createRequire } from 'node:module';
-import { dirname, join } from 'node:path';
-import type { IpadicFeatures, Tokenizer } from 'kuromoji';
-import { fileError } from '../../base/errors.js';
-import { optional } from '../../base/lazy.js';
+import { Recent } from '../../base/recent.js';
 import type { Range } from '../analyser.js';
 import { fold } from '../tokens.js';
+import { type Grammar, type Ipadic, loadIpadic } from './ipadic.js';
+import { Lattice } from './lattice.js';
 
 /** A token as IPADIC describes it. */
-export interface Morpheme extends Range {
+export interface Morpheme extends Range, Grammar {
   /** As written, but for case and width. */
   surface: string;
   /** The dictionary form of a word that conjugates; else the surface. */
   base: string;
-  /** The part of speech and its subclass, such as 名詞 and サ変接続. */
-  tag: string;
-  subtag: string;
-  /** The paradigm and the place in it, such as 五段・ラ行 and 連用形; else `*`. */
-  conjugation: string;
-  form: string;
 }
 
-// kuromoji's time grows with the square of a stretch that has no punctuation.
+// Guessing at a run of one script takes time that grows with its square.
 const PIECE = /[^、。]{0,199}[、。]|[^、。]{1,199} |[^、。]{1,200}/g;
 
-/** IPADIC, through kuromoji. */
 export class Dictionary {
   private static loading: Promise<Dictionary> | undefined;
 
-  private constructor(private readonly tokenizer: Tokenizer<IpadicFeatures>) {}
+  private constructor(private readonly ipadic: Ipadic) {}
 
   /** The tables are large, so they are read once. */
   static load(): Promise<Dictionary> {
-    Dictionary.loading ??= loadTokenizer().then((tokenizer) => new Dictionary(tokenizer));
+    Dictionary.loading ??= loadIpadic().then((ipadic) => new Dictionary(ipadic));
     return Dictionary.loading;
   }
 
@@ -41,71 +32,56 @@ export class Dictionary {
     const morphemes: Morpheme[] = [];
     let offset = 0;
     for (const piece of tidied.match(PIECE) ?? []) {
-      for (const entry of this.tokenizer.tokenize(piece)) {
+      const pieceStart = offset;
+      for (const word of new Lattice(this.ipadic, piece).cheapestPath()) {
         const first = offset;
-        offset += entry.surface_form.length;
-        const [start, end] = origins ? [origins[first]!, origins[offset]!] : [first, offset];
-        if (entry.surface_form.trim() === '') continue;
+        offset = pieceStart + word.end;
+        const [start, end] = [origins[first]!, origins[offset]!];
         // One character may stand for several, as ㈱ does. It goes to the last of them.
-        if (start === end) continue;
+        if (start === end || tidied[first] === ' ') continue;
         const written = text.slice(start, end);
         const surface = ORDINARY.test(written) ? written : fold(written).replace(INVISIBLE, '');
-        const conjugates = entry.conjugated_form !== '*';
-        morphemes.push({
-          start,
-          end,
-          surface,
-          base: conjugates ? entry.basic_form : surface,
-          tag: entry.pos,
-          subtag: entry.pos_detail_1,
-          conjugation: entry.conjugated_type,
-          form: entry.conjugated_form,
-        });
+        const { tag, subtag, conjugation, form, base = surface } = word.grammar;
+        morphemes.push({ start, end, surface, base, tag, subtag, conjugation, form });
       }
     }
     return morphemes;
   }
 }
 
-async function loadTokenizer(): Promise<Tokenizer<IpadicFeatures>> {
-  const { default: kuromoji } = await optional(import('kuromoji'), 'Japanese', 'kuromoji');
-  const manifest = createRequire(import.meta.url).resolve('kuromoji/package.json');
-  const dicPath = join(dirname(manifest), 'dict');
-  return new Promise((resolve, reject) => {
-    kuromoji
-      .builder({ dicPath })
-      .build((error, tokenizer) =>
-        error ? reject(fileError(dicPath, error)) : resolve(tokenizer),
-      );
-  });
-}
-
-const ORDINARY = /^[ぁ-ゖァ-ー一-鿿々、。「」]*$/;
-const LETTER = /\s|.[\p{M}\p{Cf}ﾞﾟ]{0,8}/gsu;
+const ORDINARY_LETTERS = 'ぁ-ゖァ-ー一-鿿々、。「」';
+const ORDINARY = new RegExp(`^[${ORDINARY_LETTERS}]*$`);
+const UNUSUAL_LETTER = new RegExp(
+  String.raw`\s|.[\p{M}\p{Cf}ﾞﾟ]{1,8}|[^${ORDINARY_LETTERS}]`,
+  'gsu',
+);
 const INVISIBLE = /[\p{Variation_Selector}\p{Cf}]/gu;
 const ASCII_PUNCTUATION = /[!-/:-@[-`{-~]/g;
 const FULL_WIDTH_SHIFT = 0xfee0;
+const spellings = new Recent<string>(1000);
 
 /**
  * Spells a text as the dictionary does, so that width and composition change no analysis.
  * `origins` maps the new offsets to the old.
  */
-function tidy(text: string): { tidied: string; origins?: number[] } {
-  if (ORDINARY.test(text)) return { tidied: text };
-  let tidied = '';
+function tidy(text: string): { tidied: string; origins: number[] } {
   const origins: number[] = [];
-  for (const { 0: letter, index } of text.matchAll(LETTER)) {
-    tidied += ORDINARY.test(letter) ? letter : tidyLetter(letter);
-    while (origins.length < tidied.length) origins.push(index);
-  }
-  origins.push(text.length);
+  let done = 0;
+  const tidied = text.replace(UNUSUAL_LETTER, (letter, index: number) => {
+    const spelling = spellings.remember(letter, tidyLetter);
+    while (done < index) origins.push(done++);
+    for (let i = 0; i < spelling.length; i++) origins.push(index);
+    done += letter.length;
+    return spelling;
+  });
+  while (done <= text.length) origins.push(done++);
   return { tidied, origins };
 }
 
 function tidyLetter(letter: string): string {
   if (/^[\s\p{Cc}\p{Cf}]/u.test(letter)) return ' ';
   const plain = letter.replace(INVISIBLE, '').normalize('NFKC');
-  // kuromoji miscounts surrogates. Any rare kanji or symbol is analysed as they would be.
+  // The dictionary knows no surrogates. Any rare kanji or symbol is analysed as they would be.
   if (/[\ud800-\udfff]/.test(plain)) return /\p{sc=Han}/u.test(plain) ? '鿐' : '〓';
   if (plain.length > 1 && !/^\p{L}+$/u.test(plain)) return '〓';
   return plain.replace(ASCII_PUNCTUATION, (mark) =>
