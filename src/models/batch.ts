@@ -82,14 +82,14 @@ export class BatchBuilder {
     const positions = isTransformer ? config.positions - config.firstPosition : MAX_LSTM_STEPS;
     const room = positions - opening.length - closing.length;
 
-    let textIndex = -1;
+    let [textIndex, lastFrom] = [-1, 0];
     for (const [i, usage] of usages.entries()) {
       if (startsText[i]) textIndex++;
       const text = texts[textIndex]!;
       const [first, end] = tokensOf(usage, text);
-      // Where a text has more tokens than the encoder has positions, each target gets a window.
       const from = windowStart(first, text.ids.length, room);
-      if (startsText[i] || text.ids.length > room) {
+      if (startsText[i] || from !== lastFrom) {
+        lastFrom = from;
         const ids = text.ids.slice(from, from + room);
         for (let j = 0; isTransformer && config.marksCapitals && j < ids.length; j++) {
           if (isCapitalAt(usage.text, text.starts[from + j]!)) ids[j]! += config.vocabularySize;
@@ -113,9 +113,13 @@ export class BatchBuilder {
   }
 }
 
-/** Where a window of `room` tokens starts, so as to have the target as near its middle as can be. */
+/**
+ * A text of more than `room` tokens is read in windows. They lie on a grid, so that nearby targets
+ * share one, and each target is in the middle half of its own.
+ */
 export function windowStart(target: number, tokenCount: number, room: number): number {
-  return Math.max(0, Math.min(target - (room >> 1), tokenCount - room));
+  const cellStart = target - (target % Math.ceil(room / 2));
+  return Math.max(0, Math.min(cellStart - (room >> 2), tokenCount - room));
 }
 
 /** The tokens that overlap a usage's word. */

@@ -57,14 +57,15 @@ export function elmoBatch(usages: readonly (Usage & Target)[], segmenter: Segmen
   const builder = new BatchBuilder();
   let words: Token[] = [];
   let offsets: number[] = [];
+  let lastFrom = 0;
   for (const [i, usage] of usages.entries()) {
     const startsText = usage.text !== usages[i - 1]?.text;
     if (startsText) words = segmenter.tokens(usage.text);
     const first = words.findLastIndex((word) => word.end <= usage.start) + 1;
     const end = words.findLastIndex((word) => word.start < usage.end) + 1;
-    // In a text that is too long for one sequence, each target gets a window.
     const from = windowStart(first, words.length, MAX_SEQUENCE_WORDS);
-    if (startsText || words.length > MAX_SEQUENCE_WORDS) {
+    if (startsText || from !== lastFrom) {
+      lastFrom = from;
       const spelled = spell(usage.text, words.slice(from, from + MAX_SEQUENCE_WORDS));
       builder.addSequence(spelled.ids);
       offsets = spelled.offsets;
