@@ -25,6 +25,7 @@ for (const [kind, retype] of Object.entries({
     text.replace(/[!-~]/g, wide).replaceAll(' ', '\u3000'),
   'curly quotes': (text) =>
     text.replaceAll(' "', ' “').replaceAll('"', '”').replaceAll(" '", ' ‘').replaceAll("'", '’'),
+  'modifier letters as apostrophes': (text) => text.replaceAll("'", '\u02bc'),
   'no-break spaces': (text) => text.replaceAll(' ', '\u00a0'),
   'double spaces': (text) => text.replaceAll(' ', '  '),
   'soft hyphens': (text) => text.replace(/(?<=[a-z]{3})(?=[a-z]{3})/g, '\u00ad'),

@@ -139,7 +139,7 @@ export class Subwords implements Tokeniser {
         const [start, end] = ranges[token] as [number, number];
         tokens.push(ids[token]!, inChunk(start), inChunk(end));
       }
-      if (chunk.length <= MAX_CACHED_CHARS) this.cache.set(chunk, tokens);
+      if (chunk.length <= MAX_CACHED_CHARS) this.cache.set(chunk, tokens.slice()); // with no spare room
       chunkStart += text.length + 1;
     }
   }
@@ -166,6 +166,7 @@ function append(
 const PLAIN_TYPOGRAPHY: Record<string, string> = {
   '‘': "'",
   '’': "'",
+  ʼ: "'",
   '“': '"',
   '”': '"',
   '\u2010': '-',
@@ -177,7 +178,7 @@ const PLAIN_TYPOGRAPHY: Record<string, string> = {
  * stress marks, full-width letters, ligatures, curly quotes. `origins` maps the new offsets to the old.
  */
 function clean(chunk: string): { text: string; origins?: number[] } {
-  if (!/[\p{M}‘’“”\u2010\u2011\ufb00-\ufb06\uff01-\uff5e]/u.test(chunk)) return { text: chunk };
+  if (!/[\p{M}‘’ʼ“”\u2010\u2011\ufb00-\ufb06\uff01-\uff5e]/u.test(chunk)) return { text: chunk };
   let text = '';
   const origins: number[] = [];
   for (const { 0: letter, index } of chunk.matchAll(/.\p{M}{0,8}/gsu)) {

@@ -1,14 +1,16 @@
 import type { Range, Token } from './analyser.js';
 
+const APOSTROPHE = "['’＇ʼ]";
+// Unicode counts the last of those as a letter.
+const LETTER = String.raw`[[\p{L}\p{N}]--${APOSTROPHE}]`;
 // Soft hyphens and joiners may stand inside a word. The bound keeps the regex off the stack's limit.
-const RUN = String.raw`[\p{L}\p{N}][\p{L}\p{M}\p{N}\u00ad\u200c\u200d\u2060]{0,255}`;
-const APOSTROPHE = "['’＇]";
-const POSSESSIVE = String.raw`${APOSTROPHE}[sSｓＳ](?![\p{L}\p{N}])`;
+const RUN = String.raw`${LETTER}[${LETTER}\p{M}\u00ad\u200c\u200d\u2060]{0,255}`;
+const POSSESSIVE = `${APOSTROPHE}[sSｓＳ](?!${LETTER})`;
 // A hyphen between words counts as a space, so that `river-bank` holds `bank`.
-const HYPHEN = String.raw`[-‐‑－](?=[\p{L}\p{N}])`;
+const HYPHEN = String.raw`[\-‐‑－](?=${LETTER})`;
 const TOKEN = new RegExp(
   String.raw`(${RUN}(?:(?!${POSSESSIVE})${APOSTROPHE}${RUN}){0,3})(?:${POSSESSIVE})?(?:${HYPHEN})?|\S`,
-  'gu',
+  'gv',
 );
 const NOT_ASCII = /[^ -~]/;
 
@@ -19,7 +21,7 @@ export function fold(word: string): string {
     .normalize('NFKC')
     .toLowerCase()
     .replace(/\p{Cf}/gu, '')
-    .replace(/[‘’]/g, "'");
+    .replace(/[‘’ʼ]/g, "'");
 }
 
 /** Splits a language that is written with spaces. A possessive `'s` belongs to no token. */
