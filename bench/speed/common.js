@@ -42,7 +42,9 @@ export const median = (values) => values.toSorted((a, b) => a - b)[values.length
 /** Starts a script of this folder that answers each line of JSON with another. */
 export function startPythonPeer(python, script, settings) {
   const path = fileURLToPath(new URL(script, import.meta.url));
-  const child = spawn(python, [path, JSON.stringify(settings)], { stdio: ['pipe', 'pipe', 2] });
+  const child = spawn(python, ['-B', path, JSON.stringify(settings)], {
+    stdio: ['pipe', 'pipe', 2],
+  });
   const closed = once(child, 'close');
   const answers = createInterface(child.stdout)[Symbol.asyncIterator]();
   return {

@@ -4,21 +4,20 @@ import { join } from 'node:path';
 import { chunks, getOrCreate, range, sum } from '../../dist/base/collections.js';
 import { withScratchFolder } from '../../dist/base/output.js';
 import { addon } from '../../dist/models/addon.js';
-import { BatchBuilder } from '../../dist/models/batch.js';
 import { loadEncoder } from '../../dist/models/checkpoint.js';
 import { readSafetensors } from '../../dist/models/formats/safetensors.js';
 import { Network } from '../../dist/models/network.js';
 import { placeInference, placeTraining } from '../../dist/models/placement.js';
-import { Trainer } from '../../dist/models/trainer.js';
 import { segmenter } from '../../dist/text/english/analyser.js';
 import { gpuPython, median, medianRates, readTexts, startPythonPeer, TRAINING } from './common.js';
+import { batchOf, checkClose, HEAD, prepareTraining, senseOf, timed } from './fine-tuning.js';
 
 const SENTENCES_PER_REQUEST = 256;
 const [VOCABULARY_SIZE, WIDTH] = [30_522, 768];
 const [OPENING, CLOSING, FIRST_WORD] = [2, 3, 5];
 // With long words in two tokens, sentences are about as long as WordPiece makes them.
 const MAX_TOKEN_LETTERS = 8;
-const [CLASSES, SENSES_PER_WORD] = [1000, 4];
+const TOLERANCE = 0.1;
 
 /** Each sentence as token ids, and every fourth word as a range of them with made-up senses. */
 async function* readSlices(seed, sentencesPerSlice) {
@@ -31,8 +30,7 @@ async function* readSlices(seed, sentencesPerSlice) {
     for (const { key, isWord } of segmenter.tokens(text)) {
       const [start, id] = [sentence.ids.length, idOf(key)];
       const end = sentence.ids.push(...(key.length > MAX_TOKEN_LETTERS ? [id, id] : [id]));
-      if (isWord && words++ % 4 === 0)
-        sentence.targets.push([start, end, id % (CLASSES - SENSES_PER_WORD)]);
+      if (isWord && words++ % 4 === 0) sentence.targets.push([start, end, senseOf(id)]);
     }
     sentence.ids.push(CLOSING);
     return sentence;
@@ -40,35 +38,6 @@ async function* readSlices(seed, sentencesPerSlice) {
   for (const texts of await readTexts(seed, sentencesPerSlice)) {
     yield texts.map(tokenise).filter(({ ids, targets }) => targets.length > 0 && ids.length <= 512);
   }
-}
-
-/** A word's senses are neighbouring classes, and the first is its label. */
-function batchOf(sentences, isLabelled = false) {
-  const builder = new BatchBuilder();
-  const label = range(SENSES_PER_WORD).map((i) => Number(i === 0));
-  for (const { ids, targets } of sentences) {
-    builder.addSequence(ids);
-    for (const [start, end, sense] of targets) {
-      builder.addTarget(
-        start,
-        end,
-        isLabelled ? { candidates: range(SENSES_PER_WORD, sense), label } : {},
-      );
-    }
-  }
-  return builder.build();
-}
-
-function checkClose(what, ours, theirs) {
-  const lengthOf = (values) => Math.sqrt(sum(values.map((value) => value ** 2)));
-  const error = lengthOf(theirs.map((value, i) => value - ours[i])) / lengthOf(theirs);
-  if (!(error < 0.1)) throw new Error(`The two sides' ${what} differ by ${error} of their length.`);
-}
-
-async function timed(work) {
-  const start = performance.now();
-  const result = await work();
-  return { result, seconds: (performance.now() - start) / 1000 };
 }
 
 /**
@@ -80,7 +49,7 @@ function gpuRow(prepare, sentencesPerRun, unit) {
     if (addon().capabilities().cudaDevices === 0) return { skipped: 'there is no GPU' };
     const python = gpuPython();
     return withScratchFolder(async (folder) => {
-      const settings = { folder, classes: CLASSES, sensesPerWord: SENSES_PER_WORD, ...TRAINING };
+      const settings = { folder, ...HEAD, ...TRAINING };
       const peer = startPythonPeer(python, 'gpu.py', settings);
       try {
         await peer.ask({ task: 'save' });
@@ -112,7 +81,7 @@ async function prepareEncode(peer, spec, wishes) {
     const ours = await timed(() => Promise.all(requests.map((request) => network.run(request))));
     batchSize ??= await peer.ask({ task: 'best_batch_size', sentences });
     const theirs = await peer.ask({ task: 'encode', sentences, batch_size: batchSize });
-    checkClose('vectors', ours.result.at(-1).slice(-WIDTH), theirs.last);
+    checkClose('vectors', ours.result.at(-1).slice(-WIDTH), theirs.last, TOLERANCE);
     const tokens = sum(sentences.map(({ ids }) => ids.length));
     return { ours: tokens / ours.seconds, peer: tokens / theirs.seconds };
   };
@@ -126,33 +95,16 @@ async function prepareLatency(peer, spec, wishes) {
     for (const sentence of sentences)
       ours.push(await timed(() => network.run(batchOf([sentence]))));
     const theirs = await peer.ask({ task: 'latency', sentences });
-    checkClose('vectors', ours.at(-1).result.slice(-WIDTH), theirs.last);
+    checkClose('vectors', ours.at(-1).result.slice(-WIDTH), theirs.last, TOLERANCE);
     return { ours: 1 / median(ours.map(({ seconds }) => seconds)), peer: 1 / median(theirs.times) };
   };
   return { race, close: () => network.close() };
 }
 
-async function prepareTrain(peer, { encoder, tensors }, wishes, head) {
-  const spec = { encoder, head: { classes: CLASSES, parts: 1 }, tensors: { ...tensors, ...head } };
-  const placement = placeTraining(wishes);
-  await checkSameGradient(peer, { ...spec, ...placement });
-  const options = { ...TRAINING, trainable: Object.keys(spec.tensors) };
-  const trainer = await Trainer.open(spec, options, placement);
-  const race = async (sentences) => {
-    const ours = await timed(() => trainer.train(batchOf(sentences, true), { epochs: 1, seed: 1 }));
-    const theirs = await peer.ask({ task: 'train', sentences });
-    return { ours: sentences.length / ours.seconds, peer: sentences.length / theirs };
-  };
-  return { race, close: () => trainer.close() };
-}
-
-/** The embeddings' gradient has passed through every layer. */
-async function checkSameGradient(peer, spec) {
-  const name = 'embeddings.LayerNorm.weight';
-  const sentences = range(8, 1).map((i) => ({ ids: range(5 * i, 100 * i), targets: [[1, 3, i]] }));
-  const options = { ...TRAINING, trainable: [name], dropout: 0, epochs: 1, seed: 1, threads: 1 };
-  const ours = await addon().gradients(spec, batchOf(sentences, true), options).result;
-  checkClose('gradients', ours[name].values, await peer.ask({ task: 'gradient', sentences, name }));
+function prepareTrain(peer, { encoder, tensors }, wishes, head) {
+  const spec = { encoder, tensors: { ...tensors, ...head } };
+  const sample = range(8, 1).map((i) => ({ ids: range(5 * i, 100 * i), targets: [[1, 3, i]] }));
+  return prepareTraining(peer, spec, placeTraining(wishes), sample, TOLERANCE);
 }
 
 export const gpuEncodeVsPytorch = gpuRow(prepareEncode, 12_000, 'tokens/s');
