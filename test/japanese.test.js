@@ -60,6 +60,11 @@ test('width, composition and variation selectors make no other word', (t) => {
   ]);
 });
 
+test('a word of another script ends at a space', (t) => {
+  const text = '한국 서울の𠮷';
+  t.deepEqual(slices(text, analyser.tokens(text)), ['한국', '서울', 'の', '𠮷']);
+});
+
 test('tokens cover the visible text exactly, in order', (t) => {
   const unit = fc.constantFrom(
     ...'犬がはしっアｶﾞ𠮷😀㍍㈱…、。a1, \u3000\n\u3099',
@@ -83,7 +88,7 @@ test("the cheapest path is the one that kuromoji's own analyser finds", async (t
     loadIpadic(),
   ]);
   const unit = fc.constantFrom(
-    ...'東京 に 行った 考え する 選挙 予備 ない ポリセム 鿐 ７ a é の られ 高く 「 ％'.split(' '),
+    ...'東京 に 行った 考え する 選挙 予備 ない ポリセム 龥 ７ a é の られ 高く 「 ％'.split(' '),
     ' ',
   );
   const property = fc.property(fc.string({ unit, minLength: 1, maxLength: 30 }), (text) => {

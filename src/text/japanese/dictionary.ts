@@ -82,7 +82,7 @@ function tidyLetter(letter: string): string {
   if (/^[\s\p{Cc}\p{Cf}]/u.test(letter)) return ' ';
   const plain = letter.replace(INVISIBLE, '').normalize('NFKC');
   // The dictionary knows no surrogates. Any rare kanji or symbol is analysed as they would be.
-  if (/[\ud800-\udfff]/.test(plain)) return /\p{sc=Han}/u.test(plain) ? '鿐' : '〓';
+  if (/[\ud800-\udfff]/.test(plain)) return /\p{sc=Han}/u.test(plain) ? '龥' : '〓';
   if (plain.length > 1 && !/^\p{L}+$/u.test(plain)) return '〓';
   return plain.replace(ASCII_PUNCTUATION, (mark) =>
     String.fromCharCode(mark.charCodeAt(0) + FULL_WIDTH_SHIFT),

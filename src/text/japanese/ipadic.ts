@@ -28,6 +28,7 @@ interface Script {
 
 // An entry is three 16-bit numbers, and then where its description begins. It is named by its offset.
 const ENTRY_BYTES = 10;
+const [OTHER_SCRIPT, SPACE_SCRIPT] = [0, 1];
 
 /** The entries of the known words, or of the guesses. */
 export class Entries {
@@ -112,7 +113,10 @@ export async function loadIpadic(): Promise<Ipadic> {
     known,
     guesses,
     scripts: scriptsIn(scripts),
-    scriptOfCharacter,
+    // The table files Hangul, Thai and all else that IPADIC does not name under white space.
+    scriptOfCharacter: scriptOfCharacter.map((script, code) =>
+      script === SPACE_SCRIPT && code !== 0x20 ? OTHER_SCRIPT : script,
+    ),
     connections: viewOf(Int16Array, connections),
   };
 }
