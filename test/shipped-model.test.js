@@ -144,7 +144,7 @@ test('worker threads write the same bytes', async (t) => {
   t.is((await model.tag('A dog.')).spans.length, 1);
 });
 
-test("ASCII is split as the tokenizer's own library splits it", async (t) => {
+test("text is split as the tokenizer's own library splits it", async (t) => {
   const subwords = await Subwords.read(join(shippedModelPath, 'tokenizer.json'));
   const library = Tokenizer.fromString(
     JSON.stringify({
@@ -156,6 +156,7 @@ test("ASCII is split as the tokenizer's own library splits it", async (t) => {
   );
   const piece = fc.oneof(
     fc.string(),
+    fc.string({ unit: fc.constantFrom(...'éİΣς–—…«жЁ語한≠ß\u00ad\u200b\u0007\u00a0\ufffd') }),
     fc.constantFrom(' ', '\n', 'Unbelievably', 'café', '##s', 'x'.repeat(101)),
   );
   const property = fc.asyncProperty(fc.array(piece), async (pieces) => {

@@ -3,7 +3,7 @@ import type { Usage } from '../text/analyser.js';
 import { isCapitalAt } from '../text/tokens.js';
 import type { AnyEncoder } from './checkpoint.js';
 import type { Lexicon } from './lexicon.js';
-import type { Tokenised } from './subwords.js';
+import type { Tokenised } from './tokeniser.js';
 
 /** Many sequences end to end, with no padding. native/runtime/batch.h explains the fields. */
 export interface Batch {

@@ -4,7 +4,7 @@ import { pace, turnIsSpent } from '../base/pacing.js';
 import { validateJson } from '../base/validate.js';
 import type { Segmenter } from '../text/analyser.js';
 import { loadLanguage } from '../text/languages.js';
-import type { Tokenised, Tokeniser } from './subwords.js';
+import type { Tokenised, Tokeniser } from './tokeniser.js';
 
 const UNKNOWN = 0;
 const OPENING = 1;
