@@ -3,9 +3,10 @@ import { labelChunk } from './chunk.js';
 import type { Chunk, Labelled, Labeller, LabelSettings } from './labeller.js';
 import { idlestThread } from './threads.js';
 
-const CHUNK_CHARS = 2 ** 14;
-const CHUNKS_A_CORE = 3;
-const CHUNKS_A_CORE_BESIDE_A_GPU = 8;
+// No more than keeps the cores busy: what is long in flight outlives V8's young generation.
+const CHUNK_CHARS = 2 ** 13;
+const CHUNKS_A_CORE = 2;
+const CHUNKS_A_CORE_BESIDE_A_GPU = 16;
 
 /** How much input keeps a model busy. */
 export function charsInFlight({ placement, cores }: Model): number {

@@ -8,7 +8,7 @@ const CORES_A_WORKER = 6;
 // The rest drive the GPU, read and write.
 const CORES_BESIDE_A_GPU = 4;
 const MOST_WORKERS = 16;
-const CHUNKS_BEFORE_STARTING = 16;
+const CHUNKS_BEFORE_STARTING = 32;
 
 export interface Order {
   chunk: Chunk;

@@ -31,6 +31,8 @@ const TIMING = {
 };
 // After a restart of Redis, the right run may speak up later than another.
 const BEATS_BEFORE_REFUSAL = 3;
+// One on its way from Redis and one on its way back, beside those that are being labelled.
+const CHUNKS_IN_TRANSIT = 2;
 
 const workerOptions = z.strictObject({
   ...watchOptions.omit({ onProgress: true }).shape,
@@ -47,7 +49,7 @@ export async function worker(model: Model, options: WorkerOptions): Promise<numb
   checkModel(model, 'worker');
   const { queue, signal, onWarning } = validate(workerOptions, options, 'worker');
   const connection = await Connection.open(queue, { onWarning });
-  const capacity = Math.ceil(charsInFlight(model) / CHUNK_CHARS);
+  const capacity = CHUNKS_IN_TRANSIT + Math.ceil(charsInFlight(model) / CHUNK_CHARS);
   const member = { id: randomUUID(), model: model.fingerprint, capacity };
   const failure = new AbortController();
   const ended = AbortSignal.any([failure.signal, ...(signal ? [signal] : [])]);
