@@ -42,6 +42,7 @@ export async function indexCorpus<T>(
   { lemmaOf, folder, maxWords, onFind, onWords, threads, signal, ...scanning }: IndexSettings<T>,
 ): Promise<CorpusIndex> {
   const index = { spool: new Spool(folder), vocabulary: new Vocabulary(), documents: 0, words: 0 };
+  await index.spool.add([], new Int32Array()); // an empty corpus has files too
   const idOfKey = new WordMap<number>();
   const idOfWord = (key: string): number | undefined => {
     let id = idOfKey.get(key);
