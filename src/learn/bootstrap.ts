@@ -61,6 +61,7 @@ export async function bootstrap(options: BootstrapOptions): Promise<Model> {
         summarise(word, material, teachings[word]!, lesson),
       );
 
+      await lesson.workshop.close(); // writing needs the memory
       if (settings.export) await writeWhole(settings.export, exported(materials, teachings, table));
       await writeWholeFolder(output, async (folder) => {
         await writeStudent(folder, student, planned);
@@ -95,7 +96,7 @@ function writeStudent(
       labelledExamples: labelled.flat().length,
     },
   };
-  return writeModel(folder, description, encoder);
+  return writeModel(folder, description, encoder, lesson.recipe.compact);
 }
 
 async function checkExport(

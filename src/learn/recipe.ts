@@ -62,6 +62,7 @@ export const recipeSchema = z.strictObject({
   eda: count.max(100).default(0),
 
   priorStrength: z.number().min(0).max(1).default(0),
+  compact: z.boolean().default(true),
   student: z
     .strictObject({
       encoder: encoderName.optional(),

@@ -40,7 +40,7 @@ export async function writeModel(
   folder: string,
   description: Omit<z.input<typeof manifestSchema>, 'formatVersion' | 'sha256'>,
   { tensors, subwords }: AnyEncoder,
-  isCompact = false,
+  isCompact: boolean,
 ): Promise<void> {
   const write = (name: string, text: string): Promise<void> =>
     onFile(folder, writeFile(join(folder, name), text, { flush: true }));

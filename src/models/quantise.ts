@@ -1,28 +1,30 @@
 import { open } from 'node:fs/promises';
+import { product } from '../base/collections.js';
 import { onFile } from '../base/errors.js';
-import { pace, turnIsSpent } from '../base/pacing.js';
+import { pace } from '../base/pacing.js';
 import type { Int8Tensor, Tensor, Tensors } from './formats/safetensors.js';
 
+// A multilingual encoder's embeddings take over a gigabyte, so a matrix is read a block at a time.
+const BLOCK_VALUES = 2 ** 19;
+
 /**
- * Rounds each matrix to int8, with a scale for each row. The native core rounds in the same way
+ * Rounds each fp32 matrix to int8, with a scale for each row. The native core rounds in the same way
  * before it multiplies, so in int8 a layer's results do not change.
  */
 export async function quantised(tensors: Tensors): Promise<Record<string, Tensor | Int8Tensor>> {
   const result: Record<string, Tensor | Int8Tensor> = { ...tensors };
   for (const [name, tensor] of Object.entries(tensors)) {
-    const values = tensor.shape.length === 2 ? await floatsOf(tensor) : undefined;
-    if (!values) continue;
+    if (tensor.shape.length !== 2 || ('dtype' in tensor && tensor.dtype !== 'F32')) continue;
     const [rows, width] = tensor.shape as [number, number];
-    const bytes = new Int8Array(values.length);
+    const bytes = new Int8Array(rows * width);
     const scales = new Float32Array(rows);
-    for (let row = 0; row < rows; row++) {
-      const first = row * width;
-      const end = (row + 1) * width;
-      let largest = 1e-18;
-      for (let i = first; i < end; i++) largest = Math.max(largest, Math.abs(values[i]!));
-      scales[row] = largest / 127;
-      for (let i = first; i < end; i++) bytes[i] = Math.round((127 * values[i]!) / largest);
-      if (turnIsSpent()) await pace();
+    const blockRows = Math.ceil(BLOCK_VALUES / width);
+    for (let first = 0; first < rows; first += blockRows) {
+      const end = Math.min(rows, first + blockRows);
+      const block = await floatsOf(tensor, first * width, end * width);
+      for (let row = first, at = 0; row < end; row++, at += width)
+        scales[row] = roundRow(block.subarray(at, at + width), bytes.subarray(row * width));
+      await pace();
     }
     result[name] = { shape: tensor.shape, values: bytes };
     result[`${name}.scales`] = { shape: [rows], values: scales };
@@ -30,15 +32,31 @@ export async function quantised(tensors: Tensors): Promise<Record<string, Tensor
   return result;
 }
 
-/** Undefined for a tensor that is stored in a narrower type already. */
-export async function floatsOf(tensor: Tensor): Promise<Float32Array | undefined> {
-  if ('values' in tensor) return tensor.values;
-  if (tensor.dtype !== 'F32') return undefined;
-  const values = new Float32Array(tensor.byteLength / 4);
+/** Returns the row's scale. */
+function roundRow(values: Float32Array, bytes: Int8Array): number {
+  let largest = 1e-18;
+  for (let i = 0; i < values.length; i++) {
+    const size = Math.abs(values[i]!);
+    if (size > largest) largest = size;
+  }
+  const factor = 127 / largest;
+  for (let i = 0; i < values.length; i++) bytes[i] = Math.floor(values[i]! * factor + 0.5);
+  return largest / 127;
+}
+
+/** Values `start` to `end` of a tensor in fp32. */
+export async function floatsOf(
+  tensor: Tensor,
+  start = 0,
+  end = product(tensor.shape),
+): Promise<Float32Array> {
+  if ('values' in tensor) return tensor.values.subarray(start, end);
+  const values = new Float32Array(end - start);
   const file = await onFile(tensor.path, open(tensor.path));
+  const reading = file.read(values, 0, values.byteLength, tensor.byteOffset + 4 * start);
   await onFile(
     tensor.path,
-    file.read(values, 0, tensor.byteLength, tensor.byteOffset).finally(() => file.close()),
+    reading.finally(() => file.close()),
   );
   return values;
 }
