@@ -1,4 +1,4 @@
-import { argmax, groupBy, mean, sum } from '../base/collections.js';
+import { argmax, getOrCreate, groupBy, mean, sum } from '../base/collections.js';
 import type { Usage } from '../text/analyser.js';
 
 /** A gold span, and what the model made of it. */
@@ -58,18 +58,16 @@ export function isCorrect({ gold, sense }: Pick<Outcome, 'gold' | 'sense'>): boo
 }
 
 /** Of several right senses, the one that was given; else the first. */
-export function goldSense(outcome: Outcome): string {
+export function goldSense(outcome: Pick<Outcome, 'gold' | 'sense'>): string {
   return isCorrect(outcome) ? outcome.sense! : outcome.gold[0]!;
 }
 
 export function score(outcomes: Group): Evaluation {
   const baseline = mostFrequentSenses(outcomes);
-  const scoresWith = (group: Group, senseOf: (outcome: Outcome) => string | undefined): Scores =>
-    scoresOf(group.map((outcome) => ({ ...outcome, sense: senseOf(outcome) ?? null })));
   const compare = (group: Group): Comparison => ({
     ...scoresOf(group),
-    firstSense: scoresWith(group, ({ firstSense }) => firstSense),
-    mostFrequentSense: scoresWith(group, (outcome) => baseline.get(wordKey(outcome))),
+    firstSense: scoresOf(group, ({ firstSense }) => firstSense),
+    mostFrequentSense: scoresOf(group, (outcome) => baseline.get(outcome)),
   });
   const compareEach = (groups: Iterable<[string, Group]>): Record<string, Comparison> =>
     Object.fromEntries([...groups].map(([key, group]) => [key, compare(group)]));
@@ -106,35 +104,45 @@ function* setsOf(outcomes: Group): Generator<[string, Group]> {
   }
 }
 
-function wordKey({ lemma, pos }: Outcome): string {
-  return `${lemma}\t${pos}`;
-}
-
-function mostFrequentSenses(outcomes: Group): Map<string, string> {
-  const commonest = (group: Outcome[]): string => {
+/** For each outcome, the commonest gold sense of its word and part of speech. */
+function mostFrequentSenses(outcomes: Group): Map<Outcome, string> {
+  const senses = new Map<Outcome, string>();
+  for (const group of groupBy(outcomes, ({ lemma, pos }) => `${lemma}\t${pos}`).values()) {
     const labels = group.flatMap(({ gold }) => gold);
     const bySense = [...groupBy(labels, (sense) => sense)];
-    return bySense[argmax(bySense.map(([, same]) => same.length))]![0];
-  };
-  return new Map([...groupBy(outcomes, wordKey)].map(([key, group]) => [key, commonest(group)]));
+    const [commonest] = bySense[argmax(bySense.map(([, same]) => same.length))]!;
+    for (const outcome of group) senses.set(outcome, commonest);
+  }
+  return senses;
 }
 
-function scoresOf(outcomes: Group): Scores {
-  const answered = outcomes.filter(({ sense }) => sense !== null);
-  const correct = outcomes.filter(isCorrect).length;
-  // Two words may use the same id for their senses.
-  const given = groupBy(answered, ({ lemma, sense }) => `${lemma}\t${sense}`);
-  const byGold = groupBy(outcomes, (outcome) => `${outcome.lemma}\t${goldSense(outcome)}`);
-  const senseF1s = [...byGold].map(
-    ([key, group]) =>
-      (2 * group.filter(isCorrect).length) / (group.length + (given.get(key)?.length ?? 0)),
-  );
+/** `senseOf` may stand a baseline's answers in for the model's. */
+function scoresOf(
+  outcomes: Group,
+  senseOf: (outcome: Outcome) => string | null | undefined = ({ sense }) => sense,
+): Scores {
+  // By word first, as two words may use the same id for their senses.
+  type Tally = { gold: number; given: number; correct: number };
+  const tallies = new Map<string, Map<string, Tally>>();
+  for (const outcome of outcomes) {
+    const ofWord = getOrCreate(tallies, outcome.lemma, () => new Map<string, Tally>());
+    const tallyOf = (id: string): Tally =>
+      getOrCreate(ofWord, id, () => ({ gold: 0, given: 0, correct: 0 }));
+    const answer = { gold: outcome.gold, sense: senseOf(outcome) ?? null };
+    tallyOf(goldSense(answer)).gold++;
+    if (answer.sense !== null) tallyOf(answer.sense).given++;
+    if (isCorrect(answer)) tallyOf(answer.sense!).correct++;
+  }
+  const senses = [...tallies.values()].flatMap((ofWord) => [...ofWord.values()]);
+  const answered = sum(senses.map(({ given }) => given));
+  const correct = sum(senses.map((tally) => tally.correct));
+  const f1Of = (tally: Tally): number => (2 * tally.correct) / (tally.gold + tally.given);
   return {
     count: outcomes.length,
-    precision: correct / (answered.length || 1),
+    precision: correct / (answered || 1),
     recall: correct / outcomes.length,
-    f1: (2 * correct) / (answered.length + outcomes.length),
-    macroF1: mean(senseF1s),
+    f1: f1Of({ gold: outcomes.length, given: answered, correct }),
+    macroF1: mean(senses.filter(({ gold }) => gold > 0).map(f1Of)),
   };
 }
 

@@ -57,6 +57,7 @@ export async function review(
   const byWord = new Map<string, Map<string, Doubt[]>>();
   for await (const { text, spans } of model.tagAll(texts(), {
     top: MAX_SENSES,
+    only: listed.length > 0 ? listed : undefined,
     signal: reading.signal,
   })) {
     for (const [span, passage] of withPassages(text, spans, segmenter)) {

@@ -1,6 +1,7 @@
 import { sum } from '../base/collections.js';
 import { normalised } from '../base/probabilities.js';
 import type { Pos, Range, Segmenter, Token } from '../text/analyser.js';
+import { fold } from '../text/tokens.js';
 
 /** A use whose background share is above this fits no listed sense. */
 export const NULL_ABOVE = 0.5;
@@ -40,6 +41,8 @@ export abstract class Lexicon {
   abstract readonly classes: readonly SenseClass[];
   /** By class, kept apart from `classes` because tagging reads them for every candidate. */
   readonly rows: number[] = [];
+  /** The lemma, folded. */
+  readonly keys: string[] = [];
   private readonly listed: boolean[] = [];
   abstract readonly rowCount: number;
   /**
@@ -55,7 +58,14 @@ export abstract class Lexicon {
   /** The candidates of a span that someone else found. None if the model does not know the word. */
   abstract candidatesOfSpan(surface: string, lemma?: string | null, pos?: string | null): number[];
   abstract classesOf(word: number): readonly number[];
-  abstract details(senseClass: number): SenseDetails;
+  protected abstract describe(senseClass: number): SenseDetails;
+
+  /** A copy, which the caller may change. */
+  details(senseClass: number): SenseDetails {
+    const { gloss, synonyms, hypernyms, supersense } = this.describe(senseClass);
+    const details = { gloss, synonyms: [...synonyms], hypernyms: [...hypernyms] };
+    return supersense ? Object.assign(details, { supersense }) : details;
+  }
 
   isListed(senseClass: number): boolean {
     return this.listed[senseClass]!;
@@ -64,6 +74,7 @@ export abstract class Lexicon {
   /** To be called with each class, in order. */
   protected numbered<T extends SenseClass>(senseClass: T): T {
     this.rows.push(senseClass.row);
+    this.keys.push(fold(senseClass.lemma));
     this.listed.push(senseClass.id !== null);
     return senseClass;
   }

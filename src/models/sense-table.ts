@@ -47,14 +47,8 @@ export class SenseTable extends Lexicon {
     return this.classesByWord[word]!;
   }
 
-  details(senseClass: number): SenseDetails {
-    const { gloss, synonyms, hypernyms, supersense } = this.classes[senseClass]!;
-    return {
-      gloss,
-      synonyms: [...synonyms],
-      hypernyms: [...hypernyms],
-      ...(supersense && { supersense }),
-    };
+  protected describe(senseClass: number): SenseDetails {
+    return this.classes[senseClass]!;
   }
 
   found(text: string, tokens: readonly Token[]): Found[] {

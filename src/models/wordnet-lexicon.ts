@@ -16,6 +16,7 @@ const BACKGROUND_ROWS = 2;
 // WordNet knows these only as abbreviations and the like: inch, helium, Oregon. In capitals they may be.
 const NEVER_CONTENT = new Set('a an as at he his i in it its me or us who'.split(' '));
 const CACHED_KEYS = 40_000;
+const CACHED_DESCRIPTIONS = 10_000;
 const NONE: readonly never[] = [];
 
 /** A trie of the phrases that start with one word. */
@@ -60,6 +61,7 @@ export class WordNetLexicon extends Lexicon {
   private readonly wordOfLemma = new Map<string, number>();
   private readonly phrasesByFirstWord = new Map<string, Base['phrases']>();
   private readonly entries = new Recent<Entry>(CACHED_KEYS);
+  private readonly descriptions = new Recent<SenseDetails>(CACHED_DESCRIPTIONS);
 
   private constructor(
     readonly wordNet: WordNet,
@@ -112,11 +114,13 @@ export class WordNetLexicon extends Lexicon {
     return this.classesByWord[word]!;
   }
 
-  details(senseClass: number): SenseDetails {
-    const { lemma, synset: id } = this.classes[senseClass]!;
-    const synset = this.wordNet.synset(id!)!;
-    const { gloss, supersense } = synset;
-    return { gloss, ...lemmasAround(lemma, [synset], this.wordNet), supersense };
+  protected describe(senseClass: number): SenseDetails {
+    const { id, lemma, synset: synsetId } = this.classes[senseClass]!;
+    return this.descriptions.remember(id!, () => {
+      const synset = this.wordNet.synset(synsetId!)!;
+      const { gloss, supersense } = synset;
+      return { gloss, ...lemmasAround(lemma, [synset], this.wordNet), supersense };
+    });
   }
 
   /** The senses of a text that is one word or phrase, in any of its forms. */

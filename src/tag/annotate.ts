@@ -1,12 +1,11 @@
 import { pace, turnIsSpent } from '../base/pacing.js';
 import { mapInOrder } from '../base/streams.js';
 import type { Span, TaggedSpan } from '../corpus/document.js';
-import { fold } from '../text/tokens.js';
 import {
+  type Criteria,
   type Decision,
   decide,
   followDiscourse,
-  type TagSettings,
   toSpan,
   unlabelled,
 } from './decide.js';
@@ -21,7 +20,7 @@ export async function labelGiven(
   text: string,
   spans: readonly Span[],
   taggers: readonly Tagger[],
-  settings: TagSettings,
+  settings: Criteria,
 ): Promise<TaggedSpan[]> {
   const labels = new Map<Span, TaggedSpan>();
   for (const tagger of taggers) {
@@ -36,7 +35,7 @@ export async function labelGiven(
 export async function labelFound(
   text: string,
   taggers: readonly Tagger[],
-  settings: TagSettings,
+  settings: Criteria,
 ): Promise<TaggedSpan[]> {
   let spans: TaggedSpan[] = [];
   for (const tagger of taggers) {
@@ -62,13 +61,13 @@ interface Reading {
 async function answer(
   { text, sections, areGiven }: Reading,
   tagger: Tagger,
-  settings: TagSettings,
+  settings: Criteria,
   take: (label: TaggedSpan, span: Span) => void,
 ): Promise<void> {
   const { lexicon } = tagger;
   const { only, discourse, signal } = settings;
   const isWanted = ({ candidates }: Question): boolean =>
-    candidates.some((i) => only!.includes(fold(lexicon.classes[i]!.lemma)));
+    candidates.some((i) => only!.has(lexicon.keys[i]!));
   const decideOn = async (section: Question[]): Promise<Decision[]> => {
     const questions = only ? section.filter(isWanted) : section;
     const answers = await tagger.classify(questions, { signal });

@@ -5,7 +5,6 @@ import { oneOrMany } from '../base/validate.js';
 import type { Span, TaggedSpan } from '../corpus/document.js';
 import { discourseWinner, meanProbability, type Vote } from '../ensemble/discourse.js';
 import { type Lexicon, NULL_ABOVE } from '../models/lexicon.js';
-import { fold } from '../text/tokens.js';
 import type { Question } from './questions.js';
 
 export const tagOptions = z.strictObject({
@@ -23,6 +22,8 @@ export const tagOptions = z.strictObject({
 });
 export type TagOptions = z.input<typeof tagOptions>;
 export type TagSettings = z.output<typeof tagOptions>;
+/** With `only` as the lexicons' keys. */
+export type Criteria = Omit<TagSettings, 'only'> & { only?: ReadonlySet<string> };
 
 export interface Decision extends Vote {
   span: Span;
@@ -36,7 +37,7 @@ export function decide(
   questions: readonly Question[],
   answers: readonly number[][],
   lexicon: Lexicon,
-  { only }: TagSettings,
+  { only }: Criteria,
   areGiven: boolean,
 ): Decision[] {
   const mayTurnDown = lexicon.proposes && !areGiven;
@@ -49,11 +50,7 @@ export function decide(
       if (decision.background > NULL_ABOVE) continue;
       takenUpTo = decision.span.end;
       // A spelling may be a form of several lemmas, of which only some are wanted.
-      if (
-        only &&
-        !only.includes(fold(lexicon.classes[decision.candidates[decision.choice]!]!.lemma))
-      )
-        continue;
+      if (only && !only.has(lexicon.keys[decision.candidates[decision.choice]!]!)) continue;
     }
     decisions.push(decision);
   }
@@ -117,7 +114,7 @@ export async function followDiscourse(
 export function toSpan(
   { span, candidates, probabilities, choice, background }: Decision,
   lexicon: Lexicon,
-  { top, details, minConfidence }: TagSettings,
+  { top, details, minConfidence }: Criteria,
   isGiven: boolean,
 ): TaggedSpan {
   const { id, lemma, pos, synset } = lexicon.classes[candidates[choice]!]!;

@@ -2,7 +2,6 @@ import { createHash } from 'node:crypto';
 import { resolve } from 'node:path';
 import pLimit from 'p-limit';
 import { z } from 'zod';
-import { unique } from '../base/collections.js';
 import { PolysemeError } from '../base/errors.js';
 import { pace, turnIsSpent } from '../base/pacing.js';
 import { packageVersion, shippedModelPath } from '../base/paths.js';
@@ -18,7 +17,7 @@ import { SenseTable } from '../models/sense-table.js';
 import type { Pos } from '../text/analyser.js';
 import { fold } from '../text/tokens.js';
 import { labelFound, labelGiven } from './annotate.js';
-import { type TagOptions, type TagSettings, tagOptions } from './decide.js';
+import { type Criteria, type TagOptions, tagOptions } from './decide.js';
 import { type Part, partsOf } from './parts.js';
 import { Tagger } from './tagger.js';
 
@@ -27,6 +26,8 @@ export const loadOptions = z.strictObject({
   precision: precisionSchema.optional(),
 });
 export type LoadOptions = z.input<typeof loadOptions>;
+
+const wordSchema = z.object({ lemma: z.string(), pos: z.string().nullish() });
 
 export type Input = string | Document;
 
@@ -62,6 +63,8 @@ export interface ModelSense extends SenseDetails {
   pos: Pos;
   synset?: string;
 }
+
+export type ListedSense = Omit<ModelSense, keyof SenseDetails> & { details(): SenseDetails };
 
 export class Model {
   private readonly limit = pLimit(DOCUMENTS_AT_ONCE);
@@ -132,11 +135,16 @@ export class Model {
 
   /** The senses that the model chooses among for a word, in the inventory's order. */
   senses(lemma: string, pos?: string | null): ModelSense[] {
-    validate(z.object({ lemma: z.string(), pos: z.string().nullish() }), { lemma, pos }, 'senses');
+    validate(wordSchema, { lemma, pos }, 'senses');
+    return this.listed(lemma, pos).map(({ details, ...sense }) => ({ ...sense, ...details() }));
+  }
+
+  /** @internal As `senses`, but the details, which are slow to find, come only when asked for. */
+  listed(lemma: string, pos?: string | null): ListedSense[] {
     for (const { lexicon } of this.taggers) {
       const senses = lexicon.candidatesOfSpan(lemma, lemma, pos).flatMap((i) => {
         const { id, lemma, pos, synset } = lexicon.classes[i]!;
-        return id === null ? [] : [{ id, lemma, pos, synset, ...lexicon.details(i) }];
+        return id === null ? [] : [{ id, lemma, pos, synset, details: () => lexicon.details(i) }];
       });
       if (senses.length > 0) return senses;
     }
@@ -205,17 +213,17 @@ export class Model {
     return result;
   }
 
-  private check(options: TagOptions): TagSettings {
+  private check(options: TagOptions): Criteria {
     const settings = validate(tagOptions, options, 'tag');
     const only = settings.only?.flatMap((word) => {
-      const senses = this.senses(word);
-      if (senses.length > 0) return unique(senses.map(({ lemma }) => fold(lemma)));
+      const senses = this.listed(word);
+      if (senses.length > 0) return senses.map(({ lemma }) => fold(lemma));
       throw new PolysemeError('UNKNOWN_WORD', `only: the model does not know "${word.trim()}".`);
     });
-    return { ...settings, only };
+    return { ...settings, only: only && new Set(only) };
   }
 
-  private async start(input: Input, settings: TagSettings, place: string): Promise<TaggedDocument> {
+  private async start(input: Input, settings: Criteria, place: string): Promise<TaggedDocument> {
     const document = checkDocument(typeof input === 'string' ? { text: input } : input, place);
     const label = async (): Promise<TaggedDocument> => {
       if (turnIsSpent() || settings.signal?.aborted) await pace(settings.signal);
