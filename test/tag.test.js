@@ -83,6 +83,18 @@ test('a use that fits no listed sense is null when found, and the best listed se
   t.not((await model.tag({ text, spans: [{ start: 17, end: 21 }] })).spans[0].sense, null);
 });
 
+dataTest('with no corpus, few uses of the listed senses are null', async (t) => {
+  const dev = await collect(
+    readDocuments(join(process.env.POLYSEME_DATA, 'en/coarse/dev.jsonl.gz')),
+  );
+  const texts = dev
+    .filter(({ spans }) => spans[0].lemma === 'bank')
+    .slice(0, 300)
+    .map(({ text }) => text);
+  const senses = (await collect(model.tagAll(texts, { only: 'bank' }))).flatMap(sensesOf);
+  t.true(senses.filter((sense) => sense === null).length < 0.08 * senses.length);
+});
+
 test('top, details, only and minConfidence', async (t) => {
   const document = { text: MONEY, spans: [{ start: 4, end: 8 }] };
   const [{ candidates, gloss, synonyms, hypernyms }] = (

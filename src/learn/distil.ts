@@ -12,6 +12,7 @@ import { networkClassifier, type Occurrence } from '../models/classifier.js';
 import { NULL_ABOVE } from '../models/lexicon.js';
 import type { WordEntry } from '../models/manifest.js';
 import type { SenseTable } from '../models/sense-table.js';
+import { DICTIONARY } from '../relatives/example.js';
 import type { Example, Lesson, Material } from './lesson.js';
 import { fineTune } from './members/fine-tune.js';
 import { balanced, trainHead } from './members/heads.js';
@@ -28,6 +29,9 @@ export interface Student {
 
 // One label from a person is worth several from the ensemble.
 const LABELLED_WEIGHT = 5;
+// Definitions alone do not tell a sense from an unlisted one close to it, such as a bank from its
+// building, so a null then takes more evidence.
+const UNSEEN_BACKGROUND = 0.2;
 
 /** Trains one network to give the ensemble's probabilities. `dev` calibrates it, when there is any. */
 export async function distil(
@@ -84,9 +88,14 @@ export async function distil(
       entry,
       sharesOf(word, materials[word]!, teachings[word]!, table),
       recipe.priorStrength,
+      hasOnlyDictionary(materials[word]!) ? UNSEEN_BACKGROUND : 1,
     ),
   );
   return { encoder: { ...encoder, tensors: network.tensors }, parts, temperature, words };
+}
+
+function hasOnlyDictionary({ uses, examples }: Material): boolean {
+  return uses.length === 0 && examples.every(({ source }) => DICTIONARY.includes(source));
 }
 
 function targetsOf(
@@ -157,12 +166,16 @@ function withEstimatedPriors(
   entry: WordEntry,
   shares: readonly number[],
   strength: number,
+  backgroundFactor: number,
 ): WordEntry {
   const priors = normalised(shares.map((share) => share ** strength)).map(
     (prior) => prior * shares.length,
   );
   return {
     ...entry,
-    senses: entry.senses.map((sense, i) => ({ ...sense, prior: priors[i] ?? sense.prior })),
+    senses: entry.senses.map((sense, i) => ({
+      ...sense,
+      prior: priors[i] ?? backgroundFactor * sense.prior,
+    })),
   };
 }
