@@ -87,12 +87,13 @@ dataTest('with no corpus, few uses of the listed senses are null', async (t) => 
   const dev = await collect(
     readDocuments(join(process.env.POLYSEME_DATA, 'en/coarse/dev.jsonl.gz')),
   );
-  const texts = dev
-    .filter(({ spans }) => spans[0].lemma === 'bank')
-    .slice(0, 300)
-    .map(({ text }) => text);
-  const senses = (await collect(model.tagAll(texts, { only: 'bank' }))).flatMap(sensesOf);
-  t.true(senses.filter((sense) => sense === null).length < 0.08 * senses.length);
+  const uses = dev.filter(({ spans }) => spans[0].lemma === 'bank').slice(0, 300);
+  const tagged = await collect(model.tagAll(uses.map(({ text }) => text)));
+  const nulls = tagged.filter(({ spans }, i) =>
+    spans.some(({ start, sense }) => start === uses[i].spans[0].start && sense === null),
+  );
+  t.log(`${nulls.length} of ${uses.length}`);
+  t.true(nulls.length < uses.length / 8);
 });
 
 test('top, details, only and minConfidence', async (t) => {

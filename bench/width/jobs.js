@@ -1,7 +1,9 @@
-// Each job makes `count` documents with `input`, and gives them to a command.
+// Each job makes `count` documents with `input`, and gives them to the command or to a `script`.
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { range } from '../../dist/base/collections.js';
+import { smallEncoderFor } from '../../dist/learn/recipe.js';
+import { INTERFACES } from './interfaces.js';
 import { articles, inData, LANGUAGES, labelled, sentences, WRITERS } from './samples.js';
 
 const english = (count) => sentences('en', count);
@@ -13,9 +15,16 @@ async function twoWordDocuments(count) {
   return range(count).map((i) => twoWords(documents[i % documents.length]));
 }
 
+const hugeDocument = async () => [{ text: (await joined(150_000)).slice(0, 2 ** 24) }];
+
 function tagging(name, flags = [], settings = {}) {
   const args = (path) => ['tag', path, ...flags];
   return { name: `tag ${name}`, usual: 1000, input: english, args, ...settings };
+}
+
+function through(name) {
+  const script = join(import.meta.dirname, 'interfaces.js');
+  return { name, script, usual: 1000, input: english, args: (path) => [name, path] };
 }
 
 const OPTIONS = [
@@ -33,7 +42,7 @@ const SHAPES = {
 
 const EXTREMES = {
   'a million two-word documents': () => twoWordDocuments(1_000_000),
-  'one document of 16 MiB': async () => [{ text: (await joined(150_000)).slice(0, 2 ** 24) }],
+  'one document of 16 MiB': hugeDocument,
 };
 
 // RUSSE's development set and Wikinews are too small for more.
@@ -98,13 +107,31 @@ function learning(language, folder) {
   ];
 }
 
+/** The paper's three members, each alone and on a small encoder. */
+function member(kind, folder) {
+  const recipe = join(folder, `${kind}.json`);
+  const settings = { members: [{ kind }], sources: ['relatives'], background: false };
+  writeFileSync(recipe, JSON.stringify({ extends: 'fast', ...settings }));
+  const args = (path) => [
+    ...['bootstrap', '--words', 'crane', '--corpus', path, '--recipe', recipe],
+    ...['--encoder', smallEncoderFor('en'), '--output', join(folder, kind), '--force'],
+  ];
+  return {
+    name: `bootstrap with ${kind}`,
+    usual: 1000,
+    input: (count) => articles('en', count),
+    args,
+  };
+}
+
 export function jobs(folder) {
-  const elmo = ['--output', join(folder, 'elmo'), '--force'];
+  const elmo = ['--output', join(folder, 'pretrained'), '--force'];
   return [
     ...Object.keys(WRITERS).map((extension) => tagging(`.${extension}`, [], { extension })),
     ...OPTIONS.map((option) => tagging(option, option.split(' '))),
     tagging('--output .gz', ['--output', join(folder, 'output.jsonl.gz'), '--force']),
     ...Object.entries(SHAPES).map(([name, settings]) => tagging(name, [], settings)),
+    ...Object.keys(INTERFACES).map(through),
     {
       name: 'eval --find-spans',
       usual: 1000,
@@ -113,6 +140,7 @@ export function jobs(folder) {
     },
     { name: 'doctor', args: () => ['doctor'] },
     ...LANGUAGES.flatMap((language) => learning(language, folder)),
+    ...['elmo', 'bert', 'context-gloss'].map((kind) => member(kind, folder)),
     {
       name: 'pretrain elmo',
       usual: 300,
@@ -120,5 +148,11 @@ export function jobs(folder) {
       args: (path) => ['pretrain', 'elmo', '--corpus', path, ...elmo],
     },
     ...Object.entries(EXTREMES).map(([name, input]) => tagging(name, [], { input, usual: 0 })),
+    {
+      ...through('tagAll()'),
+      name: 'tagAll() on one document of 16 MiB',
+      input: hugeDocument,
+      usual: 0,
+    },
   ];
 }

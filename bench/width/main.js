@@ -9,9 +9,9 @@ import { save } from './samples.js';
 const pattern = new RegExp(process.argv[2] ?? '');
 const printRow = (cells) => console.log(`| ${cells.join(' | ')} |`);
 
-async function time({ name, input, extension, args }, count, folder) {
+async function time({ name, input, extension, script = CLI, args }, count, folder) {
   const documents = (await input?.(count)) ?? [];
-  const result = cold([CLI, ...args(save(folder, documents, extension))]);
+  const result = cold([script, ...args(save(folder, documents, extension))]);
   // One sentence is too little for some commands, and how soon they say so counts too.
   if (result.failure && count !== 1) throw new Error(`${name}: ${result.failure}`);
   return { ...result, chars: sum(documents.map(({ text }) => text.length)) };
