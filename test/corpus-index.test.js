@@ -61,15 +61,15 @@ test('past its limit, an index grows no further but still finds', async (t) => {
 });
 
 test('worker threads give the index that one thread gives', async (t) => {
-  const documents = range(40).map((n) => ({
+  const documents = range(60).map((n) => ({
     text: range(200)
       .map((i) => `The w${(n * i) % 997}s of ${i % 50 ? 'post offices' : 'a bank'}.`)
       .join(' '.repeat(700)),
   }));
   async function* slowly() {
-    yield* documents.slice(0, 20);
+    yield* documents.slice(0, 30);
     await setTimeout(2000); // the threads are starting
-    yield* documents.slice(20);
+    yield* documents.slice(30);
   }
   t.deepEqual(await indexed(slowly(), { threads: 3 }), await indexed(documents));
 });

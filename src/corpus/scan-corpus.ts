@@ -3,12 +3,13 @@ import { ThreadPool } from '../base/threads.js';
 import { loadLanguage } from '../text/languages.js';
 import { type Scan, type ScanSettings, scan } from './scan.js';
 
-const BATCH_CHARS = 2 ** 18;
+// The larger a batch, the fewer distinct terms there are to merge for its words.
+const BATCH_CHARS = 2 ** 20;
 // What a document costs beside its text, so that a batch of empty ones has an end.
 const DOCUMENT_CHARS = 16;
 // A batch that ends in a longer text than this counts as several in flight.
 const LONG_TEXT_CHARS = 2 ** 22;
-const BATCHES_BEFORE_THREADS = 8;
+const BATCHES_BEFORE_THREADS = 3;
 const BATCHES_A_THREAD = 2;
 // With more, the thread that reads and merges would set the pace.
 const MOST_THREADS = 8;
@@ -29,13 +30,17 @@ export async function* scanCorpus<T>(
     size,
     ordersBeforeStarting: BATCHES_BEFORE_THREADS,
   });
+  const room = 1 + BATCHES_A_THREAD * size;
+  let thread: ReturnType<typeof pool.idlest>;
+  const start = (texts: string[]): Promise<Scan<T>> => {
+    thread = pool.idlest();
+    return thread?.ask(texts) ?? scan(texts, segmenter, settings, signal);
+  };
+  // This thread takes one batch at a time, and so leaves the rest to workers that are starting.
+  const costOfLast = (texts: string[]): number =>
+    thread ? Math.max(1, texts.at(-1)!.length / LONG_TEXT_CHARS) : room;
   try {
-    yield* mapInOrder(
-      batchesOf(documents),
-      (texts) => pool.idlest()?.ask(texts) ?? scan(texts, segmenter, settings, signal),
-      1 + BATCHES_A_THREAD * size,
-      (texts) => Math.max(1, texts.at(-1)!.length / LONG_TEXT_CHARS),
-    );
+    yield* mapInOrder(batchesOf(documents), start, room, costOfLast);
   } finally {
     await pool.close();
   }

@@ -45,8 +45,8 @@ export interface Labelled {
 export interface Labeller {
   /** A chunk is cut once it holds this much input. A killed run loses the chunks in flight. */
   readonly chunkChars: number;
-  /** How many chunks keep it busy. It is asked anew for each chunk. */
-  readonly chunksInFlight: number;
+  /** How much of its room a chunk of this size takes. Chunks are sent until the shares reach 1. */
+  shareOf(chars: number): number;
   label(chunk: Chunk): Promise<Labelled>;
   /** Drops the chunks that are still in flight, and leaves the model open. */
   close(): Promise<void>;

@@ -8,9 +8,6 @@ import type { Labelled, Labeller } from './labeller.js';
 import { JsonJoiner } from './long-documents.js';
 import type { TagFilesSettings } from './options.js';
 
-// A chunk that one long document makes larger than this counts as several in flight.
-const LARGE_CHUNK_CHARS = 2 ** 19;
-
 /** One call of `tagFiles`, checked and ready. */
 export interface Run {
   model: Model;
@@ -31,7 +28,7 @@ export async function* labelInOrder(
     ({ chunk, ...cut }) =>
       labeller.label(chunk).then((labelled) => ({ ...cut, labelled, part: chunk.part })),
     1,
-    ({ chars }) => Math.max(1, chars / LARGE_CHUNK_CHARS) / labeller.chunksInFlight,
+    ({ chars }) => labeller.shareOf(chars),
   );
   const joiner = new JsonJoiner(start?.hasSpans);
   for await (const { labelled, part, opening, end, progress } of results) {

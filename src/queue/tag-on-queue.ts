@@ -27,6 +27,8 @@ import {
 
 // Three times what the workers hold lets the fast ones run on past a slow one.
 const IN_FLIGHT = { perCapacity: 3, least: 8, most: 1024 };
+// A chunk that one long document makes larger than this counts as several in flight.
+const LARGE_CHUNK_CHARS = 2 ** 19;
 const JOB_OPTIONS = {
   attempts: 3,
   removeOnComplete: true,
@@ -62,7 +64,7 @@ interface Pending {
 /** A chunk may be labelled twice, but only its first result is taken. */
 class QueueLabeller implements Labeller {
   readonly chunkChars = CHUNK_CHARS;
-  chunksInFlight = IN_FLIGHT.least;
+  private chunksInFlight = IN_FLIGHT.least;
   private readonly run: Member;
   private readonly queue: Queue<Task>;
   private readonly listener: Redis;
@@ -91,6 +93,10 @@ class QueueLabeller implements Labeller {
     });
     this.endOnFailure(this.listen());
     this.endOnFailure(this.supervise());
+  }
+
+  shareOf(chars: number): number {
+    return Math.max(1, chars / LARGE_CHUNK_CHARS) / this.chunksInFlight;
   }
 
   label(chunk: Chunk): Promise<Labelled> {

@@ -6,8 +6,9 @@ import { z } from 'zod';
 import { PolysemeError } from '../base/errors.js';
 import { validate } from '../base/validate.js';
 import { watchOptions } from '../base/watch.js';
-import { charsInFlight, labelLocally } from '../label/local.js';
+import { labelLocally } from '../label/local.js';
 import { checkModel, type Model } from '../tag/model.js';
+import { ReadAhead } from '../tag/read-ahead.js';
 import { Connection, queueSchema } from './connection.js';
 import {
   BEAT_MS,
@@ -49,7 +50,8 @@ export async function worker(model: Model, options: WorkerOptions): Promise<numb
   checkModel(model, 'worker');
   const { queue, signal, onWarning } = validate(workerOptions, options, 'worker');
   const connection = await Connection.open(queue, { onWarning });
-  const capacity = CHUNKS_IN_TRANSIT + Math.ceil(charsInFlight(model) / CHUNK_CHARS);
+  const { leastChars } = new ReadAhead(model.placement, model.cores);
+  const capacity = CHUNKS_IN_TRANSIT + Math.ceil(leastChars / CHUNK_CHARS);
   const member = { id: randomUUID(), model: model.fingerprint, capacity };
   const failure = new AbortController();
   const ended = AbortSignal.any([failure.signal, ...(signal ? [signal] : [])]);

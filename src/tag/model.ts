@@ -19,6 +19,7 @@ import { fold } from '../text/tokens.js';
 import { labelFound, labelGiven } from './annotate.js';
 import { type Criteria, type TagOptions, tagOptions } from './decide.js';
 import { type Part, partsOf } from './parts.js';
+import { ReadAhead } from './read-ahead.js';
 import { Tagger } from './tagger.js';
 
 export const loadOptions = z.strictObject({
@@ -33,7 +34,6 @@ export type Input = string | Document;
 
 // Enough to fill the batches of many threads; further calls wait their turn.
 const DOCUMENTS_AT_ONCE = 512;
-const CHARS_READ_AHEAD = 2 ** 22;
 
 const SHIPPED = 'default';
 
@@ -178,17 +178,17 @@ export class Model {
     }
     const settings = this.check(options);
     let count = 0;
-    const cost = (input: Input): number =>
-      Math.max(
-        CHARS_READ_AHEAD / DOCUMENTS_AT_ONCE,
-        (typeof input === 'string' ? input : input?.text)?.length || 0,
-      );
-    yield* mapInOrder(
-      inputs,
-      (input) => this.start(input, settings, `document ${++count}`),
-      CHARS_READ_AHEAD,
-      cost,
-    );
+    const readAhead = new ReadAhead(this.placement, this.cores);
+    const shareOf = (input: Input): number => {
+      const chars = (typeof input === 'string' ? input : input?.text)?.length || 0;
+      return Math.max(1 / DOCUMENTS_AT_ONCE, readAhead.shareOf(chars));
+    };
+    const start = (input: Input): Promise<TaggedDocument> =>
+      this.start(input, settings, `document ${++count}`);
+    for await (const document of mapInOrder(inputs, start, 1, shareOf)) {
+      readAhead.record(document.text.length, document.spans.length);
+      yield document;
+    }
   }
 
   /** Lets the calls that have begun finish, then frees the native memory and threads. */

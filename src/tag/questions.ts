@@ -5,9 +5,31 @@ import type { Lexicon } from '../models/lexicon.js';
 import { outsideAddresses } from '../text/addresses.js';
 import { Context, contextsOf } from '../text/context.js';
 
+// These two are classes because V8, once it has seen a literal's objects outlive a collection, makes
+// all the later ones in its old generation, where they would be a third of tagging's garbage.
+
 /** A word that a model can label: `span` is its place in the document, and the rest in its context. */
-export interface Question extends Occurrence {
-  span: Span;
+export class Question implements Occurrence {
+  readonly text: string;
+  readonly start: number;
+  readonly end: number;
+
+  constructor(
+    readonly span: Span,
+    readonly candidates: readonly number[],
+    context: Context,
+  ) {
+    ({ text: this.text, start: this.start, end: this.end } = context.usageOf(span));
+  }
+}
+
+class FoundSpan implements Span {
+  [field: string]: unknown;
+
+  constructor(
+    readonly start: number,
+    readonly end: number,
+  ) {}
 }
 
 /** How a model sees a text: the words that it knows, and how much it reads around them. */
@@ -31,7 +53,7 @@ export function questionsIn(
   for (const sentence of context.sentences) {
     const found = lexicon.found(text, lexicon.segmenter.tokens(text, sentence));
     for (const { start, end, candidates } of outsideAddresses(found, text, sentence))
-      questions.push(questionOn({ start, end }, candidates, context));
+      questions.push(new Question(new FoundSpan(start, end), candidates, context));
   }
   return questions;
 }
@@ -73,7 +95,7 @@ export function* recognisedIn(
       span.lemma,
       span.pos,
     );
-    if (candidates.length > 0) section.push(questionOn(span, candidates, context));
+    if (candidates.length > 0) section.push(new Question(span, candidates, context));
     // One sentence may be given any number of spans.
     if (++looked % (4 * SECTION_QUESTIONS) === 0) yield section.splice(0);
   }
@@ -90,9 +112,4 @@ export async function allOf(
     await pace(signal);
   }
   return questions;
-}
-
-function questionOn(span: Span, candidates: readonly number[], context: Context): Question {
-  const { text, start, end } = context.usageOf(span);
-  return { text, start, end, candidates, span };
 }
