@@ -1,9 +1,9 @@
 // The `encode` rows: MiniLM-L6's vector for every fourth word of a stretch of Wikipedia.
 import { fork } from 'node:child_process';
 import { range, sum } from '../../dist/base/collections.js';
+import { dot, normaliseParts } from '../../dist/base/vectors.js';
 import { batchOf } from '../../dist/models/batch.js';
 import { loadEncoder } from '../../dist/models/checkpoint.js';
-import { dot, normaliseParts } from '../../dist/models/features.js';
 import { segmenter } from '../../dist/text/english/analyser.js';
 import { median, readTexts } from './common.js';
 import { installPeer, prepareOnnxModel } from './peers.js';

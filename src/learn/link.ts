@@ -1,3 +1,4 @@
+import { dot } from '../base/vectors.js';
 import type { Inventory } from '../inventory/inventory.js';
 import {
   glossOf,
@@ -5,7 +6,7 @@ import {
   type TargetSense,
   type TargetWord,
 } from '../inventory/targets.js';
-import { dot, type Features } from '../models/features.js';
+import type { Features } from '../models/features.js';
 import { describe } from '../relatives/definitions.js';
 
 // Cosines between definitions, under a sentence encoder.

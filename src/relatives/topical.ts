@@ -1,11 +1,12 @@
 import { argmax } from '../base/collections.js';
 import { pace, turnIsSpent } from '../base/pacing.js';
 import { topTwo } from '../base/probabilities.js';
+import { dot } from '../base/vectors.js';
 import type { Watch } from '../base/watch.js';
 import type { Vocabulary } from '../corpus/vocabulary.js';
 import type { Inventory } from '../inventory/inventory.js';
 import type { TargetSense, TargetWord } from '../inventory/targets.js';
-import { dot, type Features } from '../models/features.js';
+import type { Features } from '../models/features.js';
 import { type Analyser, keyOf, type Pos } from '../text/analyser.js';
 import { isLongEnough } from '../text/tokens.js';
 import { describe } from './definitions.js';

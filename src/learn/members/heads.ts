@@ -1,10 +1,11 @@
 import { mean, sum } from '../../base/collections.js';
 import { pace, turnIsSpent } from '../../base/pacing.js';
 import { softmax } from '../../base/probabilities.js';
+import { dot } from '../../base/vectors.js';
 import { inStage } from '../../base/watch.js';
 import { BatchBuilder, type Target } from '../../models/batch.js';
 import type { Classifier } from '../../models/classifier.js';
-import { dot, type Features } from '../../models/features.js';
+import type { Features } from '../../models/features.js';
 import type { MemoryTensor } from '../../models/formats/safetensors.js';
 import { filledTensor } from '../../models/tensors.js';
 import type { Usage } from '../../text/analyser.js';

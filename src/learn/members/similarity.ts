@@ -1,7 +1,8 @@
 import { groupBy } from '../../base/collections.js';
 import { pace, turnIsSpent } from '../../base/pacing.js';
+import { addScaled, dot, normaliseParts } from '../../base/vectors.js';
 import { inStage } from '../../base/watch.js';
-import { addScaled, dot, type Features, normaliseParts } from '../../models/features.js';
+import type { Features } from '../../models/features.js';
 import type { Source } from '../../relatives/example.js';
 import { classOf, type Example, type Lesson } from '../lesson.js';
 import { type Head, rowOf, zeroHead } from './heads.js';

@@ -1,7 +1,7 @@
 import { PolysemeError } from '../../base/errors.js';
 import { Random } from '../../base/random.js';
+import { dot } from '../../base/vectors.js';
 import { batchOf } from '../../models/batch.js';
-import { dot } from '../../models/features.js';
 import type { Tensors } from '../../models/formats/safetensors.js';
 import type { Usage } from '../../text/analyser.js';
 import { type Course, type Student, withTensors } from './course.js';

@@ -1,6 +1,6 @@
 import { pace } from '../../base/pacing.js';
 import type { Random } from '../../base/random.js';
-import { addScaled, dot, normaliseParts } from '../../models/features.js';
+import { addScaled, dot, normaliseParts } from '../../base/vectors.js';
 
 const ITERATIONS = 4;
 

@@ -1,11 +1,11 @@
 import { argmax } from '../../base/collections.js';
 import { pace, turnIsSpent } from '../../base/pacing.js';
+import { addScaled, normaliseParts } from '../../base/vectors.js';
 import { inStage } from '../../base/watch.js';
 import type { Synset } from '../../inventory/inventory.js';
 import { batchOf } from '../../models/batch.js';
 import type { AnyEncoder } from '../../models/checkpoint.js';
 import { runInChunks } from '../../models/classifier.js';
-import { addScaled, normaliseParts } from '../../models/features.js';
 import { Network } from '../../models/network.js';
 import { NO_PHRASE } from '../../models/wordnet-lexicon.js';
 import type { Usage } from '../../text/analyser.js';
