@@ -73,3 +73,21 @@ test('worker threads give the index that one thread gives', async (t) => {
   }
   t.deepEqual(await indexed(slowly(), { threads: 3 }), await indexed(documents));
 });
+
+test('a text longer than a batch stays one document', async (t) => {
+  const text = Array(3000).fill('A bank.').join(' '.repeat(1000));
+  const { finds, sentences, documents } = await indexed([{ text }, TWO[1]]);
+  t.deepEqual(sentences, [...Array(3000).fill('A bank.'), '', 'The bank!', '']);
+  t.deepEqual([documents, finds.at(-2).document, finds.at(-1).document], [2, 0, 1]);
+});
+
+test('cancelling stops the threads, with the reason given', async (t) => {
+  const stop = new AbortController();
+  function* endless() {
+    for (;;) yield { text: `A dog.${' '.repeat(2 ** 19)}`.repeat(2) };
+  }
+  const onWords = (words) => words > 2000 && stop.abort(new Error('enough'));
+  await t.throwsAsync(indexed(endless(), { threads: 2, onWords, signal: stop.signal }), {
+    message: 'enough',
+  });
+});

@@ -104,7 +104,11 @@ const LONG_TEXT = Array.from({ length: 6000 }, (_, n) => {
   const isTagged = n >= 1500 && (n < 2200 || n > 4500) && n % 9 === 0;
   return `${isTagged ? documents(3)[n % 2].text : 'Nothing'} is ${'so '.repeat(n % 23)}.${n % 7 ? ' ' : '\n\n'}`;
 }).join('');
-const WITH_LONG = [{ id: 'a b', text: LONG_TEXT, n: 1 }, ...documents(2), { text: LONG_TEXT }];
+const WITH_LONG = [
+  { id: { toString: 'a b' }, text: LONG_TEXT, n: 1 },
+  ...documents(2),
+  { text: LONG_TEXT.replace(/\.\s+/g, '。') },
+];
 
 test('a long document is labelled in parts, with the result of the whole', async (t) => {
   const input = fileWith('in.jsonl', jsonl(WITH_LONG));
@@ -117,11 +121,11 @@ test('a long document is labelled in parts, with the result of the whole', async
 
   const shares = [];
   const onProgress = ({ done, total }) => shares.push(done / total);
-  const summary = await tagFiles(model, fileWith('in.txt', LONG_TEXT), {
+  const summary = await tagFiles(model, fileWith('in.jsonl', jsonl([{ text: '' }, WITH_LONG[0]])), {
     output: '/dev/null',
     onProgress,
   });
-  t.deepEqual(summary, { documents: 1, spans: whole[0].spans.length, rejected: 0 });
+  t.deepEqual(summary, { documents: 2, spans: whole[0].spans.length, rejected: 0 });
   t.true(shares.length > 5 && shares.every((share, i) => share > (shares[i - 1] ?? 0)));
 });
 

@@ -43,10 +43,8 @@ export class Thread<Order, Result> {
     });
     this.worker.on('message', (message: Reply<Result> | typeof READY) => this.receive(message));
     this.worker.on('error', (cause) => {
-      this.isReady = false;
       const message = `A worker thread failed: ${messageOf(cause)}`;
-      const error = new PolysemeError('COMPUTE_FAILED', message, { cause });
-      for (const { reject } of this.pending.values()) reject(error);
+      this.giveUp(new PolysemeError('COMPUTE_FAILED', message, { cause }));
     });
     this.worker.unref();
   }
@@ -63,8 +61,14 @@ export class Thread<Order, Result> {
   }
 
   async close(): Promise<void> {
-    this.isReady = false;
+    this.giveUp(new PolysemeError('CLOSED', 'The worker thread is closed.'));
+    this.worker.removeAllListeners('message');
     await this.worker.terminate();
+  }
+
+  private giveUp(error: PolysemeError): void {
+    this.isReady = false;
+    for (const { reject } of this.pending.values()) reject(error);
   }
 
   private receive(message: Reply<Result> | typeof READY): void {

@@ -10,18 +10,21 @@ interface Piece extends Range {
   span?: TaggedSpan;
 }
 
-/** A document that kept its CoNLL-U lines gets them back, with senses. Any other is tokenised. */
+/**
+ * A document that kept its CoNLL-U lines gets them back, with senses. Any other is tokenised, and
+ * may be a part of a longer one.
+ */
 export function toConllu(
   document: TaggedDocument,
   id: string,
   segmenter: Segmenter,
-  sentencesBefore = 0,
+  { sentencesBefore, isLast } = { sentencesBefore: 0, isLast: true },
 ): string {
   const { text, spans, conllu } = document;
   if (typeof conllu === 'string') return withSenses(conllu, spans, id);
   const sentences = [...sentencesOf(text, inOrder(text, spans, id), segmenter)].map((pieces, i) => {
     const written = oneLine(text.slice(pieces[0]!.start, pieces.at(-1)!.end));
-    const rows = pieces.map((piece, j) => rowOf(text, piece, j + 1));
+    const rows = pieces.map((piece, j) => rowOf(text, piece, j + 1, isLast));
     return `# sent_id = ${id}.s${sentencesBefore + i + 1}\n# text = ${written}\n${rows.join('')}\n`;
   });
   const isOpening = sentencesBefore === 0 && sentences.length > 0;
@@ -57,12 +60,19 @@ function miscOf(attributes: readonly string[]): string {
   return attributes.join('|') || UNSPECIFIED;
 }
 
-function rowOf(text: string, { start, end, span }: Piece, number: number): string {
+function rowOf(
+  text: string,
+  { start, end, span }: Piece,
+  number: number,
+  isLastPart: boolean,
+): string {
+  // The next part begins with a visible character.
+  const touchesNext = end < text.length ? /\S/.test(text[end]!) : !isLastPart;
   const pos = span?.pos?.toUpperCase() ?? '';
   const misc = [
     ...(span?.gold?.length ? [`Gold=${span.gold.map(escaped).join(',')}`] : []),
     ...(span ? senseAttributes(span) : []),
-    ...(/\S/.test(text[end] ?? '') ? ['SpaceAfter=No'] : []),
+    ...(touchesNext ? ['SpaceAfter=No'] : []),
   ];
   const cells = [
     number,

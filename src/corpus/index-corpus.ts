@@ -41,8 +41,8 @@ export async function indexCorpus<T>(
   documents: Texts,
   { lemmaOf, folder, maxWords, onFind, onWords, threads, signal, ...scanning }: IndexSettings<T>,
 ): Promise<CorpusIndex> {
-  const index = { spool: new Spool(folder), vocabulary: new Vocabulary(), documents: 0, words: 0 };
-  await index.spool.add([], new Int32Array()); // an empty corpus has files too
+  const spool = await Spool.create(folder);
+  const index = { spool, vocabulary: new Vocabulary(), documents: 0, words: 0 };
   const idOfKey = new WordMap<number>();
   const idOfWord = (key: string): number | undefined => {
     let id = idOfKey.get(key);
@@ -72,23 +72,24 @@ export async function indexCorpus<T>(
       ids.push(scan.phrasePlaces.has(place) ? index.vocabulary.admit(term) : idOfWord(term));
       if (place % TERMS_A_STEP === 0) await pace(signal);
     }
-    await index.spool.add(...counted(scan, ids, index, maxWords));
+    await addTo(index, scan, ids, maxWords);
     onWords?.(index.words);
     if (index.words >= maxWords && !onFind) break;
   }
   return index;
 }
 
-/** Counts a scan's terms by their `ids`, and gives its sentences and their ids, up to `maxWords`. */
-function counted(
+/** Counts and spools a scan's terms under their `ids`, up to the sentence that reaches `maxWords`. */
+function addTo(
+  index: CorpusIndex,
   { sentences, places }: Scan<unknown>,
   ids: readonly (number | undefined)[],
-  index: CorpusIndex,
   maxWords: number,
-): [sentences: string[], termIds: Int32Array] {
+): Promise<void> {
   const termIds = new Int32Array(places.length);
   let [length, sentenceCount] = [0, 0];
   for (const place of places) {
+    // In the spool, a document's end is an empty sentence.
     const id = place < 0 ? SENTENCE_END : ids[place];
     if (id === undefined) continue;
     termIds[length++] = id;
@@ -100,5 +101,5 @@ function counted(
       index.words++;
     }
   }
-  return [sentences.slice(0, sentenceCount), termIds.subarray(0, length)];
+  return index.spool.add(sentences.slice(0, sentenceCount), termIds.subarray(0, length));
 }

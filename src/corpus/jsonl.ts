@@ -24,7 +24,7 @@ export function toJsonLine(value: object): string {
   return `${toJson(value)}\n`;
 }
 
-function toJson(value: object): string {
+export function toJson(value: object): string {
   try {
     return JSON.stringify(value);
   } catch {

@@ -15,6 +15,12 @@ export interface ScanSettings<T> {
   keepsPunctuation?: boolean;
 }
 
+/** A document, or some sentences of a long one. */
+export interface Stretch {
+  text: string;
+  endsDocument: boolean;
+}
+
 export interface Sighting<T> {
   /** Places in the batch. */
   sentence: number;
@@ -33,11 +39,12 @@ export interface Scan<T> {
   /** The text, as places in `terms`. Each entry of `sentences` ends in SENTENCE_END or DOCUMENT_END. */
   places: Int32Array;
   sightings: Sighting<T>[];
+  /** How many end in it. */
   documents: number;
 }
 
 export async function scan<T>(
-  texts: readonly string[],
+  batch: readonly Stretch[],
   segmenter: Segmenter,
   settings: ScanSettings<T>,
   signal?: AbortSignal,
@@ -47,7 +54,8 @@ export async function scan<T>(
   const numbering = new Numbering(settings.keepsPunctuation);
   const sentences: string[] = [];
   const sightings: Sighting<T>[] = [];
-  for (const [document, text] of texts.entries()) {
+  let document = 0;
+  for (const { text, endsDocument } of batch) {
     for (const { start, end } of segmenter.sentences(text)) {
       const sentence = text.slice(start, end);
       const tokens = segmenter.tokens(sentence);
@@ -57,6 +65,8 @@ export async function scan<T>(
       sentences.push(sentence);
       if (turnIsSpent()) await pace(signal);
     }
+    if (!endsDocument) continue;
+    document++;
     numbering.places.push(DOCUMENT_END);
     sentences.push('');
   }
@@ -67,7 +77,7 @@ export async function scan<T>(
     phrasePlaces: new Set(placesOfPhrases.values()),
     places: new Int32Array(places),
     sightings,
-    documents: texts.length,
+    documents: document,
   };
 }
 

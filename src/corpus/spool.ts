@@ -17,9 +17,15 @@ export class Spool {
   readonly idsPath: string;
   private readonly textPath: string;
 
-  constructor(folder: string) {
+  private constructor(folder: string) {
     this.idsPath = join(folder, 'terms.bin');
     this.textPath = join(folder, 'sentences.txt');
+  }
+
+  static async create(folder: string): Promise<Spool> {
+    const spool = new Spool(folder);
+    await Promise.all([spool.idsPath, spool.textPath].map((path) => append(path, '')));
+    return spool;
   }
 
   /** `termIds` has SENTENCE_END after each sentence's. */

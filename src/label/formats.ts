@@ -2,7 +2,7 @@ import { aligned, WIDE } from '../base/columns.js';
 import { tableLine } from '../base/table.js';
 import { toConllu } from '../corpus/conllu-output.js';
 import type { TaggedDocument, TaggedSpan } from '../corpus/document.js';
-import { contentsOf, DOCUMENT_CLOSING, toJsonLine } from '../corpus/jsonl.js';
+import { contentsOf, DOCUMENT_CLOSING, toJson, toJsonLine } from '../corpus/jsonl.js';
 import type { Part } from '../tag/parts.js';
 import { loadLanguage } from '../text/languages.js';
 
@@ -36,11 +36,18 @@ function shortened(gloss: string): string {
 /** A part gives only its spans, which `JsonJoiner` puts after the document's own fields. */
 function asJsonl(document: TaggedDocument, part?: Part): string {
   if (!part) return toJsonLine(document);
-  for (const span of document.spans) {
-    span.start += part.start;
-    span.end += part.start;
-  }
-  return contentsOf(document.spans) + (part.isLast ? `${DOCUMENT_CLOSING}\n` : '');
+  const spans = document.spans.map((span) => ({
+    ...span,
+    start: part.start + span.start,
+    end: part.start + span.end,
+  }));
+  return contentsOf(spans) + (part.isLast ? `${DOCUMENT_CLOSING}\n` : '');
+}
+
+/** An id may be any JSON value. */
+export function writtenId({ id }: Record<string, unknown>): string | undefined {
+  if (id === undefined || id === null) return undefined;
+  return typeof id === 'object' ? toJson(id) : String(id);
 }
 
 function asTable({ text, spans }: TaggedDocument): string {
@@ -61,16 +68,13 @@ function asTable({ text, spans }: TaggedDocument): string {
 
 const TSV_COLUMNS = ['id', 'start', 'end', 'word', 'lemma', 'pos', 'sense', 'synset', 'confidence'];
 
-function asTsv(
-  { id, text, spans }: TaggedDocument,
-  number: number,
-  extras: Extra[],
-  offset = 0,
-): string {
+function asTsv(document: TaggedDocument, number: number, extras: Extra[], offset = 0): string {
+  const { text, spans } = document;
+  const id = writtenId(document) ?? String(number);
   const lines = spans.map((span) => {
     const { start, end, lemma, pos, sense, synset, confidence } = span;
     const cells = [
-      String(id ?? number),
+      id,
       offset + start,
       offset + end,
       text.slice(start, end),
@@ -98,15 +102,16 @@ const EXTRAS = {
 type Extra = keyof typeof EXTRAS;
 
 /** The formats that other tools read end an id at white space. */
-function withoutSpaces(id: unknown): string {
-  return String(id).replace(/\s+/g, '_');
+function withoutSpaces(id: string): string {
+  return id.replace(/\s+/g, '_');
 }
 
 /** The standard scorer's input. A span with no sense has no line, which lowers only recall. */
 function asKeys({ spans }: TaggedDocument, documentId: string, offset = 0): string {
-  const lines = spans.map(({ id, start, end, sense }) => {
+  const lines = spans.map((span) => {
+    const { start, end, sense } = span;
     if (sense === null) return '';
-    return `${withoutSpaces(id ?? `${documentId}.${offset + start}-${offset + end}`)} ${withoutSpaces(sense)}\n`;
+    return `${withoutSpaces(writtenId(span) ?? `${documentId}.${offset + start}-${offset + end}`)} ${withoutSpaces(sense)}\n`;
   });
   return lines.join('');
 }
@@ -136,14 +141,13 @@ export type Formatter = (document: TaggedDocument, number: number, part?: Part) 
 export async function formatterFor(layout: Layout, language: string): Promise<Formatter> {
   const extras = extrasOf(layout);
   const { segmenter } = await loadLanguage(language);
-  const idOf = ({ id }: TaggedDocument, number: number): string =>
-    withoutSpaces(id ?? `d${number}`);
+  const idOf = (document: TaggedDocument, number: number): string =>
+    withoutSpaces(writtenId(document) ?? `d${number}`);
   const formatters: Record<Format, Formatter> = {
     jsonl: (document, _, part) => asJsonl(document, part),
     table: asTable,
     tsv: (document, number, part) => asTsv(document, number, extras, part?.start),
-    conllu: (document, number, part) =>
-      toConllu(document, idOf(document, number), segmenter, part?.sentencesBefore),
+    conllu: (document, number, part) => toConllu(document, idOf(document, number), segmenter, part),
     keys: (document, number, part) => asKeys(document, idOf(document, number), part?.start),
   };
   return formatters[layout.format];

@@ -59,7 +59,6 @@ export async function* chunksOf(run: Run, cutAfter = 0): AsyncGenerator<Cut, voi
         if (++seen !== shard.first + cutter.taken * shard.step) continue;
         const document = longDocumentOf(record, run);
         if (document) {
-          yield* cutter.flush();
           yield* cutter.inParts(record, document);
           continue;
         }
@@ -100,6 +99,8 @@ class Cutter {
 
   async *inParts(record: InputRecord, document: Document): AsyncGenerator<Cut> {
     const from = this.bytesGivenOut;
+    // The files have been read past the long document, which the records before it have not earned.
+    for (const cut of this.flush()) yield { ...cut, progress: undefined };
     this.add(record);
     const { chunk, end, progress } = this.cut();
     for (const { records, part, opening } of partChunks(record, document, this.run)) {

@@ -1,7 +1,7 @@
 import { sum } from '../base/collections.js';
 import { lengthOf } from '../corpus/record.js';
 import type { Model } from '../tag/model.js';
-import { ReadAhead } from '../tag/read-ahead.js';
+import { charsToKeepBusy, ReadAhead } from '../tag/read-ahead.js';
 import { labelChunk } from './chunk.js';
 import type { Chunk, Labelled, Labeller, LabelSettings } from './labeller.js';
 import { idlestThread } from './threads.js';
@@ -23,7 +23,7 @@ export function labelLocally(
 
 export async function localLabeller(model: Model, settings: LabelSettings): Promise<Labeller> {
   const closing = new AbortController();
-  const readAhead = new ReadAhead(model.placement, model.cores);
+  const readAhead = new ReadAhead(charsToKeepBusy(model));
   return {
     chunkChars: CHUNK_CHARS,
     shareOf: (chars) => readAhead.shareOf(Math.max(CHUNK_CHARS, chars)),

@@ -3,15 +3,18 @@
 import type { Document } from '../corpus/document.js';
 import { documentOpening } from '../corpus/jsonl.js';
 import { documentOf, type InputRecord, lengthOf } from '../corpus/record.js';
+import { writtenId } from './formats.js';
 import type { Chunk, Labelled } from './labeller.js';
 import type { Run } from './run.js';
 
 const LONG_CHARS = 2 ** 16;
 const PART_CHARS = 2 ** 15;
+const BRINGS_SPANS = /"spans"\s*:\s*\[/;
 
 /** The record's document, if it is long and its parts can be labelled apart. */
 export function longDocumentOf(record: InputRecord, { settings }: Run): Document | undefined {
   if (lengthOf(record) <= LONG_CHARS || settings.discourse) return undefined;
+  if ('raw' in record && BRINGS_SPANS.test(record.raw)) return undefined; // spares a parse
   try {
     const document = documentOf(record);
     return document.spans || document.text.length <= LONG_CHARS ? undefined : document;
@@ -28,7 +31,7 @@ export function* partChunks(
 ): Generator<Required<Pick<Chunk, 'records' | 'part'>> & { opening?: string }> {
   const { text } = document;
   // JSONL has the id in its opening, and the other formats write it as text.
-  const id = document.id == null ? undefined : String(document.id);
+  const id = writtenId(document);
   for (const part of model.partsOf(text, PART_CHARS)) {
     const records = [{ file, line, document: { id, text: text.slice(part.start, part.end) } }];
     const hasOpening = part.start === 0 && settings.format === 'jsonl';

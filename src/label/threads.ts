@@ -18,6 +18,7 @@ export interface Order {
 /** Threads stay until their model closes, with their caches warm for the next call. */
 const pools = new WeakMap<Model, ThreadPool<Order, Labelled>>();
 
+/** To be asked once for each chunk. There is none until the input has proved large and one is ready. */
 export function idlestThread(model: Model): Thread<Order, Labelled> | undefined {
   if (!pools.has(model)) pools.set(model, poolFor(model));
   return pools.get(model)!.idlest();

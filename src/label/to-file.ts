@@ -77,7 +77,8 @@ async function resume(run: Run, output: UnfinishedOutput): Promise<AsyncIterable
     settings.onWarning?.(
       'The input files have changed, but not the part that is already labelled.',
     );
-  settings.onWarning?.(`Resuming after ${checkpoint.summary.documents} documents.`);
+  const within = position.offset ? ` and ${position.offset} characters` : '';
+  settings.onWarning?.(`Resuming after ${checkpoint.summary.documents} documents${within}.`);
   await output.resume({ ...checkpoint, origin });
   return cuts;
 }

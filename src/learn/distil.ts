@@ -175,7 +175,7 @@ function withEstimatedPriors(
     ...entry,
     senses: entry.senses.map((sense, i) => ({
       ...sense,
-      prior: priors[i] ?? backgroundFactor * sense.prior,
+      prior: sense.id === null ? backgroundFactor * sense.prior : priors[i]!,
     })),
   };
 }

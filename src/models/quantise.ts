@@ -44,7 +44,7 @@ function roundRow(values: Float32Array, bytes: Int8Array): number {
   return largest / 127;
 }
 
-/** Values `start` to `end` of a tensor in fp32. */
+/** Values `start` to `end` of a tensor, which must be stored in fp32. */
 export async function floatsOf(
   tensor: Tensor,
   start = 0,

@@ -8,7 +8,7 @@ import { validate } from '../base/validate.js';
 import { watchOptions } from '../base/watch.js';
 import { labelLocally } from '../label/local.js';
 import { checkModel, type Model } from '../tag/model.js';
-import { ReadAhead } from '../tag/read-ahead.js';
+import { charsToKeepBusy } from '../tag/read-ahead.js';
 import { Connection, queueSchema } from './connection.js';
 import {
   BEAT_MS,
@@ -50,8 +50,7 @@ export async function worker(model: Model, options: WorkerOptions): Promise<numb
   checkModel(model, 'worker');
   const { queue, signal, onWarning } = validate(workerOptions, options, 'worker');
   const connection = await Connection.open(queue, { onWarning });
-  const { leastChars } = new ReadAhead(model.placement, model.cores);
-  const capacity = CHUNKS_IN_TRANSIT + Math.ceil(leastChars / CHUNK_CHARS);
+  const capacity = CHUNKS_IN_TRANSIT + Math.ceil(charsToKeepBusy(model) / CHUNK_CHARS);
   const member = { id: randomUUID(), model: model.fingerprint, capacity };
   const failure = new AbortController();
   const ended = AbortSignal.any([failure.signal, ...(signal ? [signal] : [])]);

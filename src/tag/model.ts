@@ -19,7 +19,7 @@ import { fold } from '../text/tokens.js';
 import { labelFound, labelGiven } from './annotate.js';
 import { type Criteria, type TagOptions, tagOptions } from './decide.js';
 import { type Part, partsOf } from './parts.js';
-import { ReadAhead } from './read-ahead.js';
+import { charsToKeepBusy, ReadAhead } from './read-ahead.js';
 import { Tagger } from './tagger.js';
 
 export const loadOptions = z.strictObject({
@@ -178,7 +178,7 @@ export class Model {
     }
     const settings = this.check(options);
     let count = 0;
-    const readAhead = new ReadAhead(this.placement, this.cores);
+    const readAhead = new ReadAhead(charsToKeepBusy(this));
     const shareOf = (input: Input): number => {
       const chars = (typeof input === 'string' ? input : input?.text)?.length || 0;
       return Math.max(1 / DOCUMENTS_AT_ONCE, readAhead.shareOf(chars));

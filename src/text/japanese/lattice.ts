@@ -12,7 +12,8 @@ interface Node {
   rival: Node | undefined;
 }
 
-const NO_NODE = -1;
+// The trie's state once no word begins with the bytes so far.
+const DEAD_END = -1;
 // The context before a text's first word and after its last.
 const EDGE = 0;
 
@@ -29,7 +30,7 @@ export class Lattice {
     this.ends[0] = {
       end: 0,
       entries: ipadic.known,
-      entry: NO_NODE,
+      entry: 0,
       rightContext: EDGE,
       cost: 0,
       previous: undefined,
@@ -53,9 +54,9 @@ export class Lattice {
     let isAny = false;
     for (let end = start, state = 0; end < this.text.length; ) {
       state = this.afterCharacter(state, this.text.charCodeAt(end++));
-      if (state === NO_NODE) break;
+      if (state === DEAD_END) break;
       const leaf = this.afterByte(state, 0);
-      if (leaf === NO_NODE) continue;
+      if (leaf === DEAD_END) continue;
       this.add(start, end, known, -trie.base[leaf]! - 1);
       isAny = true;
     }
@@ -115,9 +116,9 @@ export class Lattice {
   }
 
   private afterByte(state: number, byte: number): number {
-    if (state === NO_NODE) return NO_NODE;
+    if (state === DEAD_END) return DEAD_END;
     const { base, check } = this.ipadic.trie;
     const next = base[state]! + byte;
-    return check[next] === state ? next : NO_NODE;
+    return check[next] === state ? next : DEAD_END;
   }
 }
