@@ -8,7 +8,8 @@ const FAILED = 1;
 const WRONG_CALL = 2;
 
 // Where memory is plentiful, V8 lets garbage grow to four times the live heap before it collects.
-setFlagsFromString('--heap-growing-percent=35');
+// Each collection delays the requests in hand, so a service is given more room.
+setFlagsFromString(`--heap-growing-percent=${process.argv[2] === 'serve' ? 150 : 35}`);
 
 // A reader such as `head` that has seen enough is no failure.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {
