@@ -7,7 +7,15 @@ from pathlib import Path
 
 import torch
 import transformers
-from fine_tuning import BERT_SETTINGS, Classifier, collate, now, serve, settings, target_vectors
+from fine_tuning import (
+    BERT_SETTINGS,
+    Classifier,
+    collate,
+    now,
+    serve,
+    settings,
+    target_vectors,
+)
 from safetensors.torch import save_file
 
 folder = Path(settings["folder"])
