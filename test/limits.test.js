@@ -66,7 +66,7 @@ const CASES = {
   ],
   'a gzip bomb of JSONL': [/16 MiB/, () => tag('in.jsonl.gz', gzipBomb('{"text":"', 'a'))],
   'a gzip bomb of JSON': [/16 MiB/, () => tag('in.json.gz', gzipBomb('[{"text":"', 'a'))],
-  'a gzip bomb of CSV': [/64 MiB/, () => tag('in.csv.gz', gzipBomb('id,text\n1,"', 'a'))],
+  'a gzip bomb of CSV': [/50 MiB/, () => tag('in.csv.gz', gzipBomb('id,text\n1,"', 'a'))],
   'a gzip bomb of CoNLL-U': [/16 MiB/, () => tag('in.conllu.gz', gzipBomb('1\t', 'a'))],
   'a gzip bomb of XML': [
     /16 MiB/,

@@ -27,7 +27,8 @@ const NO_SEPARATOR = '\x1f';
 const LINE_BREAK = /\r\n?|\n/g;
 const MAX_TITLE_LINES = 50;
 const MAX_OPENING_CHARS = 2 ** 16;
-const MAX_ROW_BYTES = 2 ** 26;
+// The longest document takes at most 48 MiB of UTF-8.
+const MAX_ROW_BYTES = 50 * 2 ** 20;
 
 /** Removes the differences of case, width and spacing that do not make another column. */
 export function columnKey(name: string): string {
@@ -140,7 +141,7 @@ class TableBody {
     const { code, raw } = (error ?? {}) as { code?: string; raw?: string };
     if (code === 'CSV_QUOTE_NOT_CLOSED') this.addUnclosed(raw!);
     else if (code === 'CSV_MAX_RECORD_SIZE')
-      throw new PolysemeError('TOO_LARGE', `${this.place}: a row of over 64 MiB. Is a quote open?`);
+      throw new PolysemeError('TOO_LARGE', `${this.place}: a row of over 50 MiB. Is a quote open?`);
     else if (error) throw this.fault(messageOf(error));
     return this.rows.splice(0);
   }

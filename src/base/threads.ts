@@ -25,6 +25,10 @@ export function answerOrders<Order, Result>(
   port.postMessage(READY);
 }
 
+function closed(): PolysemeError {
+  return new PolysemeError('CLOSED', 'The worker thread is closed.');
+}
+
 export class Thread<Order, Result> {
   isReady = false;
   private readonly worker: Worker;
@@ -54,6 +58,7 @@ export class Thread<Order, Result> {
   }
 
   ask(order: Order): Promise<Result> {
+    if (!this.isReady) return Promise.reject(closed());
     const id = this.nextId++;
     this.worker.ref();
     this.worker.postMessage({ id, order });
@@ -61,7 +66,7 @@ export class Thread<Order, Result> {
   }
 
   async close(): Promise<void> {
-    this.giveUp(new PolysemeError('CLOSED', 'The worker thread is closed.'));
+    this.giveUp(closed());
     this.worker.removeAllListeners('message');
     await this.worker.terminate();
   }
