@@ -6,8 +6,6 @@ import { scanCorpus, type Texts } from './scan-corpus.js';
 import { Spool } from './spool.js';
 import { Vocabulary, WordMap } from './vocabulary.js';
 
-const TERMS_A_STEP = 64;
-
 export interface CorpusIndex {
   spool: Spool;
   vocabulary: Vocabulary;
@@ -70,7 +68,7 @@ export async function indexCorpus<T>(
     const ids: (number | undefined)[] = [];
     for (const [place, term] of scan.terms.entries()) {
       ids.push(scan.phrasePlaces.has(place) ? index.vocabulary.admit(term) : idOfWord(term));
-      if (place % TERMS_A_STEP === 0) await pace(signal);
+      if (turnIsSpent()) await pace(signal);
     }
     await addTo(index, scan, ids, maxWords);
     onWords?.(index.words);

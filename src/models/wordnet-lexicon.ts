@@ -165,8 +165,10 @@ export class WordNetLexicon extends Lexicon {
   }
 
   private entryOf(token: string): Entry {
-    const known = this.entries.get(token);
-    if (known) return known;
+    return this.entries.remember(token, this.newEntry);
+  }
+
+  private readonly newEntry = (token: string): Entry => {
     const key = detached(token);
     const bases = [{ lemma: key, pos: undefined }, ...this.english.baseForms(key)].map(
       ({ lemma, pos }) => ({ lemma, pos, phrases: this.phrasesFrom(lemma) }),
@@ -175,14 +177,12 @@ export class WordNetLexicon extends Lexicon {
     // WordNet lists a few numerals, but a number is no word to tell apart.
     for (const { lemma, pos } of /[a-z]/.test(key) ? bases : NONE)
       senses.push(...this.sensesOf(lemma, pos));
-    const entry = {
+    return {
       bases,
       candidates: senses.length > 0 ? this.oneOfEachSynset(senses).concat(NO_WORD) : NONE,
       isContentOnlyInCapitals: NEVER_CONTENT.has(key),
     };
-    this.entries.set(key, entry);
-    return entry;
-  }
+  };
 
   /** The network cannot tell synonyms apart, so the one for which the sense is commoner stands for all. */
   private oneOfEachSynset(senses: readonly number[]): number[] {

@@ -90,7 +90,7 @@ export interface Passage extends Range, Surroundings {
 }
 
 /** Each sentence of a text, with its neighbours. */
-export function* passagesOf(text: string, segmenter: Segmenter): Generator<Passage> {
+function* passagesOf(text: string, segmenter: Segmenter): Generator<Passage> {
   let last: Passage | undefined;
   for (const { start, end } of segmenter.sentences(text)) {
     const sentence = text.slice(start, end);

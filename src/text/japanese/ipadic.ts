@@ -1,5 +1,5 @@
 // IPADIC, as the kuromoji package has it compiled. The tables are searched where they lie:
-// kuromoji's own reader takes four times the memory, and its analyser is many times slower.
+// kuromoji's own reader takes over twice the memory, and its analyser five times as long.
 import { readFile } from 'node:fs/promises';
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
