@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import test from 'ava';
 import { evaluate, load } from '../dist/index.js';
 import { batchOf } from '../dist/models/batch.js';
-import { Subwords } from '../dist/models/subwords.js';
+import { Subwords } from '../dist/models/subwords/subwords.js';
 import { dataTest, fileWith, jsonl, parseJsonl, polyseme } from './support/index.js';
 
 const model = await load(undefined, { device: 'cpu' });

@@ -23,7 +23,7 @@ import { readTorchFile } from '../dist/models/formats/torch-file.js';
 import { readVectors } from '../dist/models/formats/vector-file.js';
 import { Network } from '../dist/models/network.js';
 import { placeInference } from '../dist/models/placement.js';
-import { Subwords } from '../dist/models/subwords.js';
+import { Subwords } from '../dist/models/subwords/subwords.js';
 import { plainSegmenter } from '../dist/text/plain.js';
 import { fileWith, folderWith, freshPath, SEED } from './support/index.js';
 import {

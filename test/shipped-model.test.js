@@ -2,12 +2,9 @@ import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { Writable } from 'node:stream';
 import test from 'ava';
-import fc from 'fast-check';
-import { Tokenizer } from 'tokenizers';
 import { shippedModelPath } from '../dist/base/paths.js';
 import { evaluate, load, tagFiles } from '../dist/index.js';
 import { idlestThread } from '../dist/label/threads.js';
-import { Subwords } from '../dist/models/subwords.js';
 import {
   collect,
   dataTest,
@@ -142,33 +139,6 @@ test('worker threads write the same bytes', async (t) => {
   t.is(await outputOf(threaded), expected);
   await threaded.close();
   t.is((await model.tag('A dog.')).spans.length, 1);
-});
-
-test("text is split as the tokenizer's own library splits it", async (t) => {
-  const subwords = await Subwords.read(join(shippedModelPath, 'tokenizer.json'));
-  const library = Tokenizer.fromString(
-    JSON.stringify({
-      ...JSON.parse(subwords.definition),
-      added_tokens: [],
-      padding: null,
-      truncation: null,
-    }),
-  );
-  const piece = fc.oneof(
-    fc.string(),
-    fc.string({ unit: fc.constantFrom(...'éİΣς–—…«жЁ語한≠ß\u00ad\u200b\u0007\u00a0\ufffd') }),
-    fc.constantFrom(' ', '\n', 'Unbelievably', 'café', '##s', 'x'.repeat(101)),
-  );
-  const property = fc.asyncProperty(fc.array(piece), async (pieces) => {
-    const text = pieces.join('');
-    const [{ ids, starts, ends }] = await subwords.tokenise([text]);
-    const expected = await library.encode(text, null, { addSpecialTokens: false });
-    t.deepEqual(
-      [ids, starts.map((start, i) => [start, ends[i]])],
-      [expected.getIds(), expected.getOffsets()],
-    );
-  });
-  await fc.assert(property, { seed: 1, numRuns: 300 });
 });
 
 dataTest('scores on SemEval-2007 as its card says', async (t) => {

@@ -1,22 +1,23 @@
 // Worker threads that answer orders. All that crosses between threads is plain data.
 import { parentPort, Worker } from 'node:worker_threads';
 import { type ErrorCode, messageOf, PolysemeError } from './errors.js';
+import { unlessAborted } from './watch.js';
 
 const READY = 'ready';
 
 /** An error loses its class between threads, so its fields are sent. */
 type Reply<Result> = { id: number } & ({ result: Result } | { code: ErrorCode; message: string });
 
-/** What a worker's script calls, once it is ready. `bufferOf` names the one to move, not copy. */
+/** What a worker's script calls, once it is ready. `buffersOf` names those to move, not copy. */
 export function answerOrders<Order, Result>(
-  answer: (order: Order) => Promise<Result>,
-  bufferOf: (result: Result) => ArrayBufferLike,
+  answer: (order: Order) => Result | Promise<Result>,
+  buffersOf: (result: Result) => ArrayBufferLike[] = () => [],
 ): void {
   const port = parentPort!;
   port.on('message', async ({ id, order }: { id: number; order: Order }) => {
     try {
       const result = await answer(order);
-      port.postMessage({ id, result } satisfies Reply<Result>, [bufferOf(result) as ArrayBuffer]);
+      port.postMessage({ id, result } satisfies Reply<Result>, buffersOf(result) as ArrayBuffer[]);
     } catch (error) {
       const code = error instanceof PolysemeError ? error.code : 'COMPUTE_FAILED';
       port.postMessage({ id, code, message: messageOf(error) } satisfies Reply<Result>);
@@ -25,10 +26,7 @@ export function answerOrders<Order, Result>(
   port.postMessage(READY);
 }
 
-function closed(): PolysemeError {
-  return new PolysemeError('CLOSED', 'The worker thread is closed.');
-}
-
+/** It keeps the program alive only while it has an order. */
 export class Thread<Order, Result> {
   isReady = false;
   private readonly worker: Worker;
@@ -37,11 +35,14 @@ export class Thread<Order, Result> {
     { resolve(result: Result): void; reject(error: unknown): void }
   >();
   private nextId = 0;
+  private failure?: PolysemeError;
 
-  constructor(script: URL, workerData: unknown) {
+  constructor(script: URL, workerData?: unknown) {
     this.worker = new Worker(script, {
       workerData,
       execArgv: [], // a flag such as --input-type would stop it from starting
+      stdout: true, // keeps what a library may print off the terminal
+      stderr: true,
       // Most of its objects live for one order, and die young if they are given the room.
       resourceLimits: { maxYoungGenerationSizeMb: 96 },
     });
@@ -57,22 +58,27 @@ export class Thread<Order, Result> {
     return this.pending.size;
   }
 
-  ask(order: Order): Promise<Result> {
-    if (!this.isReady) return Promise.reject(closed());
+  /** An order that is cancelled fails at once, though the thread may still carry it out. */
+  ask(order: Order, signal?: AbortSignal): Promise<Result> {
+    if (this.failure) return Promise.reject(this.failure);
     const id = this.nextId++;
-    this.worker.ref();
     this.worker.postMessage({ id, order });
-    return new Promise((resolve, reject) => this.pending.set(id, { resolve, reject }));
+    this.worker.ref();
+    const result = new Promise<Result>((resolve, reject) =>
+      this.pending.set(id, { resolve, reject }),
+    );
+    return unlessAborted(result, signal);
   }
 
   async close(): Promise<void> {
-    this.giveUp(closed());
+    this.giveUp(new PolysemeError('CLOSED', 'The worker thread is closed.'));
     this.worker.removeAllListeners('message');
     await this.worker.terminate();
   }
 
   private giveUp(error: PolysemeError): void {
     this.isReady = false;
+    this.failure ??= error;
     for (const { reject } of this.pending.values()) reject(error);
   }
 
@@ -86,6 +92,20 @@ export class Thread<Order, Result> {
     if (this.pending.size === 0) this.worker.unref();
     if ('result' in message) resolve(message.result);
     else reject(new PolysemeError(message.code, message.message));
+  }
+}
+
+/** Starts a thread for one order. All the memory that the order took goes with the thread. */
+export async function askOnce<Result>(
+  script: URL,
+  order: unknown,
+  signal?: AbortSignal,
+): Promise<Result> {
+  const thread = new Thread<unknown, Result>(script);
+  try {
+    return await thread.ask(order, signal);
+  } finally {
+    await thread.close();
   }
 }
 

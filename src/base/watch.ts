@@ -31,3 +31,14 @@ export function inStage({ onProgress, ...watch }: Watch, stage: string): Watch {
 export function shareDone(stage: string, share: number): Progress {
   return { stage, done: 100 * share, total: 100, unit: '%' };
 }
+
+/** Stops waiting for work that cannot itself be cancelled. */
+export function unlessAborted<T>(work: Promise<T>, signal?: AbortSignal): Promise<T> {
+  if (!signal) return work;
+  return new Promise((resolve, reject) => {
+    const giveUp = (): void => reject(signal.reason);
+    if (signal.aborted) giveUp();
+    signal.addEventListener('abort', giveUp);
+    work.then(resolve, reject).finally(() => signal.removeEventListener('abort', giveUp));
+  });
+}

@@ -1,6 +1,6 @@
-// Answers each message with a Parquet file's next rows, and at its end with nothing.
+// Answers each order with a Parquet file's next rows, and at its end with nothing.
 import { isUtf8 } from 'node:buffer';
-import { parentPort, workerData } from 'node:worker_threads';
+import { workerData } from 'node:worker_threads';
 import {
   asyncBufferFromFile,
   type Compressors,
@@ -9,6 +9,7 @@ import {
   parquetReadObjects,
 } from 'hyparquet';
 import { compressors } from 'hyparquet-compressors';
+import { answerOrders } from '../base/threads.js';
 import { toJsonLine } from './jsonl.js';
 
 export interface Rows {
@@ -76,4 +77,4 @@ async function* batchesOf(path: string): AsyncGenerator<Rows> {
 }
 
 const batches = batchesOf(workerData);
-parentPort!.on('message', async () => parentPort!.postMessage((await batches.next()).value));
+answerOrders(async () => (await batches.next()).value);

@@ -1,8 +1,7 @@
-import { once } from 'node:events';
 import { stat } from 'node:fs/promises';
-import { Worker } from 'node:worker_threads';
 import { messageOf, onFile, PolysemeError } from '../base/errors.js';
 import { STANDARD_INPUT } from '../base/files.js';
+import { Thread } from '../base/threads.js';
 import type { Rows } from './parquet-worker.js';
 import { type InputRecord, jsonRecord } from './record.js';
 import type { Source } from './source.js';
@@ -14,18 +13,9 @@ export async function* readParquet(source: Source): AsyncGenerator<InputRecord[]
     const message = `${name}: Parquet is read from its end, so it must be a file. Name it as one.`;
     throw new PolysemeError('BAD_INPUT', message);
   }
-  // The program's own flags, such as --input-type, may not suit a worker.
-  const worker = new Worker(new URL('./parquet-worker.js', import.meta.url), {
-    workerData: path,
-    execArgv: [],
-  });
-  const next = async (): Promise<Rows | undefined> => {
-    worker.ref();
-    worker.postMessage('next');
-    const [rows] = await once(worker, 'message', { signal: watch.signal });
-    worker.unref(); // a reader that is left half-way must not keep the program alive
-    return rows;
-  };
+  const script = new URL('./parquet-worker.js', import.meta.url);
+  const thread = new Thread<void, Rows | undefined>(script, path);
+  const next = (): Promise<Rows | undefined> => thread.ask(undefined, watch.signal);
   let row = 0;
   try {
     for (let rows = await next(); rows; rows = await next()) {
@@ -37,6 +27,6 @@ export async function* readParquet(source: Source): AsyncGenerator<InputRecord[]
     const message = `${name}: damaged or not a Parquet file (${messageOf(cause)}).`;
     throw new PolysemeError('BAD_INPUT', message, { cause });
   } finally {
-    await worker.terminate();
+    await thread.close();
   }
 }

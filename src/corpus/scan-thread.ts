@@ -8,5 +8,5 @@ const settings: ScanSettings<unknown> = workerData;
 const { segmenter } = await loadLanguage(settings.language);
 answerOrders(
   (batch: Stretch[]) => scan(batch, segmenter, settings),
-  ({ places }) => places.buffer,
+  ({ places }) => [places.buffer],
 );

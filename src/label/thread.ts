@@ -13,5 +13,5 @@ if (model.fingerprint !== fingerprint) throw new Error('The model has changed.')
 
 answerOrders(
   ({ chunk, settings }: Order) => labelChunk(model, chunk, settings),
-  ({ output }) => output.buffer,
+  ({ output }) => [output.buffer],
 );

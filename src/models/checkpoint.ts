@@ -9,7 +9,7 @@ import type { BilstmConfig, TransformerConfig } from './addon.js';
 import { readSafetensors, type Tensors } from './formats/safetensors.js';
 import { readTorchFile } from './formats/torch-file.js';
 import { TOKENIZER_SETTINGS, wordPieceDefinition } from './formats/wordpiece.js';
-import { Subwords } from './subwords.js';
+import { Subwords } from './subwords/subwords.js';
 import type { Tokeniser } from './tokeniser.js';
 
 /** A transformer, unless `Config` says otherwise, with the tokenizer that it was trained with. */

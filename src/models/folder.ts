@@ -11,7 +11,7 @@ import type { AnyEncoder } from './checkpoint.js';
 import { damaged, readSafetensors, writeSafetensors } from './formats/safetensors.js';
 import { FORMAT_VERSION, type Manifest, manifestSchema } from './manifest.js';
 import { quantised } from './quantise.js';
-import { Subwords } from './subwords.js';
+import { Subwords } from './subwords/subwords.js';
 import { WholeWords } from './whole-words.js';
 
 const MANIFEST_FILE = 'manifest.json';

@@ -1,10 +1,9 @@
-import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { Worker } from 'node:worker_threads';
-import { messageOf, onFile, PolysemeError } from '../../base/errors.js';
+import { messageOf, onFile } from '../../base/errors.js';
 import { readText } from '../../base/files.js';
+import { askOnce } from '../../base/threads.js';
 import type { Watch } from '../../base/watch.js';
 import { shareDone } from '../../base/watch.js';
 import type { Segmenter, Token, Usage } from '../../text/analyser.js';
@@ -19,7 +18,6 @@ import {
 import { type ElmoOptions, parseElmoOptions } from './options.js';
 import type { PublishedElmo } from './published.js';
 import { spell } from './words.js';
-import type { Answer } from './worker.js';
 
 export interface Elmo {
   config: ElmoConfig;
@@ -88,22 +86,11 @@ async function readSaved(folder: string): Promise<Omit<Elmo, 'width'>> {
 /** Unzipping and HDF5 are synchronous, and WebAssembly's memory is freed only with its thread. */
 async function readInWorker(path: string, { signal, onProgress }: Watch): Promise<PublishedElmo> {
   onProgress?.(shareDone('Reading ELMo', 0));
-  const worker = new Worker(new URL('./worker.js', import.meta.url), {
-    workerData: path,
-    execArgv: [], // a flag such as --input-type would stop it from starting
-    stdout: true, // keeps what HDF5 may print off the terminal
-    stderr: true,
+  const script = new URL('./worker.js', import.meta.url);
+  const model = await askOnce<PublishedElmo>(script, path, signal).catch((error) => {
+    if (error?.code !== 'COMPUTE_FAILED') throw error;
+    throw damaged(path, `cannot read the model (${messageOf(error)})`);
   });
-  let answer: Answer;
-  try {
-    [answer] = await once(worker, 'message', { signal });
-  } catch (cause) {
-    signal?.throwIfAborted();
-    throw damaged(path, `cannot read the model (${messageOf(cause)})`);
-  } finally {
-    await worker.on('error', () => {}).terminate();
-  }
-  if ('code' in answer) throw new PolysemeError(answer.code, answer.message);
   onProgress?.(shareDone('Reading ELMo', 1));
-  return answer;
+  return model;
 }

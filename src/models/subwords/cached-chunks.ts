@@ -1,7 +1,7 @@
 import type { Encoding, Tokenizer } from 'tokenizers';
-import { getOrCreate } from '../base/collections.js';
-import { Recent } from '../base/recent.js';
-import type { Tokenised } from './tokeniser.js';
+import { getOrCreate } from '../../base/collections.js';
+import { Recent } from '../../base/recent.js';
+import type { Tokenised } from '../tokeniser.js';
 import { plainlyTyped } from './typography.js';
 
 const CACHED_CHUNKS = 60_000;
