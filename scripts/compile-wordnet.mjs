@@ -45,15 +45,10 @@ function append(map, key, value) {
   map.set(key, [...(map.get(key) ?? []), value]);
 }
 
+/** Rows with one key keep their order. */
 function writeTable(name, rows) {
-  writeFileSync(
-    `lexicon/${name}`,
-    `${rows
-      .map((row) => row.join('\t'))
-      .sort()
-      .join('\n')}\n`,
-    'latin1',
-  );
+  const sorted = rows.toSorted(([a], [b]) => (a < b ? -1 : Number(a > b)));
+  writeFileSync(`lexicon/${name}`, sorted.map((row) => `${row.join('\t')}\n`).join(''), 'latin1');
 }
 
 // offset file type lemmaCount (lemma id)… linkCount (symbol offset type words)… | gloss; "example"
@@ -82,23 +77,21 @@ function synsetRow(line) {
 
 // lemma%position offset senseNumber count
 function senseRows(placeOfSynset) {
-  const byLemma = new Map();
-  for (const line of archived('index.sense')) {
+  const rows = archived('index.sense').map((line) => {
     const [lemma, position, offset, number, count] = line.split(/[% ]/);
     const letter = LETTER_OF_KEY_TYPE[position[0]];
+    const synset = synsetId(offset, letter);
     const order = 'nvar'.indexOf(letter) * 1000 + Number(number);
-    append(byLemma, lemma, {
-      order,
-      entry: `${position}=${synsetId(offset, letter)}=${count}=${placeOfSynset.get(synsetId(offset, letter))}`,
+    return { order, row: [lemma, position, synset, placeOfSynset.get(synset), number, count] };
+  });
+  const seen = new Map();
+  return rows
+    .sort((a, b) => a.order - b.order)
+    .map(({ row }) => {
+      const earlier = seen.get(row[0]) ?? 0;
+      seen.set(row[0], earlier + 1);
+      return [...row, earlier];
     });
-  }
-  return [...byLemma].map(([lemma, senses]) => [
-    lemma,
-    senses
-      .sort((a, b) => a.order - b.order)
-      .map(({ entry }) => entry)
-      .join(' '),
-  ]);
 }
 
 // form lemma…

@@ -84,7 +84,7 @@ async function developmentTrials(folder) {
     heldOut,
     semEval,
     trials: [...heldOut.trials, ...semEval.trials],
-    classes: withoutOwnCounts(heldOut.trials, lexicon.classes),
+    recounted: withoutOwnCounts(heldOut.trials, lexicon),
   };
 }
 
@@ -113,15 +113,15 @@ async function trainModel(name) {
     onWarning: log,
   });
   await model.close();
-  const { trials, classes, semEval } = await developmentTrials(at(name));
-  const calibration = await calibrate(at(name), trials, classes);
+  const { trials, recounted, semEval } = await developmentTrials(at(name));
+  const calibration = await calibrate(at(name), trials, recounted);
   log(
     name,
     calibration,
     'development',
-    scoreOf([{ trials, calibration }], classes),
+    scoreOf([{ trials, calibration }], recounted),
     'SemEval-2007',
-    scoreOf([{ ...semEval, calibration }], lexicon.classes),
+    scoreOf([{ ...semEval, calibration }], lexicon),
   );
 }
 
@@ -135,8 +135,8 @@ const STAGES = {
       const teachers = [];
       for (const name of ['definition-teacher', 'context-teacher'])
         teachers.push(await trialsOf(at(name), at(file), lexicon));
-      const alone = teachers.map((teacher) => scoreOf([teacher], lexicon.classes));
-      log(file, 'each teacher', alone, 'their mean', scoreOf(teachers, lexicon.classes));
+      const alone = teachers.map((teacher) => scoreOf([teacher], lexicon));
+      log(file, 'each teacher', alone, 'their mean', scoreOf(teachers, lexicon));
     }
   },
   async install() {
@@ -148,15 +148,15 @@ const STAGES = {
       training.encoder = MODELS.student.encoder;
     });
     // There, leaning away from common senses costs 0.2 overall and gains 2.6 on the others.
-    const { heldOut, semEval, trials, classes } = await developmentTrials(shippedModelPath);
+    const { heldOut, semEval, trials, recounted } = await developmentTrials(shippedModelPath);
     // Users' texts are not SemCor's, so the small SemEval set counts as much as the held-out one.
     const repeats = Math.round(heldOut.trials.length / semEval.trials.length);
     const balanced = [...heldOut.trials, ...Array(repeats).fill(semEval.trials).flat()];
-    const calibration = await calibrate(shippedModelPath, balanced, classes, {
+    const calibration = await calibrate(shippedModelPath, balanced, recounted, {
       rankWeight: 0,
       countWeight: -0.2,
     });
-    log(calibration, 'development', scoreOf([{ trials, calibration }], classes));
+    log(calibration, 'development', scoreOf([{ trials, calibration }], recounted));
   },
 };
 

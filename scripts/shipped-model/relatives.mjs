@@ -14,7 +14,7 @@ export async function* relativeExamples(paragraphs, lexicon, english) {
       const senses = lemmas
         .filter((lemma) => /^[a-z]{3,}$/.test(lemma) && !examples.join().includes(lemma))
         .flatMap((lemma) => {
-          const all = lexicon.candidatesOfSpan(lemma, lemma, pos).map((i) => lexicon.classes[i]);
+          const all = lexicon.candidatesOfSpan(lemma, lemma, pos).map((i) => lexicon.classAt(i));
           return all.length > 1
             ? all.filter((sense) => sense.row === row && sense.count === 0)
             : [];
@@ -33,7 +33,7 @@ export async function* relativeExamples(paragraphs, lexicon, english) {
       for (const occurrence of questionsIn(paragraph, context, lexicon)) {
         const [relative, ...others] = occurrence.candidates
           .filter((i) => lexicon.isListed(i))
-          .map((i) => lexicon.classes[i]);
+          .map((i) => lexicon.classAt(i));
         // A phrase of another part of speech than a noun's is too often there by chance.
         const isSafe = relative.pos === 'NOUN' ? /^[a-z][a-z ]{3,}$/ : /^[a-z]{4,}$/;
         if (others.length > 0 || !isSafe.test(wordOf(occurrence))) continue;

@@ -1,7 +1,7 @@
 // Scores models, alone or averaged, and sets their calibration on the development data.
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { argmax, mean } from '../../dist/base/collections.js';
+import { argmax, getOrCreate, mean } from '../../dist/base/collections.js';
 import { fitCalibration, fitTemperature } from '../../dist/ensemble/calibration.js';
 import { readDocuments } from '../../dist/index.js';
 import { calibrated } from '../../dist/models/classifier.js';
@@ -24,7 +24,7 @@ export async function trialsOf(folder, files, lexicon) {
   await tagger.close();
   const trials = questions.map(({ span, candidates }, i) => {
     const isRight = candidates.map((candidate) =>
-      span.gold.includes(lexicon.classes[candidate].id),
+      span.gold.includes(lexicon.classAt(candidate).id),
     );
     return { candidates, probabilities: answers[i], isRight, answer: isRight.indexOf(true) };
   });
@@ -32,10 +32,10 @@ export async function trialsOf(folder, files, lexicon) {
 }
 
 /** F1 of the models' mean: on all instances, and on those whose answer is not the first sense. */
-export function scoreOf(models, classes) {
+export function scoreOf(models, lexicon) {
   const outcomes = models[0].trials.map(({ isRight }, i) => {
     const opinions = models.map(({ trials, calibration }) =>
-      calibrated(trials[i], classes, calibration),
+      calibrated(trials[i], lexicon, calibration),
     );
     return {
       isRare: !isRight[0],
@@ -51,29 +51,28 @@ export function scoreOf(models, classes) {
  * WordNet's counts and its order of senses come from SemCor, held-out texts included, so they would
  * seem to predict those too well. This takes the instances themselves out of both.
  */
-export function withoutOwnCounts(trials, classes) {
-  const reduced = classes.map((sense) => ({ ...sense }));
-  for (const { candidates, answer } of trials) {
-    const sense = reduced[candidates[answer]];
-    if (sense) sense.count = Math.max(0, sense.count - 1);
+export function withoutOwnCounts(trials, lexicon) {
+  const reduced = new Map();
+  const classAt = (i) => getOrCreate(reduced, i, () => ({ ...lexicon.classAt(i) }));
+  for (const { candidates, answer } of trials.filter((trial) => trial.answer >= 0)) {
+    const sense = classAt(candidates[answer]);
+    sense.count = Math.max(0, sense.count - 1);
   }
   for (const { candidates } of trials) {
-    const order = candidates
-      .map((i) => reduced[i])
-      .sort((a, b) => b.count - a.count || a.row - b.row);
+    const order = candidates.map(classAt).sort((a, b) => b.count - a.count || a.row - b.row);
     for (const [i, sense] of order.entries()) sense.rank = i + 1;
   }
-  return reduced;
+  return { classAt };
 }
 
 /** Fits all three settings or, given the weights of rank and count, the temperature alone. */
-export async function calibrate(folder, trials, classes, weights) {
+export async function calibrate(folder, trials, lexicon, weights) {
   const known = trials.filter(({ answer }) => answer >= 0);
-  let calibration = await fitCalibration(known, { classes });
+  let calibration = await fitCalibration(known, lexicon);
   if (weights) {
     const leaning = { temperature: 1, ...weights };
     const temperature = fitTemperature(
-      known.map((trial) => ({ ...trial, probabilities: calibrated(trial, classes, leaning) })),
+      known.map((trial) => ({ ...trial, probabilities: calibrated(trial, lexicon, leaning) })),
     );
     calibration = {
       temperature,

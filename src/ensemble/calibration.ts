@@ -51,7 +51,7 @@ export function fitTemperature(trials: readonly Trial[]): number {
 /** As `fitTemperature`, and with enough trials also how much a sense's rank and count should say. */
 export async function fitCalibration(
   trials: readonly Trial[],
-  { classes }: Lexicon,
+  lexicon: Pick<Lexicon, 'classAt'>,
   signal?: AbortSignal,
 ): Promise<Calibration> {
   let best: Calibration = { temperature: 1, rankWeight: 0, countWeight: 0 };
@@ -59,7 +59,7 @@ export async function fitCalibration(
     return { ...best, temperature: fitTemperature(trials) };
   const sample = trials.filter((_, i) => i % Math.ceil(trials.length / MOST_TRIALS) === 0);
   const loss = (calibration: Calibration): number =>
-    brierScore(sample, (trial) => calibrated(trial, classes, calibration));
+    brierScore(sample, (trial) => calibrated(trial, lexicon, calibration));
 
   // One setting at a time, in ever finer steps.
   let lowest = loss(best);

@@ -1,7 +1,7 @@
 const TAB = 9;
 const NEWLINE = 10;
 
-/** Sorted ASCII lines of `key<TAB>value`, searched where they lie: opening one parses nothing. */
+/** ASCII lines of a key and values, parted by tabs and sorted by key. They are searched where they lie: opening one parses nothing. */
 export class SortedTable {
   /** Where each line starts, and then where the last one ends. */
   private readonly starts: Int32Array;
@@ -26,24 +26,36 @@ export class SortedTable {
     return keys;
   }
 
-  /** The keys from `first` up to, but not including, `end`. */
-  keysBetween(first: string, end: string): string[] {
-    const keys: string[] = [];
-    for (
-      let line = this.linesBefore(first);
-      line < this.lineCount && this.compare(this.starts[line]!, end) < 0;
-      line++
-    )
-      keys.push(this.keyAt(this.starts[line]!));
-    return keys;
+  /** The numbers of the lines whose keys run from `first` up to, but not including, `end`. */
+  linesBetween(first: string, end: string): number[] {
+    return this.linesWhile(first, (start) => this.compare(start, end) < 0);
   }
 
-  get(key: string): string | undefined {
-    const line = this.linesBefore(key);
-    const start = this.starts[line]!;
-    if (line === this.lineCount || this.compare(start, key) !== 0 || key.includes('\t'))
-      return undefined;
-    return this.bytes.toString('latin1', start + key.length + 1, this.starts[line + 1]! - 1);
+  linesWith(key: string): number[] {
+    if (key.includes('\t')) return [];
+    return this.linesWhile(key, (start) => this.compare(start, key) === 0);
+  }
+
+  keyOf(line: number): string {
+    return this.keyAt(this.starts[line]!);
+  }
+
+  /** The key, and then the values. */
+  fieldsOf(line: number): string[] {
+    return this.bytes
+      .toString('latin1', this.starts[line]!, this.starts[line + 1]! - 1)
+      .split('\t');
+  }
+
+  private linesWhile(first: string, fits: (start: number) => boolean): number[] {
+    const lines: number[] = [];
+    for (
+      let line = this.linesBefore(first);
+      line < this.lineCount && fits(this.starts[line]!);
+      line++
+    )
+      lines.push(line);
+    return lines;
   }
 
   /** How many lines have a key that sorts before this one. */

@@ -1,5 +1,5 @@
 import { readFile } from 'node:fs/promises';
-import { unique } from '../base/collections.js';
+import { range, unique } from '../base/collections.js';
 import { onFile } from '../base/errors.js';
 import { lexiconPath } from '../base/paths.js';
 import type { Pos } from '../text/analyser.js';
@@ -8,6 +8,15 @@ import { type Inventory, type Sense, type Synset, synsetsOf } from './inventory.
 import { SortedTable } from './sorted-table.js';
 
 const POS_OF_LETTER: Record<string, Pos> = { n: 'NOUN', v: 'VERB', a: 'ADJ', r: 'ADV' };
+
+export interface NumberedSense extends Required<Sense> {
+  /** Among the lemma's senses of that part of speech, from 1. */
+  rank: number;
+  /** That of its synset among `synsetIds`. */
+  place: number;
+  /** The number of the lemma's first sense. */
+  first: number;
+}
 
 /** Princeton WordNet 3.0, from the tables that scripts/compile-wordnet.mjs writes. */
 export class WordNet implements Inventory {
@@ -20,27 +29,43 @@ export class WordNet implements Inventory {
     private readonly synsetTable: SortedTable,
   ) {}
 
-  /** `place` is that of the synset among `synsetIds`. */
-  senses(lemma: string): (Required<Sense> & { place: number })[] {
-    const key = fold(lemma).trim().replace(/\s+/g, '_');
-    return list(this.senseTable.get(key)).map((entry) => {
-      const [position, synset, count, place] = entry.split('=') as [string, string, string, string];
-      return {
-        id: `${key}%${position}`,
-        synset,
-        pos: posOf(synset),
-        count: Number(count),
-        place: Number(place),
-      };
-    });
+  senses(lemma: string): NumberedSense[] {
+    return this.senseNumbers(lemma).map((number) => this.sense(number));
   }
 
-  /** The lemmas that go on after this word with a space or a punctuation mark. */
-  phrasesFrom(word: string): string[] {
+  /** Each sense has a number under `senseCount`, and a lemma's numbers follow one another. */
+  senseNumbers(lemma: string): number[] {
+    return this.senseTable.linesWith(fold(lemma).trim().replace(/\s+/g, '_'));
+  }
+
+  sense(number: number): NumberedSense {
+    const [key, position, synset = '', place, rank, count, earlier] =
+      this.senseTable.fieldsOf(number);
+    return {
+      id: `${key}%${position}`,
+      synset,
+      pos: posOf(synset),
+      count: Number(count),
+      rank: Number(rank),
+      place: Number(place),
+      first: number - Number(earlier),
+    };
+  }
+
+  lemmaOf(senseNumber: number): string {
+    return this.senseTable.keyOf(senseNumber).replaceAll('_', ' ');
+  }
+
+  /** The first sense of each lemma that goes on after this word with a space or a punctuation mark. */
+  phrasesFrom(word: string): number[] {
     // Those marks all sort before the letters.
     return this.senseTable
-      .keysBetween(`${word}'`, `${word}a`)
-      .map((key) => key.replaceAll('_', ' '));
+      .linesBetween(`${word}'`, `${word}a`)
+      .filter((line) => this.sense(line).first === line);
+  }
+
+  get senseCount(): number {
+    return this.senseTable.lineCount;
   }
 
   get synsetCount(): number {
@@ -49,7 +74,7 @@ export class WordNet implements Inventory {
 
   /** In ASCII order. */
   synsetIds(): string[] {
-    return this.synsetTable.keysBetween('', '~');
+    return range(this.synsetCount).map((line) => this.synsetTable.keyOf(line));
   }
 
   namesWith(word: string): string[] {
@@ -65,9 +90,10 @@ export class WordNet implements Inventory {
 
   synset(givenId: string): Synset | undefined {
     const id = givenId.toLowerCase().replace(/-s$/, '-a'); // satellites are adjectives
-    const fields = this.synsetTable.get(id)?.split('\t');
-    if (!fields) return undefined;
-    const [supersense, lemmas, hypernyms, hyponyms, related, gloss = '', ...examples] = fields;
+    const [line] = this.synsetTable.linesWith(id);
+    if (line === undefined) return undefined;
+    const [, supersense, lemmas, hypernyms, hyponyms, related, gloss = '', ...examples] =
+      this.synsetTable.fieldsOf(line);
     return {
       id,
       pos: posOf(id),

@@ -59,9 +59,8 @@ export class BatchBuilder {
     columns.targetStarts.push(start);
     columns.targetEnds.push(end);
     columns.targetOffsets[columns.targetOffsets.length - 1]!++;
-    const rows = this.lexicon?.rows;
     for (const candidate of candidates)
-      columns.candidates.push(rows ? rows[candidate]! : candidate);
+      columns.candidates.push(this.lexicon?.rowOf(candidate) ?? candidate);
     columns.candidateOffsets.push(columns.candidates.length);
     if (!label) return;
     for (let i = 0; i < label.length; i++) columns.labels.push(label[i]!);

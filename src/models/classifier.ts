@@ -61,20 +61,30 @@ export function leaning(
   return Math.log(prior) - rankWeight * Math.log(rank) + countWeight * Math.log(count + 1);
 }
 
+/** Works out each class's leaning when it is first needed. */
+function leaningsIn(lexicon: Lexicon, calibration: Calibration): (senseClass: number) => number {
+  const known = new Float64Array(lexicon.classCount).fill(Number.NaN);
+  return (senseClass) => {
+    if (Number.isNaN(known[senseClass]))
+      known[senseClass] = leaning(lexicon.classAt(senseClass), calibration);
+    return known[senseClass]!;
+  };
+}
+
 /** The probabilities that a model goes by, from its network's own. */
 export function calibrated(
   {
     candidates,
     probabilities,
   }: { candidates: readonly number[]; probabilities: readonly number[] },
-  classes: readonly SenseClass[],
+  lexicon: Pick<Lexicon, 'classAt'>,
   calibration: Calibration,
 ): number[] {
   return softmax(
     candidates.map(
       (senseClass, i) =>
         Math.log(probabilities[i]!) / calibration.temperature +
-        leaning(classes[senseClass]!, calibration),
+        leaning(lexicon.classAt(senseClass), calibration),
     ),
   );
 }
@@ -88,16 +98,13 @@ export function networkClassifier(
 ): Classifier {
   const toBatch = (chunk: Occurrence[]): Promise<Batch> => batchOf(encoder, chunk, lexicon);
   const temperature = calibration?.temperature ?? 1;
-  const leanings: number[] = [];
+  const leaningOf = lexicon && calibration ? leaningsIn(lexicon, calibration) : () => 0;
   const read = (values: Float32Array, chunk: Occurrence[]): number[][] => {
-    // A lexicon may number more classes as it meets more words.
-    while (lexicon && calibration && leanings.length < lexicon.classes.length)
-      leanings.push(leaning(lexicon.classes[leanings.length]!, calibration));
     let next = 0;
     return chunk.map(({ candidates }) => {
       const scores = new Array<number>(candidates.length);
       for (let i = 0; i < scores.length; i++)
-        scores[i] = values[next++]! / temperature + (leanings[candidates[i]!] ?? 0);
+        scores[i] = values[next++]! / temperature + leaningOf(candidates[i]!);
       return softmax(scores);
     });
   };

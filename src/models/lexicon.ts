@@ -1,12 +1,11 @@
 import { sum } from '../base/collections.js';
 import { normalised } from '../base/probabilities.js';
 import type { Pos, Range, Segmenter, Token } from '../text/analyser.js';
-import { fold } from '../text/tokens.js';
 
 /** A use whose background share is above this fits no listed sense. */
 export const NULL_ABOVE = 0.5;
 
-/** One sense of one word. Its place in `Lexicon.classes` is the number that candidates hold. */
+/** One sense of one word. Candidates hold its number, which `Lexicon.classAt` takes. */
 export interface SenseClass {
   /** Null for a background sense: a use that fits none of the listed ones. */
   id: string | null;
@@ -38,12 +37,7 @@ export interface Found extends Range {
 
 /** A model's words and senses: numbers them as classes, and finds the words in text. */
 export abstract class Lexicon {
-  abstract readonly classes: readonly SenseClass[];
-  /** By class, kept apart from `classes` because tagging reads them for every candidate. */
-  readonly rows: number[] = [];
-  /** The lemma, folded. */
-  readonly keys: string[] = [];
-  private readonly listed: boolean[] = [];
+  abstract readonly classCount: number;
   abstract readonly rowCount: number;
   /**
    * True where the lexicon proposes every word and phrase that it can, overlaps too, and leaves it
@@ -57,7 +51,10 @@ export abstract class Lexicon {
   abstract found(text: string, tokens: readonly Token[]): Found[];
   /** The candidates of a span that someone else found. None if the model does not know the word. */
   abstract candidatesOfSpan(surface: string, lemma?: string | null, pos?: string | null): number[];
+  abstract classAt(senseClass: number): SenseClass;
   abstract classesOf(word: number): readonly number[];
+  /** The lemma is folded. */
+  abstract classesOfLemma(lemma: string): readonly number[];
   protected abstract describe(senseClass: number): SenseDetails;
 
   /** A copy, which the caller may change. */
@@ -67,16 +64,13 @@ export abstract class Lexicon {
     return supersense ? Object.assign(details, { supersense }) : details;
   }
 
-  isListed(senseClass: number): boolean {
-    return this.listed[senseClass]!;
+  // Tagging asks these two about every candidate, so a lexicon may have a quicker way.
+  rowOf(senseClass: number): number {
+    return this.classAt(senseClass).row;
   }
 
-  /** To be called with each class, in order. */
-  protected numbered<T extends SenseClass>(senseClass: T): T {
-    this.rows.push(senseClass.row);
-    this.keys.push(fold(senseClass.lemma));
-    this.listed.push(senseClass.id !== null);
-    return senseClass;
+  isListed(senseClass: number): boolean {
+    return this.classAt(senseClass).id !== null;
   }
 
   /** The same probabilities, given that the sense is a listed one. */
@@ -94,7 +88,7 @@ export abstract class Lexicon {
   /** Multiplies by each class's prior. */
   withPriors(candidates: readonly number[], probabilities: readonly number[]): number[] {
     return normalised(
-      probabilities.map((probability, i) => probability * this.classes[candidates[i]!]!.prior),
+      probabilities.map((probability, i) => probability * this.classAt(candidates[i]!).prior),
     );
   }
 }

@@ -18,6 +18,7 @@ export class SenseTable extends Lexicon {
   readonly rowCount: number;
   private readonly classesByWord: number[][] = [];
   private readonly wordsByKey: Map<string, number[]>;
+  private classesByLemma?: Map<string, number[]>;
   readonly matcher: Matcher<Reading>;
 
   constructor(
@@ -32,7 +33,7 @@ export class SenseTable extends Lexicon {
       for (const { row = this.classes.length, count = 0, ...sense } of senses) {
         if (sense.id !== null) ranks.set(sense.pos, (ranks.get(sense.pos) ?? 0) + 1);
         const rank = sense.id === null ? 1 : ranks.get(sense.pos)!;
-        this.classes.push(this.numbered({ ...sense, word, lemma, row, rank, count }));
+        this.classes.push({ ...sense, word, lemma, row, rank, count });
       }
       for (const [pos, spellings] of Object.entries(forms)) {
         const reading = { word, pos: pos as Pos };
@@ -43,8 +44,21 @@ export class SenseTable extends Lexicon {
     this.wordsByKey = groupBy(words.keys(), (word) => keyOf(segmenter, words[word]!.lemma));
   }
 
+  get classCount(): number {
+    return this.classes.length;
+  }
+
+  classAt(senseClass: number): SenseClass {
+    return this.classes[senseClass]!;
+  }
+
   classesOf(word: number): readonly number[] {
     return this.classesByWord[word]!;
+  }
+
+  classesOfLemma(lemma: string): readonly number[] {
+    this.classesByLemma ??= groupBy(this.classes.keys(), (i) => fold(this.classes[i]!.lemma));
+    return this.classesByLemma.get(lemma) ?? [];
   }
 
   protected describe(senseClass: number): SenseDetails {

@@ -1,4 +1,5 @@
 import { detached, getOrCreate } from '../base/collections.js';
+import { NOWHERE } from '../base/flat-trie.js';
 import { Recent } from '../base/recent.js';
 import { lemmasAround } from '../inventory/inventory.js';
 import { loadWordNet, type WordNet } from '../inventory/wordnet.js';
@@ -7,30 +8,26 @@ import { type English, loadAnalyser } from '../text/english/analyser.js';
 import { areApart } from '../text/sentences.js';
 import { fold, isCapitalAt } from '../text/tokens.js';
 import { type Found, Lexicon, type SenseClass, type SenseDetails } from './lexicon.js';
+import { WordNetPhrases } from './wordnet-phrases.js';
 
-/** The two background classes, which are also the head's first rows. Each synset has a row after them. */
+/** The two background classes, which are also the head's first rows. The senses and synsets follow them. */
 const NO_WORD = 0;
 export const NO_PHRASE = 1;
-const BACKGROUND_ROWS = 2;
+const BACKGROUNDS = 2;
 
 // WordNet knows these only as abbreviations and the like: inch, helium, Oregon. In capitals they may be.
 const NEVER_CONTENT = new Set('a an as at he his i in it its me or us who'.split(' '));
-const CACHED_KEYS = 40_000;
+const CACHED_KEYS = 20_000;
+const CACHED_CLASSES = 2 ** 14;
 const CACHED_DESCRIPTIONS = 10_000;
 const NONE: readonly never[] = [];
-
-/** A trie of the phrases that start with one word. */
-interface PhraseNode {
-  next?: Map<string, PhraseNode>;
-  lemmas: readonly string[];
-}
 
 /** A token's key itself, of any part of speech, or a lemma that it may be an inflection of. */
 interface Base {
   lemma: string;
   pos: Pos | undefined;
-  /** The second words of the phrases that start with it. */
-  phrases: Map<string, PhraseNode> | undefined;
+  /** Where the phrases that start with it go on from; see `WordNetPhrases`. */
+  phraseNode: number;
 }
 
 /** All that a token can be, whatever its context. */
@@ -40,35 +37,31 @@ interface Entry {
   isContentOnlyInCapitals: boolean;
 }
 
-/** Every word and phrase of WordNet. A word is looked up when first met, so opening parses nothing. */
+/**
+ * Every word and phrase of WordNet. Opening it parses nothing, and it keeps only what was used
+ * lately, as V8 lets a heap grow to several times what is live.
+ */
 export class WordNetLexicon extends Lexicon {
   readonly proposes = true;
+  readonly classCount: number;
   readonly rowCount: number;
-  readonly classes: SenseClass[] = [NO_WORD, NO_PHRASE].map((row) =>
-    this.numbered({
-      id: null,
-      pos: 'NOUN',
-      synset: undefined,
-      lemma: '',
-      word: -1,
-      row,
-      prior: 1,
-      rank: 1,
-      count: 0,
-    }),
-  );
-  private readonly classesByWord: number[][] = [];
-  private readonly wordOfLemma = new Map<string, number>();
-  private readonly phrasesByFirstWord = new Map<string, Base['phrases']>();
+  /** By class; 0 until it is asked for. */
+  private readonly rows: Int32Array;
+  private readonly phrases: WordNetPhrases;
   private readonly entries = new Recent<Entry>(CACHED_KEYS);
   private readonly descriptions = new Recent<SenseDetails>(CACHED_DESCRIPTIONS);
+  /** A class has one place here, which it shares with others. */
+  private readonly recentClasses = new Array<SenseClass & { number: number }>(CACHED_CLASSES);
 
   private constructor(
     readonly wordNet: WordNet,
     private readonly english: English,
   ) {
     super(english);
-    this.rowCount = BACKGROUND_ROWS + wordNet.synsetCount;
+    this.classCount = BACKGROUNDS + wordNet.senseCount;
+    this.rowCount = BACKGROUNDS + wordNet.synsetCount;
+    this.rows = new Int32Array(this.classCount);
+    this.phrases = new WordNetPhrases(wordNet, english);
   }
 
   static async open(): Promise<WordNetLexicon> {
@@ -77,7 +70,7 @@ export class WordNetLexicon extends Lexicon {
 
   /** By row. */
   synsetIds(): (string | undefined)[] {
-    return [...Array(BACKGROUND_ROWS).fill(undefined), ...this.wordNet.synsetIds()];
+    return [...Array(BACKGROUNDS).fill(undefined), ...this.wordNet.synsetIds()];
   }
 
   found(text: string, tokens: readonly Token[]): Found[] {
@@ -86,7 +79,7 @@ export class WordNetLexicon extends Lexicon {
     for (let first = 0; first < tokens.length; first++) {
       const { start, end, key } = tokens[first]!;
       const { bases, candidates, isContentOnlyInCapitals } = entries[first]!;
-      if (opensPhrase(bases, entries[first + 1]?.bases ?? NONE))
+      if (this.opensPhrase(bases, entries[first + 1]?.bases ?? NONE))
         found.push(...this.phrasesAt(first, text, tokens, entries));
       if (candidates.length === 0 || key.length === 1) continue;
       if (!isContentOnlyInCapitals || isCapitalAt(text, end - 1))
@@ -106,16 +99,36 @@ export class WordNetLexicon extends Lexicon {
     const senses = named.length > 0 ? named : this.readingsOf((lemma || surface).slice(0, 1000));
     const wantedPos = pos && normalisePos(pos);
     return senses.filter(
-      (i) => this.isListed(i) && (!wantedPos || this.classes[i]!.pos === wantedPos),
+      (i) => this.isListed(i) && (!wantedPos || this.classAt(i).pos === wantedPos),
     );
   }
 
+  classAt(number: number): SenseClass {
+    const place = number % CACHED_CLASSES;
+    if (this.recentClasses[place]?.number !== number)
+      this.recentClasses[place] = this.readClass(number);
+    return this.recentClasses[place]!;
+  }
+
   classesOf(word: number): readonly number[] {
-    return this.classesByWord[word]!;
+    return this.sensesOf(this.classAt(word).lemma);
+  }
+
+  classesOfLemma(lemma: string): readonly number[] {
+    return this.sensesOf(lemma);
+  }
+
+  override rowOf(senseClass: number): number {
+    this.rows[senseClass] ||= this.classAt(senseClass).row;
+    return this.rows[senseClass]!;
+  }
+
+  override isListed(senseClass: number): boolean {
+    return senseClass >= BACKGROUNDS;
   }
 
   protected describe(senseClass: number): SenseDetails {
-    const { id, lemma, synset: synsetId } = this.classes[senseClass]!;
+    const { id, lemma, synset: synsetId } = this.classAt(senseClass);
     return this.descriptions.remember(id!, () => {
       const synset = this.wordNet.synset(synsetId!)!;
       const { gloss, supersense } = synset;
@@ -132,6 +145,16 @@ export class WordNetLexicon extends Lexicon {
     return longest?.end === tokens.at(-1)!.end ? longest.candidates : [];
   }
 
+  /** Few pairs of words do, and this is far cheaper than following each to its end. */
+  private opensPhrase(first: readonly Base[], second: readonly Base[]): boolean {
+    for (const { phraseNode } of first) {
+      if (phraseNode === NOWHERE) continue;
+      for (const { lemma } of second)
+        if (this.phrases.through(phraseNode, lemma) !== NOWHERE) return true;
+    }
+    return false;
+  }
+
   /** Longest first. One word of a phrase may be inflected, and that fixes its part of speech. */
   private phrasesAt(
     first: number,
@@ -140,20 +163,20 @@ export class WordNetLexicon extends Lexicon {
     entries: readonly Entry[],
   ): Found[] {
     const sensesByLast = new Map<number, number[]>();
-    const follow = (nodes: Base['phrases'], last: number, pos?: Pos): void => {
-      for (const base of (nodes && entries[last]?.bases) ?? NONE) {
-        const node = pos && base.pos ? undefined : nodes!.get(base.lemma);
-        if (!node || areApart(text, tokens[last - 1]!, tokens[last]!)) continue;
-        for (const lemma of node.lemmas) {
+    const follow = (from: number, last: number, pos?: Pos): void => {
+      for (const base of (from !== NOWHERE && entries[last]?.bases) || NONE) {
+        const node = pos && base.pos ? NOWHERE : this.phrases.through(from, base.lemma);
+        if (node === NOWHERE || areApart(text, tokens[last - 1]!, tokens[last]!)) continue;
+        for (const lemma of this.phrases.lemmasAt(node)) {
           // A possessive is in no token, but "the bank's note" is no bank note.
           const written = text.slice(tokens[first]!.start, tokens[last]!.end);
           if (fold(written).includes("'") && !lemma.includes("'")) continue;
           getOrCreate(sensesByLast, last, () => []).push(...this.sensesOf(lemma, pos ?? base.pos));
         }
-        follow(node.next, last + 1, pos ?? base.pos);
+        follow(this.phrases.gapAfter(node), last + 1, pos ?? base.pos);
       }
     };
-    for (const { phrases, pos } of entries[first]!.bases) follow(phrases, first + 1, pos);
+    for (const { phraseNode, pos } of entries[first]!.bases) follow(phraseNode, first + 1, pos);
     return [...sensesByLast]
       .filter(([, senses]) => senses.length > 0)
       .sort(([a], [b]) => b - a)
@@ -171,7 +194,7 @@ export class WordNetLexicon extends Lexicon {
   private readonly newEntry = (token: string): Entry => {
     const key = detached(token);
     const bases = [{ lemma: key, pos: undefined }, ...this.english.baseForms(key)].map(
-      ({ lemma, pos }) => ({ lemma, pos, phrases: this.phrasesFrom(lemma) }),
+      ({ lemma, pos }) => ({ lemma, pos, phraseNode: this.phrases.start(lemma) }),
     );
     const senses: number[] = [];
     // WordNet lists a few numerals, but a number is no word to tell apart.
@@ -188,62 +211,46 @@ export class WordNetLexicon extends Lexicon {
   private oneOfEachSynset(senses: readonly number[]): number[] {
     const byRow = new Map<number, number>();
     for (const sense of senses) {
-      const { row, count } = this.classes[sense]!;
-      if (count > (this.classes[byRow.get(row) ?? -1]?.count ?? -1)) byRow.set(row, sense);
+      const { row, count } = this.classAt(sense);
+      if (!byRow.has(row) || count > this.classAt(byRow.get(row)!).count) byRow.set(row, sense);
     }
     return [...byRow.values()];
   }
 
   private sensesOf(lemma: string, pos?: Pos): readonly number[] {
-    const word = this.wordOfLemma.get(lemma) ?? this.addWord(lemma);
-    const senses = word === undefined ? [] : this.classesByWord[word]!;
-    return pos ? senses.filter((i) => this.classes[i]!.pos === pos) : senses;
+    const senses = this.wordNet.senseNumbers(lemma).map((number) => BACKGROUNDS + number);
+    return pos ? senses.filter((i) => this.classAt(i).pos === pos) : senses;
   }
 
-  private addWord(given: string): number | undefined {
-    const senses = this.wordNet.senses(given);
-    if (senses.length === 0) return undefined;
-    const [lemma, word] = [detached(given), this.classesByWord.length];
-    let rank = 0;
-    const classes = senses.map(({ id, pos, synset, count, place }, i) => {
-      rank = pos === senses[i - 1]?.pos ? rank + 1 : 1;
-      const row = BACKGROUND_ROWS + place;
-      return (
-        this.classes.push(
-          this.numbered({ id, pos, synset, lemma, word, row, prior: 1, rank, count }),
-        ) - 1
-      );
-    });
-    this.classesByWord.push(classes);
-    this.wordOfLemma.set(lemma, word);
-    return word;
-  }
-
-  private phrasesFrom(firstWord: string): Base['phrases'] {
-    const known = this.phrasesByFirstWord.get(firstWord);
-    if (known) return known;
-    const root: PhraseNode = { lemmas: NONE };
-    for (const lemma of this.wordNet.phrasesFrom(firstWord)) {
-      const keys = /^[a-z -]+$/.test(lemma)
-        ? lemma.split(/[ -]/)
-        : this.segmenter.tokens(lemma).map(({ key }) => key);
-      if (keys.length < 2 || keys[0] !== firstWord) continue;
-      let node = root;
-      for (const key of keys.slice(1)) {
-        node.next ??= new Map();
-        node = getOrCreate(node.next, key, () => ({ lemmas: NONE }));
-      }
-      node.lemmas = node.lemmas.concat(lemma); // `push` would reserve room for sixteen more
+  /** A word's number is that of its first class. */
+  private readClass(number: number): SenseClass & { number: number } {
+    if (number < BACKGROUNDS) {
+      return {
+        number,
+        id: null,
+        pos: 'NOUN',
+        synset: undefined,
+        lemma: '',
+        word: -1,
+        row: number,
+        prior: 1,
+        rank: 1,
+        count: 0,
+      };
     }
-    if (root.next) this.phrasesByFirstWord.set(firstWord, root.next);
-    return root.next;
+    const { id, pos, synset, place, rank, count, first } = this.wordNet.sense(number - BACKGROUNDS);
+    const lemma = this.wordNet.lemmaOf(number - BACKGROUNDS);
+    return {
+      number,
+      id,
+      pos,
+      synset,
+      lemma,
+      word: BACKGROUNDS + first,
+      row: BACKGROUNDS + place,
+      prior: 1,
+      rank,
+      count,
+    };
   }
-}
-
-/** Few pairs of words do, and this is far cheaper than following the trie. */
-function opensPhrase(first: readonly Base[], second: readonly Base[]): boolean {
-  for (const { phrases } of first) {
-    if (phrases) for (const { lemma } of second) if (phrases.has(lemma)) return true;
-  }
-  return false;
 }

@@ -65,9 +65,9 @@ async function answer(
   take: (label: TaggedSpan, span: Span) => void,
 ): Promise<void> {
   const { lexicon } = tagger;
-  const { only, discourse, signal } = settings;
-  const isWanted = ({ candidates }: Question): boolean =>
-    candidates.some((i) => only!.has(lexicon.keys[i]!));
+  const { discourse, signal } = settings;
+  const only = settings.only?.get(lexicon);
+  const isWanted = ({ candidates }: Question): boolean => candidates.some((i) => only!.has(i));
   const decideOn = async (section: Question[]): Promise<Decision[]> => {
     const questions = only ? section.filter(isWanted) : section;
     const answers = await tagger.classify(questions, { signal });

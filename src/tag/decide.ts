@@ -22,8 +22,10 @@ export const tagOptions = z.strictObject({
 });
 export type TagOptions = z.input<typeof tagOptions>;
 export type TagSettings = z.output<typeof tagOptions>;
-/** With `only` as the lexicons' keys. */
-export type Criteria = Omit<TagSettings, 'only'> & { only?: ReadonlySet<string> };
+/** With `only` as each lexicon's classes. */
+export type Criteria = Omit<TagSettings, 'only'> & {
+  only?: ReadonlyMap<Lexicon, ReadonlySet<number>>;
+};
 
 export interface Decision extends Vote {
   span: Span;
@@ -41,6 +43,7 @@ export function decide(
   areGiven: boolean,
 ): Decision[] {
   const mayTurnDown = lexicon.proposes && !areGiven;
+  const wanted = only?.get(lexicon);
   const decisions: Decision[] = [];
   let takenUpTo = 0;
   for (let i = 0; i < questions.length; i++) {
@@ -50,7 +53,7 @@ export function decide(
       if (decision.background > NULL_ABOVE) continue;
       takenUpTo = decision.span.end;
       // A spelling may be a form of several lemmas, of which only some are wanted.
-      if (only && !only.has(lexicon.keys[decision.candidates[decision.choice]!]!)) continue;
+      if (wanted && !wanted.has(decision.candidates[decision.choice]!)) continue;
     }
     decisions.push(decision);
   }
@@ -92,12 +95,12 @@ export async function followDiscourse(
   const listed = decisions.filter(({ background }) => background <= NULL_ABOVE);
   for (const group of groupBy(
     listed,
-    ({ candidates, choice }) => lexicon.classes[candidates[choice]!]!.word,
+    ({ candidates, choice }) => lexicon.classAt(candidates[choice]!).word,
   ).values()) {
     await pace(signal);
     const winner = discourseWinner(group);
     if (winner === undefined) continue;
-    const classes = lexicon.classesOf(lexicon.classes[winner]!.word);
+    const classes = lexicon.classesOf(lexicon.classAt(winner).word);
     const means = new Map(
       classes.map((senseClass) => [senseClass, meanProbability(group, senseClass)]),
     );
@@ -117,7 +120,7 @@ export function toSpan(
   { top, details, minConfidence }: Criteria,
   isGiven: boolean,
 ): TaggedSpan {
-  const { id, lemma, pos, synset } = lexicon.classes[candidates[choice]!]!;
+  const { id, lemma, pos, synset } = lexicon.classAt(candidates[choice]!);
   const confidence = probabilities[choice]!;
   const isNull = background > NULL_ABOVE || confidence < minConfidence;
   const { start, end } = span;
@@ -139,7 +142,7 @@ export function toSpan(
   if (top) {
     tagged.candidates = candidates
       .flatMap((senseClass, i) => {
-        const sense = lexicon.classes[senseClass]!.id;
+        const sense = lexicon.classAt(senseClass).id;
         return sense === null ? [] : [{ sense, confidence: rounded(probabilities[i]!) }];
       })
       .sort((a, b) => b.confidence - a.confidence)

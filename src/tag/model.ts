@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import { resolve } from 'node:path';
 import pLimit from 'p-limit';
 import { z } from 'zod';
+import { unique } from '../base/collections.js';
 import { PolysemeError } from '../base/errors.js';
 import { pace, turnIsSpent } from '../base/pacing.js';
 import { packageVersion, shippedModelPath } from '../base/paths.js';
@@ -10,7 +11,7 @@ import { validate } from '../base/validate.js';
 import { checkDocument, type Document, type TaggedDocument } from '../corpus/document.js';
 import { pathsSchema } from '../corpus/read.js';
 import type { Placement } from '../models/addon.js';
-import type { SenseDetails } from '../models/lexicon.js';
+import type { Lexicon, SenseDetails } from '../models/lexicon.js';
 import type { Manifest, WordEntry } from '../models/manifest.js';
 import { computeOptions, placeInference, precisionSchema } from '../models/placement.js';
 import { SenseTable } from '../models/sense-table.js';
@@ -143,7 +144,7 @@ export class Model {
   listed(lemma: string, pos?: string | null): ListedSense[] {
     for (const { lexicon } of this.taggers) {
       const senses = lexicon.candidatesOfSpan(lemma, lemma, pos).flatMap((i) => {
-        const { id, lemma, pos, synset } = lexicon.classes[i]!;
+        const { id, lemma, pos, synset } = lexicon.classAt(i);
         return id === null ? [] : [{ id, lemma, pos, synset, details: () => lexicon.details(i) }];
       });
       if (senses.length > 0) return senses;
@@ -215,12 +216,16 @@ export class Model {
 
   private check(options: TagOptions): Criteria {
     const settings = validate(tagOptions, options, 'tag');
-    const only = settings.only?.flatMap((word) => {
+    const lemmas = settings.only?.flatMap((word) => {
       const senses = this.listed(word);
       if (senses.length > 0) return senses.map(({ lemma }) => fold(lemma));
       throw new PolysemeError('UNKNOWN_WORD', `only: the model does not know "${word.trim()}".`);
     });
-    return { ...settings, only: only && new Set(only) };
+    const classesIn = (lexicon: Lexicon): Set<number> =>
+      new Set(unique(lemmas!).flatMap((lemma) => lexicon.classesOfLemma(lemma)));
+    const only =
+      lemmas && new Map(this.taggers.map(({ lexicon }) => [lexicon, classesIn(lexicon)]));
+    return { ...settings, only };
   }
 
   private async start(input: Input, settings: Criteria, place: string): Promise<TaggedDocument> {

@@ -21,7 +21,7 @@ export async function givenExamples(
   const labelled = (spans ?? []).filter((span) => labelsOf(span).length > 0);
   const questions = await allOf(recognisedIn(text, labelled, course), course.watch.signal);
   return questions.flatMap(({ span, ...occurrence }) => {
-    const senses = occurrence.candidates.map((i) => course.lexicon.classes[i]!);
+    const senses = occurrence.candidates.map((i) => course.lexicon.classAt(i));
     const placeOf = (label: string): number =>
       isNoSense(label) ? senses.findIndex(({ id }) => id === null) : senseNamed(label, senses);
     const right = labelsOf(span).map(placeOf);
@@ -57,13 +57,13 @@ export async function trainingExamples(
 function widened<T extends Example>(
   example: T,
   candidates: readonly number[] | undefined,
-  { classes }: Lexicon,
+  lexicon: Lexicon,
 ): T {
   if (!candidates) return example;
   const rows = example.candidates
     .filter((_, i) => example.label[i]! > 0)
-    .map((i) => classes[i]!.row);
-  const label = candidates.map((i) => Number(rows.includes(classes[i]!.row)));
+    .map((i) => lexicon.rowOf(i));
+  const label = candidates.map((i) => Number(rows.includes(lexicon.rowOf(i))));
   return sum(label) > 0 ? { ...example, candidates, label: normalised(label) } : example;
 }
 
@@ -103,12 +103,10 @@ export async function dictionaryExamples({ lexicon, glossary, watch }: Course): 
       );
       const labelled = questions.map(({ span, ...occurrence }) => ({
         ...occurrence,
-        label: normalised(
-          occurrence.candidates.map((i) => Number(lexicon.classes[i]!.row === row)),
-        ),
+        label: normalised(occurrence.candidates.map((i) => Number(lexicon.rowOf(i) === row))),
       }));
       const example = labelled.find(({ candidates }) =>
-        candidates.some((i) => lexicon.classes[i]!.row === row),
+        candidates.some((i) => lexicon.rowOf(i) === row),
       );
       if (example) examples.push(example);
     }

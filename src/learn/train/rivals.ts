@@ -15,7 +15,6 @@ export async function withRivals(
 ): Promise<readonly Example[]> {
   if (count === 0) return examples;
   const random = new Random(workshop.seed);
-  const rowOf = (sense: number): number => lexicon.classes[sense]!.row;
   const answers = examples
     .map(({ candidates, label }) => candidates[argmax(label)]!)
     .filter((sense) => lexicon.isListed(sense));
@@ -24,11 +23,11 @@ export async function withRivals(
   for (const example of examples) {
     const candidates = [...example.candidates];
     const label = [...example.label];
-    const rows = new Set(candidates.map(rowOf));
+    const rows = new Set(candidates.map((sense) => lexicon.rowOf(sense)));
     for (let draw = 0; draw < count; draw++) {
       const rival = random.pick(answers);
-      if (rival === undefined || rows.has(rowOf(rival))) continue;
-      rows.add(rowOf(rival));
+      if (rival === undefined || rows.has(lexicon.rowOf(rival))) continue;
+      rows.add(lexicon.rowOf(rival));
       candidates.push(rival);
       label.push(0);
     }

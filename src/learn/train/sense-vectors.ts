@@ -7,6 +7,7 @@ import { batchOf } from '../../models/batch.js';
 import type { AnyEncoder } from '../../models/checkpoint.js';
 import { runInChunks } from '../../models/classifier.js';
 import { Network } from '../../models/network.js';
+import { SenseTable } from '../../models/sense-table.js';
 import { NO_PHRASE } from '../../models/wordnet-lexicon.js';
 import type { Usage } from '../../text/analyser.js';
 import { type Head, rowOf, zeroHead } from '../members/heads.js';
@@ -21,7 +22,9 @@ const NEIGHBOURS_WEIGHT = 0.4;
 
 /** By row: a line that says what the sense is, with all of it as the target. */
 export async function definitionsOf({ glossary, lexicon, watch }: Course): Promise<Usage[]> {
-  const classOfRow = new Map(lexicon.classes.map((sense) => [sense.row, sense]));
+  // A sense with no synset is one of the user's own, and its label stands for a definition.
+  const listed = lexicon instanceof SenseTable ? lexicon.classes : [];
+  const classOfRow = new Map(listed.map((sense) => [sense.row, sense]));
   const define = ({ pos, lemmas, gloss, hypernyms: [parent] }: Synset): string => {
     const kind = parent && glossary.synset(parent)?.lemmas[0];
     return `${pos.toLowerCase()} ${lemmas.slice(0, 3).join(', ')}${kind ? ` (${kind})` : ''}: ${gloss}`;
@@ -96,7 +99,7 @@ export async function senseVectors(
   for (const vector of encoded) normaliseParts(vector, 1);
   const examplesOfRow = definitions.map((): Float32Array[] => []);
   for (const [i, { candidates, label }] of examples.entries())
-    examplesOfRow[lexicon.classes[candidates[argmax(label)]!]!.row]!.push(
+    examplesOfRow[lexicon.rowOf(candidates[argmax(label)]!)]!.push(
       encoded[definitions.length + i]!,
     );
 

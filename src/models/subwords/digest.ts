@@ -1,9 +1,9 @@
 import { z } from 'zod';
 import { messageOf } from '../../base/errors.js';
+import { FlatTrie } from '../../base/flat-trie.js';
 import { parseJson } from '../../base/validate.js';
 import { damaged } from '../formats/safetensors.js';
 import { checkTokenizer } from '../formats/tokenizer-file.js';
-import { Pieces } from './pieces.js';
 
 /** A tokenizer.json, checked and made ready for use. It is plain data, so that a thread can make it. */
 export interface Digest {
@@ -14,7 +14,7 @@ export interface Digest {
 
 export interface WordPieceTables {
   kind: 'wordpiece';
-  /** See `Pieces`. */
+  /** See `FlatTrie`. */
   slots: Int32Array;
   unknown: number;
   longestWord: number;
@@ -105,7 +105,7 @@ function wordPieceTables(definition: unknown): WordPieceTables | undefined {
   for (const piece of spellings) {
     const id = vocab[piece]!;
     if (id !== (id | 0) || id < 0) throw new Error('its vocabulary is not numbered');
-    pieces.add(piece, id);
+    pieces.set(piece, id);
   }
   return {
     kind: 'wordpiece',
@@ -128,12 +128,12 @@ function unigramTables(definition: unknown): UnigramTables | undefined {
   // The vocabulary lists the marks too, but "</s>" in a user's text is text.
   const marks = new Set(data.added_tokens.map(({ id }) => id));
   spellings.forEach((piece, id) => {
-    if (!marks.has(id)) pieces.add(piece, id);
+    if (!marks.has(id)) pieces.set(piece, id);
   });
   const scores = new Float64Array(vocab.map((entry) => entry[1]));
   return { kind: 'unigram', slots: pieces.slots, unknown, scores };
 }
 
-function roomFor(spellings: readonly string[]): Pieces {
-  return Pieces.empty(spellings.reduce((units, piece) => units + piece.length, 0));
+function roomFor(spellings: readonly string[]): FlatTrie {
+  return FlatTrie.withRoomFor(spellings.reduce((units, piece) => units + piece.length, 0));
 }

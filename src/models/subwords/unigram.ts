@@ -1,8 +1,8 @@
 import type { Normalizer } from 'tokenizers';
+import { FlatTrie, NOWHERE, ROOT } from '../../base/flat-trie.js';
 import type { Tokenised } from '../tokeniser.js';
 import type { UnigramTables } from './digest.js';
 import { NormalWords } from './normal-words.js';
-import { ABSENT, Pieces, ROOT } from './pieces.js';
 
 const WORD_MARK = '▁';
 // SentencePiece ranks an unknown letter this far below its rarest piece.
@@ -13,7 +13,7 @@ const UNKNOWN_PENALTY = 10;
  * and stalls the event loop for a second to read it. So it is asked only how to normalise a letter.
  */
 export class Unigram {
-  private readonly pieces: Pieces;
+  private readonly pieces: FlatTrie;
   private readonly unknownScore: number;
   private readonly words: NormalWords;
 
@@ -21,7 +21,7 @@ export class Unigram {
     private readonly tables: UnigramTables,
     normaliser: Normalizer,
   ) {
-    this.pieces = new Pieces(tables.slots);
+    this.pieces = new FlatTrie(tables.slots);
     this.unknownScore = tables.scores.reduce((a, b) => Math.min(a, b)) - UNKNOWN_PENALTY;
     this.words = new NormalWords({
       letters: /.\p{Grapheme_Extend}{0,8}/gsu,
@@ -67,9 +67,9 @@ export class Unigram {
       let isKnown = false;
       for (let node = ROOT, end = start; end < text.length; ) {
         node = pieces.next(node, text.charCodeAt(end++));
-        if (node === ABSENT) break;
-        const id = pieces.idAt(node);
-        if (id === ABSENT) continue;
+        if (node === NOWHERE) break;
+        const id = pieces.valueAt(node);
+        if (id < 0) continue;
         offer(id, start, end, scores[id]!);
         isKnown ||= end === letterEnd;
       }

@@ -1,18 +1,17 @@
 import { bertPreTokenizer, type Normalizer } from 'tokenizers';
+import { FlatTrie, NOWHERE, ROOT } from '../../base/flat-trie.js';
 import type { Tokenised } from '../tokeniser.js';
 import type { WordPieceTables } from './digest.js';
 import { NormalWords } from './normal-words.js';
-import { ABSENT, Pieces, ROOT } from './pieces.js';
 
 const CHUNK_END = /\s|$/g;
-const HASH_SIGN = 35;
 
 /**
  * BERT's tokenizer. Asking its library for each word costs twenty times as much, and remembering the
  * answers takes more memory than a small model. So it is asked only about characters beyond ASCII.
  */
 export class WordPieces {
-  private readonly pieces: Pieces;
+  private readonly pieces: FlatTrie;
   /** The node of "##", which opens each piece but a word's first. */
   private readonly continuation: number;
   private readonly words: NormalWords;
@@ -21,8 +20,8 @@ export class WordPieces {
     private readonly tables: WordPieceTables,
     normaliser: Normalizer,
   ) {
-    this.pieces = new Pieces(tables.slots);
-    this.continuation = this.pieces.next(this.pieces.next(ROOT, HASH_SIGN), HASH_SIGN);
+    this.pieces = new FlatTrie(tables.slots);
+    this.continuation = this.pieces.after(ROOT, '##');
     this.words = new NormalWords({
       letters: /./gsu,
       normalise(character: string): string {
@@ -69,17 +68,17 @@ export class WordPieces {
     const before = ids.length;
     let start = 0;
     while (start < word.length && word.length <= tables.longestWord) {
-      let longest = ABSENT;
+      let longest = -1;
       let end = start;
       let node = start === 0 ? ROOT : this.continuation;
       for (let at = start; at < word.length; ) {
         node = pieces.next(node, word.charCodeAt(at++));
-        if (node === ABSENT) break;
-        if (pieces.idAt(node) === ABSENT) continue;
-        longest = pieces.idAt(node);
+        if (node === NOWHERE) break;
+        if (pieces.valueAt(node) < 0) continue;
+        longest = pieces.valueAt(node);
         end = at;
       }
-      if (longest === ABSENT) break;
+      if (longest < 0) break;
       ids.push(longest);
       starts.push(offset + start);
       ends.push(offset + end);
