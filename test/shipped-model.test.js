@@ -1,10 +1,11 @@
 import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { Writable } from 'node:stream';
+import { setTimeout } from 'node:timers/promises';
 import test from 'ava';
 import { shippedModelPath } from '../dist/base/paths.js';
 import { evaluate, load, tagFiles } from '../dist/index.js';
-import { idlestThread } from '../dist/label/threads.js';
+import { spansAsJson } from '../dist/tag/overflow.js';
 import {
   collect,
   dataTest,
@@ -133,13 +134,46 @@ test('worker threads write the same bytes', async (t) => {
     await tagFiles(by, path, { output, top: 2 });
     return Buffer.concat(pieces).toString();
   };
-  const threaded = await load(undefined, { threads: 7 });
-  const expected = await outputOf(threaded);
-  while (!idlestThread(threaded)) await new Promise((resolve) => setTimeout(resolve, 50));
+  const threaded = await withWorkers();
+  const expected = await outputOf(model);
   t.is(await outputOf(threaded), expected);
   await threaded.close();
   t.is((await model.tag('A dog.')).spans.length, 1);
 });
+
+test('calls that overflow to worker threads get the same answers, each with its own options', async (t) => {
+  const threaded = await withWorkers();
+  const choices = [
+    {},
+    { top: 2, details: true },
+    { only: 'bank' },
+    { minConfidence: 0.9, discourse: true },
+  ];
+  const texts = Array(20).fill(SENTENCES).flat();
+  const tagEach = (by) =>
+    Promise.all(texts.map((text, id) => by.tag({ id, text }, choices[id % choices.length])));
+  const asJson = (value) => JSON.parse(JSON.stringify(value));
+  const expected = asJson(await tagEach(model));
+  t.deepEqual(await collect(threaded.tagAll(texts)), await collect(model.tagAll(texts)));
+
+  const cancel = new AbortController();
+  const [underWay, cancelled] = [
+    tagEach(threaded),
+    threaded.tag('A dog.', { signal: cancel.signal }),
+  ];
+  cancel.abort();
+  const closed = threaded.close();
+  t.is(await cancelled.catch(({ name }) => name), 'AbortError');
+  t.deepEqual(asJson(await underWay), expected);
+  await closed;
+});
+
+async function withWorkers() {
+  const threaded = await load(undefined, { threads: 7 });
+  const module = import.meta.resolve('../dist/tag/overflow.js');
+  while (!(await threaded.workers.offer(module, spansAsJson, []))) await setTimeout(10);
+  return threaded;
+}
 
 dataTest('scores on SemEval-2007 as its card says', async (t) => {
   const path = join(process.env.POLYSEME_DATA, 'en/unified/semeval2007.data.xml');

@@ -2,26 +2,14 @@
 
 #include <map>
 
-#ifdef __GLIBC__
-#include <malloc.h>
-#endif
-
 #include "binding/arguments.h"
 #include "binding/mailbox.h"
 #include "binding/results.h"
-#include "cuda/gpu.h"
+#include "runtime/memory.h"
 #include "runtime/require.h"
 
 namespace polyseme {
 namespace {
-
-// glibc keeps what each thread freed in an arena of its own, where closed models would pile up.
-void returnFreedMemory() {
-#ifdef __GLIBC__
-  malloc_trim(0);
-#endif
-  if constexpr (cuda::kIsBuilt) cuda::returnFreedMemory();
-}
 
 // Used on the JavaScript thread only.
 class Session : public std::enable_shared_from_this<Session> {

@@ -3,6 +3,8 @@
 #include <map>
 #include <mutex>
 
+#include "runtime/memory.h"
+
 namespace polyseme {
 namespace {
 
@@ -35,6 +37,7 @@ std::shared_ptr<Service> Service::open(const NetworkSpec& spec, const SchedulerO
   Weights weights(spec.tensors, backend.device());
   auto service =
       std::make_shared<Service>(std::make_shared<const Network>(spec, weights, backend), options);
+  returnFreedMemory();  // of the weights as they were before rounding
   const std::scoped_lock lock(mutex);
   if (!name.empty()) named[name] = service;
   return service;

@@ -6,6 +6,20 @@ import type { Model } from '../tag/model.js';
 import { formatterFor } from './formats.js';
 import type { Chunk, Labelled, LabelSettings, Reject } from './labeller.js';
 
+/** Labels in this process: on a worker thread, if the model has one ready. */
+export function labelLocally(
+  model: Model,
+  chunk: Chunk,
+  settings: LabelSettings,
+  signal?: AbortSignal,
+): Promise<Labelled> {
+  return model.during(
+    () =>
+      model.workers.offer(import.meta.url, labelChunk, chunk, settings) ??
+      labelChunk(model, chunk, settings, signal),
+  );
+}
+
 /** Parses, tags and formats. Every labeller comes down to this, wherever it runs. */
 export async function labelChunk(
   model: Model,

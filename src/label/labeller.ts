@@ -35,7 +35,7 @@ export interface Reject {
 }
 
 export interface Labelled {
-  /** Formatted, in UTF-8. It owns its buffer, which a thread may therefore transfer. */
+  /** Formatted, in UTF-8. */
   output: Uint8Array;
   rejects: Reject[];
   documents: number;

@@ -6,7 +6,7 @@ import { z } from 'zod';
 import { PolysemeError } from '../base/errors.js';
 import { validate } from '../base/validate.js';
 import { watchOptions } from '../base/watch.js';
-import { labelLocally } from '../label/local.js';
+import { labelLocally } from '../label/chunk.js';
 import { checkModel, type Model } from '../tag/model.js';
 import { charsToKeepBusy } from '../tag/read-ahead.js';
 import { Connection, queueSchema } from './connection.js';

@@ -66,10 +66,10 @@ async function answer(
 ): Promise<void> {
   const { lexicon } = tagger;
   const { discourse, signal } = settings;
-  const only = settings.only?.get(lexicon);
-  const isWanted = ({ candidates }: Question): boolean => candidates.some((i) => only!.has(i));
+  const wanted = settings.wanted?.get(lexicon);
+  const isWanted = ({ candidates }: Question): boolean => candidates.some((i) => wanted!.has(i));
   const decideOn = async (section: Question[]): Promise<Decision[]> => {
-    const questions = only ? section.filter(isWanted) : section;
+    const questions = wanted ? section.filter(isWanted) : section;
     const answers = await tagger.classify(questions, { signal });
     if (turnIsSpent()) await pace(signal);
     return decide(questions, answers, lexicon, settings, areGiven);

@@ -22,10 +22,10 @@ export const tagOptions = z.strictObject({
 });
 export type TagOptions = z.input<typeof tagOptions>;
 export type TagSettings = z.output<typeof tagOptions>;
-/** With `only` as each lexicon's classes. */
-export type Criteria = Omit<TagSettings, 'only'> & {
-  only?: ReadonlyMap<Lexicon, ReadonlySet<number>>;
-};
+export interface Criteria extends TagSettings {
+  /** Each lexicon's classes of the lemmas in `only`. */
+  wanted?: ReadonlyMap<Lexicon, ReadonlySet<number>>;
+}
 
 export interface Decision extends Vote {
   span: Span;
@@ -39,11 +39,11 @@ export function decide(
   questions: readonly Question[],
   answers: readonly number[][],
   lexicon: Lexicon,
-  { only }: Criteria,
+  settings: Criteria,
   areGiven: boolean,
 ): Decision[] {
   const mayTurnDown = lexicon.proposes && !areGiven;
-  const wanted = only?.get(lexicon);
+  const wanted = settings.wanted?.get(lexicon);
   const decisions: Decision[] = [];
   let takenUpTo = 0;
   for (let i = 0; i < questions.length; i++) {

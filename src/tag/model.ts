@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { resolve } from 'node:path';
-import pLimit from 'p-limit';
+import pLimit, { type LimitFunction } from 'p-limit';
 import { z } from 'zod';
 import { unique } from '../base/collections.js';
 import { PolysemeError } from '../base/errors.js';
@@ -17,11 +17,13 @@ import { computeOptions, placeInference, precisionSchema } from '../models/place
 import { SenseTable } from '../models/sense-table.js';
 import type { Pos } from '../text/analyser.js';
 import { fold } from '../text/tokens.js';
-import { labelFound, labelGiven } from './annotate.js';
+import { labelGiven } from './annotate.js';
 import { type Criteria, type TagOptions, tagOptions } from './decide.js';
+import { Overflow } from './overflow.js';
 import { type Part, partsOf } from './parts.js';
 import { charsToKeepBusy, ReadAhead } from './read-ahead.js';
 import { Tagger } from './tagger.js';
+import { Workers } from './workers.js';
 
 export const loadOptions = z.strictObject({
   ...computeOptions.shape,
@@ -33,8 +35,9 @@ const wordSchema = z.object({ lemma: z.string(), pos: z.string().nullish() });
 
 export type Input = string | Document;
 
-// Enough to fill the batches of many threads; further calls wait their turn.
-const DOCUMENTS_AT_ONCE = 512;
+// So that enough documents are under way even if all are this short. Further calls wait their turn.
+const SHORT_DOCUMENT_CHARS = 64;
+const FEWEST_DOCUMENTS_AT_ONCE = 512;
 
 const SHIPPED = 'default';
 
@@ -68,13 +71,12 @@ export interface ModelSense extends SenseDetails {
 export type ListedSense = Omit<ModelSense, keyof SenseDetails> & { details(): SenseDetails };
 
 export class Model {
-  private readonly limit = pLimit(DOCUMENTS_AT_ONCE);
+  /** @internal */
+  readonly workers: Workers;
+  private readonly overflow: Overflow;
+  private readonly limit: LimitFunction;
   private readonly unfinished = new Set<Promise<unknown>>();
   private closing?: Promise<void>;
-
-  private announceClosed = (): void => {};
-  /** @internal */
-  readonly closed = new Promise<void>((announce) => (this.announceClosed = announce));
 
   private constructor(
     private readonly taggers: readonly Tagger[],
@@ -84,7 +86,13 @@ export class Model {
     readonly placement: Readonly<Placement>,
     /** How many of the CPU's cores it may use in all. */
     readonly cores: number,
-  ) {}
+  ) {
+    this.workers = new Workers(this);
+    this.overflow = new Overflow(taggers, this.workers);
+    this.limit = pLimit(
+      Math.max(FEWEST_DOCUMENTS_AT_ONCE, charsToKeepBusy(this) / SHORT_DOCUMENT_CHARS),
+    );
+  }
 
   /** @internal Use `load`. */
   static async open(
@@ -182,7 +190,7 @@ export class Model {
     const readAhead = new ReadAhead(charsToKeepBusy(this));
     const shareOf = (input: Input): number => {
       const chars = (typeof input === 'string' ? input : input?.text)?.length || 0;
-      return Math.max(1 / DOCUMENTS_AT_ONCE, readAhead.shareOf(chars));
+      return Math.max(1 / this.limit.concurrency, readAhead.shareOf(chars));
     };
     const start = (input: Input): Promise<TaggedDocument> =>
       this.start(input, settings, `document ${++count}`);
@@ -195,8 +203,7 @@ export class Model {
   /** Lets the calls that have begun finish, then frees the native memory and threads. */
   close(): Promise<void> {
     this.closing ??= Promise.allSettled(this.unfinished).then(async () => {
-      await Promise.all(this.taggers.map((tagger) => tagger.close()));
-      this.announceClosed();
+      await Promise.all([this.workers, ...this.taggers].map((part) => part.close()));
     });
     return this.closing;
   }
@@ -223,9 +230,9 @@ export class Model {
     });
     const classesIn = (lexicon: Lexicon): Set<number> =>
       new Set(unique(lemmas!).flatMap((lemma) => lexicon.classesOfLemma(lemma)));
-    const only =
+    const wanted =
       lemmas && new Map(this.taggers.map(({ lexicon }) => [lexicon, classesIn(lexicon)]));
-    return { ...settings, only };
+    return { ...settings, wanted };
   }
 
   private async start(input: Input, settings: Criteria, place: string): Promise<TaggedDocument> {
@@ -234,7 +241,7 @@ export class Model {
       if (turnIsSpent() || settings.signal?.aborted) await pace(settings.signal);
       const spans = document.spans
         ? await labelGiven(document.text, document.spans, this.taggers, settings)
-        : await labelFound(document.text, this.taggers, settings);
+        : await this.overflow.label(document.text, settings);
       return Object.assign(document, { spans });
     };
     return this.during(() => this.limit(label));

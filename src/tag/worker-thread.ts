@@ -1,9 +1,8 @@
-// What each of threads.ts's workers runs.
+// What each of workers.ts's threads runs.
 import { workerData } from 'node:worker_threads';
 import { answerOrders } from '../base/threads.js';
-import { Model } from '../tag/model.js';
-import { labelChunk } from './chunk.js';
-import type { Order } from './threads.js';
+import { Model } from './model.js';
+import type { Order } from './workers.js';
 
 const { folders, placement, fingerprint }: Pick<Model, 'folders' | 'placement' | 'fingerprint'> =
   workerData;
@@ -11,7 +10,4 @@ const model = await Model.open(folders, placement, 1);
 // The folder may have been replaced since the model was opened. This thread then takes no work.
 if (model.fingerprint !== fingerprint) throw new Error('The model has changed.');
 
-answerOrders(
-  ({ chunk, settings }: Order) => labelChunk(model, chunk, settings),
-  ({ output }) => [output.buffer],
-);
+answerOrders(async ({ module, name, args }: Order) => (await import(module))[name](model, ...args));
