@@ -66,7 +66,7 @@ test('priors recover the shares behind unsure votes', (t) => {
 
 test('an uncertain member is left out, and the ensemble abstains when all are', async (t) => {
   const senses = ['a', 'b'].map((id) => ({ id, pos: 'NOUN', prior: 1 }));
-  const table = new SenseTable([{ lemma: 'x', forms: {}, senses }], english);
+  const table = await SenseTable.of([{ lemma: 'x', forms: {}, senses }], english);
   const member = (answers) => ({
     classifier: {
       classify: async (occurrences) => occurrences.map((_, i) => vote(answers[i]).probabilities),

@@ -59,7 +59,7 @@ for (const [name, changes] of Object.entries(ROWS)) {
           await workshop.open({ encoder: encoder.config, head, tensors: encoder.tensors }),
           encoder,
         );
-  const withPriors = new SenseTable(words, analyser);
+  const withPriors = await SenseTable.of(words, analyser);
   const probabilities = (await classifier.classify(dev)).map((raw, i) =>
     withPriors.withPriors(dev[i].candidates, raw),
   );

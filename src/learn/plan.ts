@@ -133,7 +133,7 @@ async function tableOf(
     entries.push(toEntry(word, analyser, inventory, recipe.backgroundPrior));
     await pace(watch.signal);
   }
-  return new SenseTable(entries, analyser);
+  return SenseTable.of(entries, analyser);
 }
 
 function isOtherUse(label: Label, table: SenseTable): boolean {

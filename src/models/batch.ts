@@ -26,6 +26,15 @@ export interface Target {
   weight?: number;
 }
 
+type TokenRanges = Pick<Tokenised, 'starts' | 'ends'>;
+
+/** Some tokens as an encoder reads them, with its marks. */
+export interface Sequence {
+  ids: number[];
+  /** Where a token starts in `ids`; for the one after the last, where that one ends. */
+  placeOf(token: number): number;
+}
+
 const MAX_LSTM_STEPS = 1024;
 
 type Columns = Record<keyof Batch, number[]>;
@@ -67,40 +76,33 @@ export class BatchBuilder {
     columns.weights.push(weight);
   }
 
-  /** Adds usages in order. Neighbours with the same text share one pass through the encoder. */
-  async addUsages(
-    { subwords, config }: AnyEncoder,
+  /**
+   * Adds usages in order, given each of `passTexts(usages)` in tokens. Neighbours with the same text
+   * share one pass through the encoder, or one for each window of `room` tokens.
+   */
+  addUsages<T extends TokenRanges>(
     usages: readonly (Usage & Target)[],
-  ): Promise<this> {
-    const startsText = usages.map((usage, i) => usage.text !== usages[i - 1]?.text);
-    const texts = await subwords.tokenise(
-      usages.filter((_, i) => startsText[i]).map(({ text }) => text),
-    );
-    const { opening, closing } = subwords;
-    const isTransformer = config.kind === 'transformer';
-    const positions = isTransformer ? config.positions - config.firstPosition : MAX_LSTM_STEPS;
-    const room = positions - opening.length - closing.length;
-
+    texts: readonly T[],
+    room: number,
+    sequenceOf: (text: string, tokens: T, from: number, to: number) => Sequence,
+  ): void {
     let [textIndex, lastFrom] = [-1, 0];
+    let sequence!: Sequence;
     for (const [i, usage] of usages.entries()) {
-      if (startsText[i]) textIndex++;
-      const text = texts[textIndex]!;
-      const [first, end] = tokensOf(usage, text);
-      const from = windowStart(first, text.ids.length, room);
-      if (startsText[i] || from !== lastFrom) {
+      const startsText = usage.text !== usages[i - 1]?.text;
+      const tokens = texts[startsText ? ++textIndex : textIndex]!;
+      const [first, end] = tokensOf(usage, tokens);
+      const from = windowStart(first, tokens.ends.length, room);
+      if (startsText || from !== lastFrom) {
         lastFrom = from;
-        const ids = text.ids.slice(from, from + room);
-        for (let j = 0; isTransformer && config.marksCapitals && j < ids.length; j++) {
-          if (isCapitalAt(usage.text, text.starts[from + j]!)) ids[j]! += config.vocabularySize;
-        }
-        this.addSequence(opening.concat(ids, closing));
+        sequence = sequenceOf(usage.text, tokens, from, from + room);
+        this.addSequence(sequence.ids);
       }
-      const shift = opening.length - from;
+      const { placeOf } = sequence;
       // A span of white space has no token of its own; the opening mark stands in for it.
       if (first === end) this.addTarget(0, 1, usage);
-      else this.addTarget(first + shift, Math.min(end, from + room) + shift, usage);
+      else this.addTarget(placeOf(first - from), placeOf(Math.min(end - from, room)), usage);
     }
-    return this;
   }
 
   build(): Batch {
@@ -122,7 +124,7 @@ export function windowStart(target: number, tokenCount: number, room: number): n
 }
 
 /** The tokens that overlap a usage's word. */
-function tokensOf({ start, end }: Usage, { starts, ends }: Tokenised): [number, number] {
+function tokensOf({ start, end }: Usage, { starts, ends }: TokenRanges): [number, number] {
   let first = 0;
   for (let high = ends.length; first < high; ) {
     const middle = (first + high) >> 1;
@@ -145,14 +147,32 @@ export function* inPasses<T extends Usage>(usages: readonly T[], size: number): 
   }
 }
 
+/** The text of each run of neighbours that have the same one. */
+export function passTexts(usages: readonly Usage[]): string[] {
+  return usages.filter(({ text }, i) => text !== usages[i - 1]?.text).map(({ text }) => text);
+}
+
 export async function batchOf(
-  encoder: AnyEncoder,
+  { subwords, config }: AnyEncoder,
   usages: readonly (Usage & Target)[],
   lexicon?: Lexicon,
 ): Promise<Batch> {
+  const { opening, closing } = subwords;
+  const isTransformer = config.kind === 'transformer';
+  const positions = isTransformer ? config.positions - config.firstPosition : MAX_LSTM_STEPS;
+  const room = positions - opening.length - closing.length;
+  const placeOf = (token: number): number => opening.length + token;
+  const sequenceOf = (text: string, tokens: Tokenised, from: number, to: number): Sequence => {
+    const ids = tokens.ids.slice(from, to);
+    for (let i = 0; isTransformer && config.marksCapitals && i < ids.length; i++) {
+      if (isCapitalAt(text, tokens.starts[from + i]!)) ids[i]! += config.vocabularySize;
+    }
+    return { ids: opening.concat(ids, closing), placeOf };
+  };
+
   const builder = new BatchBuilder(lexicon);
   for (const part of inPasses(usages, 256)) {
-    await builder.addUsages(encoder, part);
+    builder.addUsages(part, await subwords.tokenise(passTexts(part)), room, sequenceOf);
     await pace();
   }
   return builder.build();

@@ -1,4 +1,5 @@
-import { groupBy, range, unique } from '../base/collections.js';
+import { getOrCreate, groupBy, range, unique } from '../base/collections.js';
+import { pace, turnIsSpent } from '../base/pacing.js';
 import { keyOf, normalisePos, type Pos, type Segmenter, type Token } from '../text/analyser.js';
 import { Matcher } from '../text/matcher.js';
 import { fold } from '../text/tokens.js';
@@ -14,34 +15,44 @@ export interface Reading {
 /** The words that a manifest lists. */
 export class SenseTable extends Lexicon {
   readonly proposes = false;
-  readonly classes: (SenseClass & SenseEntry)[] = [];
-  readonly rowCount: number;
-  private readonly classesByWord: number[][] = [];
-  private readonly wordsByKey: Map<string, number[]>;
-  private classesByLemma?: Map<string, number[]>;
+  readonly classes: SenseClass[] = [];
+  rowCount = 0;
   readonly matcher: Matcher<Reading>;
+  private readonly classesByWord: number[][] = [];
+  private readonly wordsByKey = new Map<string, number[]>();
+  private classesByLemma?: Map<string, number[]>;
 
-  constructor(
+  private constructor(
     readonly words: readonly WordEntry[],
     segmenter: Segmenter,
   ) {
     super(segmenter);
     this.matcher = new Matcher(segmenter);
-    for (const [word, { lemma, senses, forms, caseSensitive }] of words.entries()) {
-      this.classesByWord.push(range(senses.length, this.classes.length));
-      const ranks = new Map<Pos, number>();
-      for (const { row = this.classes.length, count = 0, ...sense } of senses) {
-        if (sense.id !== null) ranks.set(sense.pos, (ranks.get(sense.pos) ?? 0) + 1);
-        const rank = sense.id === null ? 1 : ranks.get(sense.pos)!;
-        this.classes.push({ ...sense, word, lemma, row, rank, count });
-      }
-      for (const [pos, spellings] of Object.entries(forms)) {
-        const reading = { word, pos: pos as Pos };
-        for (const spelling of spellings) this.matcher.add(spelling, reading, caseSensitive);
-      }
+  }
+
+  static async of(words: readonly WordEntry[], segmenter: Segmenter): Promise<SenseTable> {
+    const table = new SenseTable(words, segmenter);
+    for (const [word, entry] of words.entries()) {
+      table.add(word, entry);
+      if (turnIsSpent()) await pace();
     }
-    this.rowCount = this.classes.reduce((count, { row }) => Math.max(count, row + 1), 0);
-    this.wordsByKey = groupBy(words.keys(), (word) => keyOf(segmenter, words[word]!.lemma));
+    return table;
+  }
+
+  private add(word: number, { lemma, senses, forms, caseSensitive }: WordEntry): void {
+    this.classesByWord.push(range(senses.length, this.classes.length));
+    getOrCreate(this.wordsByKey, keyOf(this.segmenter, lemma), () => []).push(word);
+    const ranks = new Map<Pos, number>();
+    for (const { id, pos, synset, prior, row = this.classes.length, count = 0 } of senses) {
+      if (id !== null) ranks.set(pos, (ranks.get(pos) ?? 0) + 1);
+      const rank = id === null ? 1 : ranks.get(pos)!;
+      this.classes.push({ id, pos, synset, lemma, word, row, prior, rank, count });
+      this.rowCount = Math.max(this.rowCount, row + 1);
+    }
+    for (const [pos, spellings] of Object.entries(forms)) {
+      const reading = { word, pos: pos as Pos };
+      for (const spelling of spellings) this.matcher.add(spelling, reading, caseSensitive);
+    }
   }
 
   get classCount(): number {
@@ -62,7 +73,8 @@ export class SenseTable extends Lexicon {
   }
 
   protected describe(senseClass: number): SenseDetails {
-    return this.classes[senseClass]!;
+    const { word } = this.classAt(senseClass);
+    return this.words[word]!.senses[senseClass - this.classesOf(word)[0]!]!;
   }
 
   found(text: string, tokens: readonly Token[]): Found[] {

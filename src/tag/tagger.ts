@@ -71,5 +71,5 @@ export class Tagger implements Classifier, Viewpoint {
 
 async function lexiconOf({ words, language }: Manifest): Promise<Lexicon> {
   if (words === 'wordnet') return WordNetLexicon.open();
-  return new SenseTable(words, (await loadLanguage(language)).segmenter);
+  return SenseTable.of(words, (await loadLanguage(language)).segmenter);
 }

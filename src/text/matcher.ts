@@ -28,10 +28,8 @@ export class Matcher<T> {
       node.next ??= new Map();
       node = getOrCreate(node.next, key, () => ({ entries: [] }));
     }
-    node.entries.push({
-      value,
-      exactSpelling: caseSensitive ? spelling(phrase, tokens) : undefined,
-    });
+    const exactSpelling = caseSensitive ? spelling(phrase, tokens) : undefined;
+    node.entries = node.entries.concat({ value, exactSpelling }); // `push` would reserve room for sixteen more
   }
 
   /** Left to right, the longest phrase winning; matches never overlap. */

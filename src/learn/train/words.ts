@@ -57,7 +57,7 @@ export async function chooseWords(
   }
   const synsetIds = numberRows(entries);
   return {
-    lexicon: new SenseTable(entries, analyser),
+    lexicon: await SenseTable.of(entries, analyser),
     glossary: { synsetIds, synset: thesaurus.synset },
   };
 }

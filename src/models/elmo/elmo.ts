@@ -6,9 +6,9 @@ import { readText } from '../../base/files.js';
 import { askOnce } from '../../base/threads.js';
 import type { Watch } from '../../base/watch.js';
 import { shareDone } from '../../base/watch.js';
-import type { Segmenter, Token, Usage } from '../../text/analyser.js';
+import type { Segmenter, Usage } from '../../text/analyser.js';
 import type { ElmoConfig } from '../addon.js';
-import { type Batch, BatchBuilder, type Target, windowStart } from '../batch.js';
+import { type Batch, BatchBuilder, passTexts, type Target } from '../batch.js';
 import {
   damaged,
   readSafetensors,
@@ -50,28 +50,16 @@ export async function saveElmo(
   await writeSafetensors(join(folder, WEIGHTS_FILE), tensors);
 }
 
-/** The usages in order. Neighbours with the same text share one pass through the encoder. */
 export function elmoBatch(usages: readonly (Usage & Target)[], segmenter: Segmenter): Batch {
+  const texts = passTexts(usages).map((text) => {
+    const words = segmenter.tokens(text);
+    return { words, starts: words.map(({ start }) => start), ends: words.map(({ end }) => end) };
+  });
   const builder = new BatchBuilder();
-  let words: Token[] = [];
-  let offsets: number[] = [];
-  let lastFrom = 0;
-  for (const [i, usage] of usages.entries()) {
-    const startsText = usage.text !== usages[i - 1]?.text;
-    if (startsText) words = segmenter.tokens(usage.text);
-    const first = words.findLastIndex((word) => word.end <= usage.start) + 1;
-    const end = words.findLastIndex((word) => word.start < usage.end) + 1;
-    const from = windowStart(first, words.length, MAX_SEQUENCE_WORDS);
-    if (startsText || from !== lastFrom) {
-      lastFrom = from;
-      const spelled = spell(usage.text, words.slice(from, from + MAX_SEQUENCE_WORDS));
-      builder.addSequence(spelled.ids);
-      offsets = spelled.offsets;
-    }
-    // A span of white space has no word of its own; the opening mark stands in for it.
-    if (first >= end) builder.addTarget(0, 1, usage);
-    else builder.addTarget(offsets[first - from]!, offsets[end - from] ?? offsets.at(-1)!, usage);
-  }
+  builder.addUsages(usages, texts, MAX_SEQUENCE_WORDS, (text, { words }, from, to) => {
+    const { ids, offsets } = spell(text, words.slice(from, to));
+    return { ids, placeOf: (word) => offsets[word]! };
+  });
   return builder.build();
 }
 
