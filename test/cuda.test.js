@@ -51,7 +51,13 @@ const NETWORKS = {
     spell: (id) => [id % 3 ? id : id + VOCABULARY_SIZE],
   },
   'MiniLM with two layers and the sentence': {
-    spec: randomTransformer({ heads: 4, layers: 3, outputLayers: 2, appendSentence: true }),
+    spec: randomTransformer({
+      heads: 4,
+      layers: 3,
+      outputLayers: 2,
+      outputStep: 2,
+      appendSentence: true,
+    }),
     width: 384,
   },
   MPNet: { spec: MPNET, width: 384 },

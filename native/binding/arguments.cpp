@@ -48,6 +48,7 @@ decltype(NetworkSpec::encoder) readEncoder(const Fields& encoder) {
       .epsilon = encoder.number("epsilon"),
       .separatorId = static_cast<int32_t>(encoder.count("separatorId")),
       .outputLayers = encoder.count("outputLayers"),
+      .outputStep = encoder.has("outputStep") ? encoder.count("outputStep") : 1,
       .appendSentence = encoder.boolean("appendSentence"),
       .marksCapitals = encoder.has("marksCapitals") && encoder.boolean("marksCapitals")};
 }

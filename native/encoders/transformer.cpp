@@ -70,8 +70,9 @@ Transformer::Transformer(const TransformerConfig& config, Weights& weights, cons
   require(config.layers > 0 && config.hidden > 0 && config.intermediate > 0,
           "layers, hidden and intermediate must be 1 or more");
   require(config.heads > 0 && config.hidden % config.heads == 0, "heads must divide hidden");
-  require(config.outputLayers > 0 && config.outputLayers <= config.layers,
-          "outputLayers must be from 1 to layers");
+  require(config.outputLayers > 0 && config.outputStep > 0 &&
+              (config.outputLayers - 1) * config.outputStep < config.layers,
+          "outputLayers must be from 1 to layers, at their outputStep");
   if (config.tokenTypes > 0) {
     tokenTypes_ =
         weights.take("embeddings.token_type_embeddings.weight", {config.tokenTypes, config.hidden});
@@ -108,9 +109,7 @@ at::Tensor Transformer::forward(const Batch& batch) const {
       break;
     }
     x = layers_[layer].forward(x, x, attention);
-    if (layer >= config_.layers - config_.outputLayers) {
-      outputs.push_back(targetRows(batch).means(x, backend_));
-    }
+    if (isOutput(layer)) outputs.push_back(targetRows(batch).means(x, backend_));
   }
   if (config_.appendSentence) outputs.push_back(sentenceMeans(batch, x));
   return at::cat(outputs, 1);  // [targets, width]
@@ -121,13 +120,20 @@ at::Tensor Transformer::forwardReplayed(const Batch& batch, const at::Tensor& em
   const auto tops = replayer_.run(embedded, batch.tokenOffsets, [&](auto x, const Packing& tokens) {
     Attention attention(tokens, biasByDistance(), backend_);
     std::vector<at::Tensor> outputs;
-    for (const auto& layer : layers_) outputs.push_back(x = layer.forward(x, x, attention));
-    return at::cat(at::TensorList(outputs).slice(config_.layers - config_.outputLayers), 1)
-        .to(at::kFloat);
+    for (int64_t layer = 0; layer < config_.layers; ++layer) {
+      x = layers_[layer].forward(x, x, attention);
+      if (isOutput(layer)) outputs.push_back(x);
+    }
+    return at::cat(outputs, 1).to(at::kFloat);
   });
   const auto targets = targetRows(batch).means(tops, backend_);
   if (!config_.appendSentence) return targets;
   return at::cat({targets, sentenceMeans(batch, tops.slice(1, -config_.hidden))}, 1);
+}
+
+bool Transformer::isOutput(int64_t layer) const {
+  const auto depth = config_.layers - 1 - layer;
+  return depth % config_.outputStep == 0 && depth / config_.outputStep < config_.outputLayers;
 }
 
 at::Tensor Transformer::embed(const Batch& batch, const at::Tensor& positions) const {

@@ -24,6 +24,7 @@ struct TransformerConfig {
   double epsilon = 0;
   int32_t separatorId = 0;   // the tokens after a sequence's first separator are of type 1
   int64_t outputLayers = 1;  // a target's vectors from this many top layers, side by side
+  int64_t outputStep = 1;    // and this many layers apart
   // Append the mean of the whole sequence, which is what sentence encoders are trained to give.
   bool appendSentence = false;
   // Ids from vocabularySize up are the same subwords written with a capital, which adds a learned
@@ -57,6 +58,7 @@ class Transformer final : public Encoder {
     LayerNorm attentionNorm_, outputNorm_;
   };
 
+  [[nodiscard]] bool isOutput(int64_t layer) const;
   [[nodiscard]] at::Tensor embed(const Batch& batch, const at::Tensor& positions) const;
   [[nodiscard]] at::Tensor biasByDistance() const;
   [[nodiscard]] at::Tensor forwardReplayed(const Batch& batch, const at::Tensor& embedded) const;

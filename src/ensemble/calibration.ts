@@ -13,7 +13,7 @@ export interface Trial {
   answer: number;
 }
 
-const FEWEST_TRIALS = 50;
+export const FEWEST_TRIALS = 50;
 const FEWEST_TRIALS_FOR_PRIORS = 300;
 const MOST_TRIALS = 10_000;
 const SETTINGS = ['temperature', 'rankWeight', 'countWeight'] as const;

@@ -89,6 +89,8 @@ export interface Recipe extends z.output<typeof recipeSchema> {
 interface Defaults {
   /** A small sentence encoder. */
   small: string;
+  /** For `train` to read each example with once, where a larger encoder costs little. */
+  frozen: string;
   /** A masked language model, for the paper's BERT members. */
   masked: string;
   /** Their ensemble is distilled into the last. */
@@ -98,6 +100,7 @@ interface Defaults {
 
 const ENGLISH: Defaults = {
   small: 'sentence-transformers/all-MiniLM-L6-v2',
+  frozen: 'sentence-transformers/all-MiniLM-L6-v2',
   masked: 'google-bert/bert-base-uncased',
   teachers: [
     { encoder: 'sentence-transformers/all-mpnet-base-v2', sentenceShare: 0.15 },
@@ -107,6 +110,7 @@ const ENGLISH: Defaults = {
 };
 const MULTILINGUAL: Defaults = {
   small: 'sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2',
+  frozen: 'sentence-transformers/paraphrase-multilingual-mpnet-base-v2',
   masked: 'google-bert/bert-base-multilingual-cased',
   teachers: [
     { encoder: 'sentence-transformers/paraphrase-multilingual-mpnet-base-v2', sentenceShare: 0.25 },
@@ -200,6 +204,7 @@ export async function loadRecipe(
   };
 }
 
-export function smallEncoderFor(language: string): string {
-  return defaultsFor(language).small;
+/** What `train` starts from. */
+export function trainingEncoderFor(language: string, isFrozen: boolean): string {
+  return defaultsFor(language)[isFrozen ? 'frozen' : 'small'];
 }

@@ -25,6 +25,7 @@ export interface TransformerConfig {
   epsilon: number;
   separatorId: number;
   outputLayers: number;
+  outputStep?: number;
   appendSentence: boolean;
   marksCapitals?: boolean;
 }

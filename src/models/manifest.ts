@@ -56,6 +56,7 @@ const transformerSchema = z.object({
   epsilon: z.number().positive(),
   separatorId: count,
   outputLayers: count,
+  outputStep: count.optional(),
   appendSentence: z.boolean(),
   marksCapitals: z.boolean().optional(),
 });

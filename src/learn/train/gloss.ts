@@ -7,6 +7,7 @@ import type { Usage } from '../../text/analyser.js';
 import { type Course, type Student, withTensors } from './course.js';
 import { dictionaryExamples } from './examples.js';
 import { principalAxes } from './principal-axes.js';
+import type { TrainingRecipe } from './recipe.js';
 import { readRelatedModel } from './related-model.js';
 import { definitionsOf, encode, headOf, senseVectors } from './sense-vectors.js';
 import { bert, projection } from './transformer.js';
@@ -21,14 +22,11 @@ const RIVALS = 32;
 export async function gloss(course: Course): Promise<Student> {
   const { recipe } = course;
   const examples = await dictionaryExamples(course);
-  // With some words' labels, a frozen encoder is as accurate, and many times quicker to train.
-  const isSmallTask = !course.lexicon.proposes && !recipe.learnDefinitions;
-  const layers = recipe.layers ?? (isSmallTask && !recipe.embeddings ? 0 : undefined);
-  const plain = await bert({ ...course, recipe: { ...recipe, layers } });
+  const plain = await bert({ ...course, recipe: glossRecipe(course) });
   const student = {
     ...plain,
-    schedule: { ...plain.schedule, headLearningRate: 1e-3 },
-    rivals: isSmallTask ? RIVALS : 0,
+    schedule: { ...plain.schedule, headLearningRate: plain.frozen ? 3e-3 : 1e-3 },
+    rivals: isSmallTask(course) ? RIVALS : 0,
     extraExamples: recipe.dictionary
       ? examples.filter(({ candidates }) => candidates.length > 1)
       : [],
@@ -45,6 +43,18 @@ export async function gloss(course: Course): Promise<Student> {
     projected,
     headOf(await senseVectors(encoder, rank, definitions, examples, course)),
   );
+}
+
+type Task = Pick<Course, 'lexicon' | 'recipe'>;
+
+/** With some words' labels, a frozen encoder is as accurate, and many times quicker to train. */
+export function glossRecipe(task: Task): TrainingRecipe {
+  const { layers, embeddings } = task.recipe;
+  return { ...task.recipe, layers: layers ?? (isSmallTask(task) && !embeddings ? 0 : undefined) };
+}
+
+function isSmallTask({ lexicon, recipe }: Task): boolean {
+  return !lexicon.proposes && !recipe.learnDefinitions;
 }
 
 /** Keeps the directions in which definitions differ most. */

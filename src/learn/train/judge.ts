@@ -1,11 +1,14 @@
 import { argmax, mean } from '../../base/collections.js';
 import { inStage } from '../../base/watch.js';
-import { fitCalibration } from '../../ensemble/calibration.js';
+import { FEWEST_TRIALS, fitCalibration } from '../../ensemble/calibration.js';
 import type { StoredModel } from '../../models/folder.js';
 import { calibrationSchema } from '../../models/manifest.js';
 import { Tagger } from '../../tag/tagger.js';
 import { type Course, type Example, type Student, withTensors } from './course.js';
 import { definitionsOf, encode, headOf } from './sense-vectors.js';
+
+// A head on a frozen encoder learns its examples by heart, and so is surer than it should be.
+const FROZEN_TEMPERATURE = 1.25;
 
 /** The student as a model that can tag, calibrated on `dev`. */
 export async function graduate(
@@ -21,6 +24,7 @@ export async function graduate(
     answer: argmax(label),
   }));
   const calibration = await fitCalibration(trials, course.lexicon, course.watch.signal);
+  if (student.frozen && dev.length < FEWEST_TRIALS) calibration.temperature = FROZEN_TEMPERATURE;
   return { ...model, manifest: { ...model.manifest, calibration } };
 }
 

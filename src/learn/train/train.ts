@@ -13,16 +13,18 @@ import { SenseTable } from '../../models/sense-table.js';
 import { load, type Model } from '../../tag/model.js';
 import { readLabelledDocuments } from '../labelled.js';
 import { learningOptions, openSetting } from '../options.js';
-import { smallEncoderFor } from '../recipe.js';
+import { trainingEncoderFor } from '../recipe.js';
 import { RunFolder } from '../run-folder.js';
 import { anySettings, readSettings, shareable } from '../settings.js';
 import { Workshop } from '../workshop.js';
 import { ARCHITECTURES, type ArchitectureName } from './architectures.js';
 import { type Course, isDescribed } from './course.js';
 import { type Data, toData } from './data.js';
+import { glossRecipe } from './gloss.js';
 import { graduate } from './judge.js';
 import { trainingRecipeSchema } from './recipe.js';
 import { learn } from './regimes.js';
+import { freezesEncoder } from './transformer.js';
 import { chooseWords } from './words.js';
 
 export const trainOptions = z.strictObject({
@@ -105,7 +107,8 @@ export async function withCourse<T>(
   const devDocuments = await readLabelledDocuments(settings.dev, reading);
   const { lexicon, glossary } = await chooseWords(documents, recipe.words, setting);
   const arch = settings.arch ?? (isDescribed(glossary) ? 'gloss' : 'bert');
-  const encoderName = settings.encoder ?? smallEncoderFor(language);
+  const isFrozen = freezesEncoder(arch === 'gloss' ? glossRecipe({ lexicon, recipe }) : recipe);
+  const encoderName = settings.encoder ?? trainingEncoderFor(language, isFrozen);
   const readRaw = (): AsyncIterable<Document> =>
     readDocuments(unlabelled, { ...reading, onProgress: undefined });
 

@@ -1,9 +1,11 @@
 import { Random } from '../../base/random.js';
+import type { TransformerConfig } from '../../models/addon.js';
 import { layerOf } from '../../models/checkpoint.js';
 import type { Tensors } from '../../models/formats/safetensors.js';
 import { zeroHead } from '../members/heads.js';
 import type { Course, Student } from './course.js';
 import { FrozenEncoder } from './frozen.js';
+import type { TrainingRecipe } from './recipe.js';
 
 const CAPITALS = 'embeddings.capitals.weight';
 const RANK = 256;
@@ -26,14 +28,27 @@ export function projection(weight: Float32Array, bias: Float32Array): Tensors {
   };
 }
 
+export function freezesEncoder({ layers, embeddings, learnDefinitions }: TrainingRecipe): boolean {
+  return layers === 0 && !embeddings && !learnDefinitions;
+}
+
+/**
+ * A frozen encoder cannot learn to bring up what the head needs. So the head is also shown the
+ * sentence's topic, and the word a third of the way down, where it is less blurred into that topic.
+ */
+function frozenOutputs(config: TransformerConfig): TransformerConfig {
+  const outputStep = Math.ceil(config.layers / 3);
+  return { ...config, outputLayers: Math.min(2, config.layers), outputStep, appendSentence: true };
+}
+
 /** `--arch bert`: a transformer, and a row for each sense that starts from nothing. */
 export async function bert(course: Course): Promise<Student> {
   const { recipe, workshop, lexicon, run } = course;
   const { config, tensors, subwords } = await workshop.encoder(course.encoderName);
   const rank = Math.min(recipe.rank ?? (lexicon.proposes ? ALL_WORDS_RANK : RANK), config.hidden);
-  const isFrozen = recipe.layers === 0 && !recipe.embeddings && !recipe.learnDefinitions;
-  // A frozen encoder cannot learn to bring the sentence's topic to a word, so the head is shown it.
-  const width = (isFrozen ? 2 : 1) * config.hidden;
+  const isFrozen = freezesEncoder(recipe);
+  const outputs = isFrozen ? frozenOutputs(config) : config;
+  const width = (outputs.outputLayers + Number(outputs.appendSentence)) * config.hidden;
   // Only a model that finds all words must tell names from words.
   const marksCapitals = lexicon.proposes;
   const added: Tensors = {
@@ -50,7 +65,7 @@ export async function bert(course: Course): Promise<Student> {
       ? recipe.embeddings
       : (layerOf(name) ?? -1) >= Math.max(0, lowestLearning));
   const encoder = {
-    config: { ...config, marksCapitals, appendSentence: isFrozen },
+    config: { ...outputs, marksCapitals },
     tensors: { ...tensors, ...added },
     subwords,
   };
@@ -65,12 +80,12 @@ export async function bert(course: Course): Promise<Student> {
         learns(name) || name.startsWith('head.') || (name === CAPITALS && lowestLearning <= 0),
     ),
     schedule: {
-      epochs: isFrozen ? 8 : 4,
+      epochs: 4,
       batchSequences: isFrozen ? 64 : 32,
       // Wider encoders take smaller steps.
       learningRate: config.hidden <= 512 ? 1e-4 : 3e-5,
       headLearningRate: 1e-2,
-      dropout: 0.1,
+      dropout: isFrozen ? 0.5 : 0.1,
     },
   };
 }
