@@ -11,6 +11,8 @@ import {
   dataTest,
   fileWith,
   jsonl,
+  LIBRARY,
+  node,
   parseJsonl,
   polyseme,
   quickModel,
@@ -168,12 +170,48 @@ test('calls that overflow to worker threads get the same answers, each with its 
   await closed;
 });
 
+test('cancelled calls are not sent to worker threads', async (t) => {
+  const threaded = await withWorkers();
+  const cancel = new AbortController();
+  const { offer } = threaded.workers;
+  let sent = 0;
+  threaded.workers.offer = (module, task, calls) => {
+    sent += calls.length;
+    cancel.abort();
+    return offer.call(threaded.workers, module, task, calls);
+  };
+  const text = `A bank.${' '.repeat(20_000)}`;
+  const calls = Array.from({ length: 50 }, () => threaded.tag(text, { signal: cancel.signal }));
+  const outcomes = await Promise.allSettled(calls);
+  t.is(outcomes.at(-1).reason.name, 'AbortError');
+  t.is(sent, 1);
+  await threaded.close();
+});
+
+test('tags where Node forbids worker threads', async (t) => {
+  const script = `const model = await (await import(${JSON.stringify(LIBRARY)})).load('default', { threads: 7 });
+    let spans = 0;
+    for await (const document of model.tagAll(Array(100).fill('A bank.'.padEnd(9000))))
+      spans += document.spans.length;
+    console.log(spans);`;
+  const permission = process.allowedNodeEnvironmentFlags.has('--permission')
+    ? '--permission'
+    : '--experimental-permission';
+  const flags = [permission, '--allow-fs-read=*', '--allow-addons', '--input-type=module'];
+  t.like(await node([...flags, '-e', script]), { status: 0, stdout: '100\n' });
+});
+
 async function withWorkers() {
   const threaded = await load(undefined, { threads: 7 });
   const module = import.meta.resolve('../dist/tag/overflow.js');
   while (!(await threaded.workers.offer(module, spansAsJson, []))) await setTimeout(10);
   return threaded;
 }
+
+test('a lemma that WordNet spells with an underscore has a space', async (t) => {
+  t.true(model.senses('comics').some(({ lemma }) => lemma === 'comic strip'));
+  t.false(model.senses('comics').some(({ lemma }) => lemma.includes('_')));
+});
 
 dataTest('scores on SemEval-2007 as its card says', async (t) => {
   const path = join(process.env.POLYSEME_DATA, 'en/unified/semeval2007.data.xml');

@@ -14,7 +14,7 @@ const [PARENT, UNIT, VALUE] = [0, 1, 2];
 export class FlatTrie {
   constructor(readonly slots: Int32Array) {}
 
-  /** Keys take a node for each UTF-16 unit, except where they begin alike. */
+  /** Keys take a node for each UTF-16 unit, except where they begin alike. More must never be set. */
   static withRoomFor(nodes: number): FlatTrie {
     return new FlatTrie(new Int32Array(SLOT * (Math.ceil(1.1 * nodes) + 2)));
   }

@@ -51,6 +51,9 @@ export class Thread<Order, Result> {
       const message = `A worker thread failed: ${messageOf(cause)}`;
       this.giveUp(new PolysemeError('COMPUTE_FAILED', message, { cause }));
     });
+    this.worker.on('exit', () =>
+      this.giveUp(new PolysemeError('COMPUTE_FAILED', 'A worker thread ended.')),
+    );
     this.worker.unref();
   }
 
@@ -125,14 +128,21 @@ export class ThreadPool<Order, Result> {
 
   /** To be asked once for each order. While there is none, the caller does the work itself. */
   idlest(): Thread<Order, Result> | undefined {
-    const { script, workerData, size, ordersBeforeStarting } = this.settings;
-    if (++this.ordersSeen === ordersBeforeStarting)
-      this.threads = Array.from({ length: size }, () => new Thread(script, workerData));
+    if (++this.ordersSeen === this.settings.ordersBeforeStarting) this.start();
     return this.threads.filter(({ isReady }) => isReady).sort((a, b) => a.load - b.load)[0];
   }
 
   async close(): Promise<void> {
     this.ordersSeen = Number.POSITIVE_INFINITY;
     await Promise.all(this.threads.splice(0).map((thread) => thread.close()));
+  }
+
+  private start(): void {
+    const { script, workerData, size } = this.settings;
+    try {
+      while (this.threads.length < size) this.threads.push(new Thread(script, workerData));
+    } catch {
+      // Node's permission model may forbid threads. The work is then only slower.
+    }
   }
 }

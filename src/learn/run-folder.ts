@@ -12,7 +12,7 @@ import type { Watch } from '../base/watch.js';
 import type { FileTensor } from '../models/formats/safetensors.js';
 
 // Part of each run's identity, so that stages in another layout are never read.
-const STAGE_FORMAT_VERSION = 2;
+const STAGE_FORMAT_VERSION = 3;
 const IDENTITY_FILE = 'run.txt';
 const CHECKSUM_CHARS = 64;
 const ITEMS_A_PART = 64;

@@ -46,7 +46,7 @@ export async function surveyCorpus<T>(
   const index = await indexCorpus(readDocuments(paths, { ...format, ...watch }), {
     ...settings,
     language,
-    phrases: matcher.trie.next && matcher.trie,
+    phrases: matcher.isEmpty ? undefined : matcher.trie,
     lemmaOf: (key) => analyser.lemma(key, isLemma),
     signal: watch.signal,
   });

@@ -9,7 +9,10 @@ const SPACE = 32;
 
 /** WordNet's phrases, word by word. Those that start with a word are read when it is first met. */
 export class WordNetPhrases {
-  /** A key is a phrase's words, and then a count: "well known" and "well-known" have the same words. */
+  /**
+   * A key is a phrase's words, and then the control character 0, 1 or 2 that tells apart the few lemmas
+   * with the same words, such as "well known" and "well-known". Its value is the lemma's first sense.
+   */
   private readonly trie = FlatTrie.withRoomFor(NODES);
 
   constructor(

@@ -88,7 +88,7 @@ export class Model {
     readonly cores: number,
   ) {
     this.workers = new Workers(this);
-    this.overflow = new Overflow(taggers, this.workers);
+    this.overflow = new Overflow(taggers, this.workers, charsToKeepBusy(this));
     this.limit = pLimit(
       Math.max(FEWEST_DOCUMENTS_AT_ONCE, charsToKeepBusy(this) / SHORT_DOCUMENT_CHARS),
     );

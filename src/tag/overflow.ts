@@ -18,42 +18,65 @@ interface Waiting {
 
 /** Finds and labels the words of texts: on this thread while it has room, and else on the workers. */
 export class Overflow {
-  private charsInHand = 0;
+  private charsHere = 0;
+  private charsOnWorkers = 0;
   private readonly waiting: Waiting[] = [];
-  private charsWaiting = 0;
 
+  /** Past `mostOnWorkers` characters, texts wait on this thread, where a cancelled one can be dropped. */
   constructor(
     private readonly taggers: readonly Tagger[],
     private readonly workers: Workers,
+    private readonly mostOnWorkers: number,
   ) {}
 
   label(text: string, settings: Criteria): Promise<TaggedSpan[]> {
     if (this.workers.count === 0) return labelFound(text, this.taggers, settings);
-    if (this.charsInHand < OWN_CHARS || text.length > LONGEST_CHARS)
+    if (this.charsHere < OWN_CHARS || text.length > LONGEST_CHARS)
       return this.labelHere(text, settings);
     return new Promise((resolve) => {
-      if (this.waiting.push({ text, settings, resolve }) === 1) setImmediate(() => this.send());
-      this.charsWaiting += text.length;
-      if (this.charsWaiting >= ORDER_CHARS) this.send();
+      // The calls of one turn of the event loop go together.
+      if (this.waiting.push({ text, settings, resolve }) === 1) setImmediate(() => this.sendAll());
     });
   }
 
-  private labelHere(text: string, settings: Criteria): Promise<TaggedSpan[]> {
-    this.charsInHand += text.length;
-    return labelFound(text, this.taggers, settings).finally(() => {
-      this.charsInHand -= text.length;
-    });
+  private async labelHere(text: string, settings: Criteria): Promise<TaggedSpan[]> {
+    settings.signal?.throwIfAborted();
+    this.charsHere += text.length;
+    try {
+      return await labelFound(text, this.taggers, settings);
+    } finally {
+      this.charsHere -= text.length;
+    }
   }
 
-  private send(): void {
-    const batch = this.waiting.splice(0);
-    this.charsWaiting = 0;
-    if (batch.length === 0) return;
+  private sendAll(): void {
+    while (this.waiting.length > 0 && this.charsOnWorkers < this.mostOnWorkers) {
+      const batch: Waiting[] = [];
+      let chars = 0;
+      while (this.waiting.length > 0 && chars < ORDER_CHARS) {
+        const call = this.waiting.shift()!;
+        const { signal } = call.settings;
+        if (signal?.aborted) {
+          call.resolve(Promise.reject(signal.reason));
+        } else {
+          batch.push(call);
+          chars += call.text.length;
+        }
+      }
+      if (batch.length > 0) this.send(batch, chars);
+    }
+  }
+
+  private send(batch: readonly Waiting[], chars: number): void {
     const calls = batch.map(({ text, settings: { signal, wanted, ...options } }) => ({
       text,
       options,
     }));
-    const answers = this.workers.offer(import.meta.url, spansAsJson, calls);
+    const answers = this.workers.offer(import.meta.url, spansAsJson, calls)?.finally(() => {
+      this.charsOnWorkers -= chars;
+      this.sendAll();
+    });
+    if (answers) this.charsOnWorkers += chars;
     for (const [i, { text, settings, resolve }] of batch.entries()) {
       const read = (all: string[]): TaggedSpan[] => {
         settings.signal?.throwIfAborted();

@@ -21,6 +21,10 @@ export class Matcher<T> {
     readonly trie: Trie<T> = { entries: [] },
   ) {}
 
+  get isEmpty(): boolean {
+    return !this.trie.next;
+  }
+
   add(phrase: string, value: T, caseSensitive = false): void {
     const tokens = this.segmenter.tokens(phrase);
     let node = this.trie;
