@@ -37,6 +37,12 @@ async function table({ withSeed, scorerOf, otherTeacher }) {
     'A→D': { regime: 'unlabelled-first' },
     'D∪A, weighted': { weighted: true },
     'D∪A, other teacher': { teacher: otherTeacher, threshold: 0, soft: true },
+    'The same, on all the text': {
+      teacher: otherTeacher,
+      threshold: 0,
+      soft: true,
+      sentences: 100_000,
+    },
   };
   const scorers = [await scorerOf('ja/jsemcor/dev.jsonl'), await scorerOf('ja/jsemcor/test.jsonl')];
   printHeader('Trained on', 'dev', 'test');
