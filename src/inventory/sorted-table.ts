@@ -1,7 +1,7 @@
 const TAB = 9;
 const NEWLINE = 10;
 
-/** ASCII lines of a key and values, parted by tabs and sorted by key. They are searched where they lie: opening one parses nothing. */
+/** Sorted ASCII lines of `key<TAB>value…`, searched where they lie: opening one parses nothing. */
 export class SortedTable {
   /** Where each line starts, and then where the last one ends. */
   private readonly starts: Int32Array;
