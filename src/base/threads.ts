@@ -114,7 +114,8 @@ export async function askOnce<Result>(
 
 export interface PoolSettings {
   script: URL;
-  workerData: unknown;
+  /** Is called only if threads start. */
+  workerData(): unknown;
   size: number;
   /** Threads take a while to start, so a job with fewer orders never has any. */
   ordersBeforeStarting: number;
@@ -139,8 +140,10 @@ export class ThreadPool<Order, Result> {
 
   private start(): void {
     const { script, workerData, size } = this.settings;
+    if (size === 0) return;
+    const data = workerData();
     try {
-      while (this.threads.length < size) this.threads.push(new Thread(script, workerData));
+      while (this.threads.length < size) this.threads.push(new Thread(script, data));
     } catch {
       // Node's permission model may forbid threads. The work is then only slower.
     }

@@ -25,7 +25,7 @@ export async function* scanCorpus<T>(
   const size = threads > 1 ? Math.min(MOST_THREADS, threads) : 0;
   const pool = new ThreadPool<Stretch[], Scan<T>>({
     script: new URL('./scan-thread.js', import.meta.url),
-    workerData: settings,
+    workerData: () => settings,
     size,
     ordersBeforeStarting: BATCHES_BEFORE_THREADS,
   });

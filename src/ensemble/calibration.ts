@@ -13,7 +13,7 @@ export interface Trial {
   answer: number;
 }
 
-export const FEWEST_TRIALS = 50;
+const FEWEST_TRIALS = 50;
 const FEWEST_TRIALS_FOR_PRIORS = 300;
 const MOST_TRIALS = 10_000;
 const SETTINGS = ['temperature', 'rankWeight', 'countWeight'] as const;
@@ -39,9 +39,9 @@ function brierScore(trials: readonly Trial[], adjust: (trial: Trial) => number[]
   );
 }
 
-/** The temperature that makes confidence best match accuracy. */
-export function fitTemperature(trials: readonly Trial[]): number {
-  if (trials.length < FEWEST_TRIALS) return 1;
+/** The temperature that makes confidence best match accuracy. With too few trials to tell, it is `usual`. */
+export function fitTemperature(trials: readonly Trial[], usual = 1): number {
+  if (trials.length < FEWEST_TRIALS) return usual;
   const losses = TEMPERATURES.map((temperature) =>
     brierScore(trials, ({ probabilities }) => tempered(probabilities, temperature)),
   );
@@ -53,10 +53,11 @@ export async function fitCalibration(
   trials: readonly Trial[],
   lexicon: Pick<Lexicon, 'classAt'>,
   signal?: AbortSignal,
+  usualTemperature = 1,
 ): Promise<Calibration> {
   let best: Calibration = { temperature: 1, rankWeight: 0, countWeight: 0 };
   if (trials.length < FEWEST_TRIALS_FOR_PRIORS)
-    return { ...best, temperature: fitTemperature(trials) };
+    return { ...best, temperature: fitTemperature(trials, usualTemperature) };
   const sample = trials.filter((_, i) => i % Math.ceil(trials.length / MOST_TRIALS) === 0);
   const loss = (calibration: Calibration): number =>
     brierScore(sample, (trial) => calibrated(trial, lexicon, calibration));

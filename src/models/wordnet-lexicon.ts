@@ -90,7 +90,7 @@ export class WordNetLexicon extends Lexicon {
 
   candidatesOfSpan(surface: string, lemma?: string | null, pos?: string | null): number[] {
     const named = lemma
-      ? this.sensesOf(
+      ? this.classesOfLemma(
           fold(lemma.slice(0, 1000))
             .trim()
             .replace(/[\s_]+/g, ' '),
@@ -111,11 +111,12 @@ export class WordNetLexicon extends Lexicon {
   }
 
   classesOf(word: number): readonly number[] {
-    return this.sensesOf(this.classAt(word).lemma);
+    return this.classesOfLemma(this.classAt(word).lemma);
   }
 
-  classesOfLemma(lemma: string): readonly number[] {
-    return this.sensesOf(lemma);
+  classesOfLemma(lemma: string, pos?: Pos): readonly number[] {
+    const senses = this.wordNet.senseNumbers(lemma).map((number) => BACKGROUNDS + number);
+    return pos ? senses.filter((i) => this.classAt(i).pos === pos) : senses;
   }
 
   override rowOf(senseClass: number): number {
@@ -164,14 +165,16 @@ export class WordNetLexicon extends Lexicon {
   ): Found[] {
     const sensesByLast = new Map<number, number[]>();
     const follow = (from: number, last: number, pos?: Pos): void => {
-      for (const base of (from !== NOWHERE && entries[last]?.bases) || NONE) {
+      for (const base of entries[last]?.bases ?? NONE) {
         const node = pos && base.pos ? NOWHERE : this.phrases.through(from, base.lemma);
         if (node === NOWHERE || areApart(text, tokens[last - 1]!, tokens[last]!)) continue;
         for (const lemma of this.phrases.lemmasAt(node)) {
           // A possessive is in no token, but "the bank's note" is no bank note.
           const written = text.slice(tokens[first]!.start, tokens[last]!.end);
           if (fold(written).includes("'") && !lemma.includes("'")) continue;
-          getOrCreate(sensesByLast, last, () => []).push(...this.sensesOf(lemma, pos ?? base.pos));
+          getOrCreate(sensesByLast, last, () => []).push(
+            ...this.classesOfLemma(lemma, pos ?? base.pos),
+          );
         }
         follow(this.phrases.gapAfter(node), last + 1, pos ?? base.pos);
       }
@@ -199,7 +202,7 @@ export class WordNetLexicon extends Lexicon {
     const senses: number[] = [];
     // WordNet lists a few numerals, but a number is no word to tell apart.
     for (const { lemma, pos } of /[a-z]/.test(key) ? bases : NONE)
-      senses.push(...this.sensesOf(lemma, pos));
+      senses.push(...this.classesOfLemma(lemma, pos));
     return {
       bases,
       candidates: senses.length > 0 ? this.oneOfEachSynset(senses).concat(NO_WORD) : NONE,
@@ -215,11 +218,6 @@ export class WordNetLexicon extends Lexicon {
       if (!byRow.has(row) || count > this.classAt(byRow.get(row)!).count) byRow.set(row, sense);
     }
     return [...byRow.values()];
-  }
-
-  private sensesOf(lemma: string, pos?: Pos): readonly number[] {
-    const senses = this.wordNet.senseNumbers(lemma).map((number) => BACKGROUNDS + number);
-    return pos ? senses.filter((i) => this.classAt(i).pos === pos) : senses;
   }
 
   /** A word's number is that of its first class. */

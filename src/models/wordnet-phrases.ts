@@ -23,7 +23,9 @@ export class WordNetPhrases {
   /** Where the second words go on from. NOWHERE if no phrase starts with this one. */
   start(word: string): number {
     const find = (): number => this.gapAfter(this.through(ROOT, word));
-    if (find() === NOWHERE) this.read(word);
+    const known = find();
+    if (known !== NOWHERE) return known;
+    this.read(word);
     return find();
   }
 

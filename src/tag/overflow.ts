@@ -40,7 +40,6 @@ export class Overflow {
   }
 
   private async labelHere(text: string, settings: Criteria): Promise<TaggedSpan[]> {
-    settings.signal?.throwIfAborted();
     this.charsHere += text.length;
     try {
       return await labelFound(text, this.taggers, settings);

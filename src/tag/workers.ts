@@ -33,8 +33,7 @@ export class Workers {
     this.count = wanted > 1 ? Math.min(MOST_WORKERS, wanted) : 0;
     this.pool = new ThreadPool({
       script: new URL('./worker-thread.js', import.meta.url),
-      // The fingerprint of a long word list is slow to take, so it is spared where none will start.
-      workerData: { folders, placement, fingerprint: this.count > 0 ? model.fingerprint : '' },
+      workerData: () => ({ folders, placement, fingerprint: model.fingerprint }),
       size: this.count,
       ordersBeforeStarting: ORDERS_BEFORE_STARTING,
     });

@@ -1,6 +1,6 @@
 import { argmax, mean } from '../../base/collections.js';
 import { inStage } from '../../base/watch.js';
-import { FEWEST_TRIALS, fitCalibration } from '../../ensemble/calibration.js';
+import { fitCalibration } from '../../ensemble/calibration.js';
 import type { StoredModel } from '../../models/folder.js';
 import { calibrationSchema } from '../../models/manifest.js';
 import { Tagger } from '../../tag/tagger.js';
@@ -23,8 +23,8 @@ export async function graduate(
     probabilities: answers[i]!,
     answer: argmax(label),
   }));
-  const calibration = await fitCalibration(trials, course.lexicon, course.watch.signal);
-  if (student.frozen && dev.length < FEWEST_TRIALS) calibration.temperature = FROZEN_TEMPERATURE;
+  const usual = student.frozen ? FROZEN_TEMPERATURE : 1;
+  const calibration = await fitCalibration(trials, course.lexicon, course.watch.signal, usual);
   return { ...model, manifest: { ...model.manifest, calibration } };
 }
 

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { sum } from '../../base/collections.js';
 import { messageOf } from '../../base/errors.js';
 import { FlatTrie } from '../../base/flat-trie.js';
 import { parseJson } from '../../base/validate.js';
@@ -135,5 +136,5 @@ function unigramTables(definition: unknown): UnigramTables | undefined {
 }
 
 function roomFor(spellings: readonly string[]): FlatTrie {
-  return FlatTrie.withRoomFor(spellings.reduce((units, piece) => units + piece.length, 0));
+  return FlatTrie.withRoomFor(sum(spellings.map((piece) => piece.length)));
 }
