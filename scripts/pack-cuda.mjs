@@ -1,6 +1,6 @@
 // `npm pack` for a CUDA LibTorch, with the version that the package needs in the file's name.
 import { renameSync } from 'node:fs';
-import { libtorchVersion } from '../dist/models/cuda-prebuild.js';
+import { libtorchVersion } from '../dist/engine/cuda-prebuild.js';
 import { findLibTorch, hasCuda } from './python.mjs';
 import { fail, run } from './shell.mjs';
 

@@ -48,7 +48,7 @@ run(process.execPath, ['scripts/setup.mjs']);
 rmSync('prebuilds', { recursive: true, force: true });
 
 if (hasCuda(libtorch)) {
-  const { CUDA_PREBUILDS, libtorchVersion } = await import('../dist/models/cuda-prebuild.js');
+  const { CUDA_PREBUILDS, libtorchVersion } = await import('../dist/engine/cuda-prebuild.js');
   const version = libtorchVersion(libtorch);
   console.error(`This package will need PyTorch or LibTorch ${version} wherever it runs.`);
   addAddon(CUDA_PREBUILDS);

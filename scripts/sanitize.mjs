@@ -7,7 +7,7 @@ import { findLibTorch } from './python.mjs';
 import { root, run } from './shell.mjs';
 
 const FOLDER = join(root, 'build', 'sanitized');
-const FUZZ_TESTS = ['test/addon.test.js', 'test/fuzz.test.js'];
+const FUZZ_TESTS = ['test/engine/bad-arguments.test.js', 'test/weights/spoiled-files.test.js'];
 const ADDON_FLAGS = [
   '-O1 -g1 -D_GLIBCXX_ASSERTIONS',
   '-fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all',
@@ -31,7 +31,7 @@ function buildAddon() {
 function testScheduler() {
   const program = join(FOLDER, 'scheduler-test');
   const sources = [
-    'test/scheduler.cpp',
+    'test/native/scheduler.cpp',
     'native/runtime/scheduler.cpp',
     'native/runtime/batch.cpp',
   ];
@@ -55,7 +55,7 @@ function testAddon() {
     POLYSEME_PREBUILD: FOLDER, // where node-gyp-build looks for build/Release
     // The sanitizer must load first, and must find the C++ library's `throw` as it does.
     LD_PRELOAD: `${libraryPath('libasan.so')} ${libraryPath('libstdc++.so')}`,
-    // Node and LibTorch keep memory until they exit; test/process.test.js looks for leaks.
+    // Node and LibTorch keep memory until they exit; test/engine/process-lifetime.test.js looks for leaks.
     ASAN_OPTIONS: 'detect_leaks=0:allocator_may_return_null=1',
     UBSAN_OPTIONS: 'print_stacktrace=1',
   };

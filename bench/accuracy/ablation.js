@@ -2,13 +2,13 @@
 import { groupBy } from '../../dist/base/collections.js';
 import { withScratchFolder } from '../../dist/base/output.js';
 import { Random } from '../../dist/base/random.js';
-import { distil } from '../../dist/learn/distil.js';
-import { gather } from '../../dist/learn/gather.js';
-import { headClassifier } from '../../dist/learn/members/heads.js';
-import { plan, planOptions } from '../../dist/learn/plan.js';
-import { seedExamples, teach } from '../../dist/learn/rounds.js';
-import { networkClassifier } from '../../dist/models/classifier.js';
-import { SenseTable } from '../../dist/models/sense-table.js';
+import { distil } from '../../dist/learn/bootstrap/distil.js';
+import { gather } from '../../dist/learn/bootstrap/gather.js';
+import { headClassifier } from '../../dist/learn/bootstrap/members/heads.js';
+import { plan, planOptions } from '../../dist/learn/bootstrap/plan.js';
+import { seedExamples, teach } from '../../dist/learn/bootstrap/rounds.js';
+import { SenseTable } from '../../dist/lexicon/sense-table.js';
+import { networkClassifier } from '../../dist/model/classifier.js';
 import { dataPath, printHeader, printRow, readGold, scoreCell } from './common.js';
 
 const options = { targets: dataPath('en/coarse/targets.json'), corpus: dataPath('en/corpus') };

@@ -16,8 +16,8 @@ import { selfLabel } from '../../dist/learn/train/self-labelling.js';
 import { trainOptions, withCourse } from '../../dist/learn/train/train.js';
 import { wordTable } from '../../dist/learn/train/word-table.js';
 import { Workshop } from '../../dist/learn/workshop.js';
-import { floatsOf } from '../../dist/models/quantise.js';
 import { Tagger } from '../../dist/tag/tagger.js';
+import { floatsOf } from '../../dist/weights/quantise.js';
 import { dataPath } from './common.js';
 
 const CUT_DOWN = {

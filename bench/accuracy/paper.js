@@ -7,15 +7,15 @@ import { parseArgs } from 'node:util';
 import { mean } from '../../dist/base/collections.js';
 import { withScratchFolder } from '../../dist/base/output.js';
 import { bootstrap, evaluate, load } from '../../dist/index.js';
-import { gather } from '../../dist/learn/gather.js';
-import { withCorpusElmo } from '../../dist/learn/members/members.js';
-import { plan, planOptions } from '../../dist/learn/plan.js';
+import { gather } from '../../dist/learn/bootstrap/gather.js';
+import { withCorpusElmo } from '../../dist/learn/bootstrap/members/members.js';
+import { plan, planOptions } from '../../dist/learn/bootstrap/plan.js';
 import {
   fitEnsemble,
   judgeEach,
   retrainingExamples,
   seedExamples,
-} from '../../dist/learn/rounds.js';
+} from '../../dist/learn/bootstrap/rounds.js';
 import { dataPath, printHeader, printRow, readGold, scoreCell } from './common.js';
 
 const { values } = parseArgs({ options: { full: { type: 'boolean' }, model: { type: 'string' } } });

@@ -22,10 +22,10 @@ function pool(hidden, length, sentences, vectors) {
 const SIDES = {
   // From raw text, so it alone pays for finding each target's tokens.
   async polyseme({ encoder: name, layers, threads }) {
-    const { loadEncoder } = await import('../../dist/models/checkpoint.js');
-    const { batchOf } = await import('../../dist/models/batch.js');
-    const { Network } = await import('../../dist/models/network.js');
-    const { placeInference } = await import('../../dist/models/placement.js');
+    const { loadEncoder } = await import('../../dist/encoders/checkpoint.js');
+    const { batchOf } = await import('../../dist/engine/batch.js');
+    const { Network } = await import('../../dist/engine/network.js');
+    const { placeInference } = await import('../../dist/engine/placement.js');
     const encoder = await loadEncoder(name);
     // As in tune_onnx.py, layers past the sixth repeat the first six.
     const again = Object.entries(encoder.tensors).map(([tensor, values]) => [

@@ -1,9 +1,9 @@
 // What the `train` and `gpu` rows share. A sentence is its token `ids` and its `targets`, each as
 // [start, end, sense]. The labels are made up, which changes neither side's work.
 import { range, sum } from '../../dist/base/collections.js';
-import { addon } from '../../dist/models/addon.js';
-import { BatchBuilder } from '../../dist/models/batch.js';
-import { Trainer } from '../../dist/models/trainer.js';
+import { addon } from '../../dist/engine/addon.js';
+import { BatchBuilder } from '../../dist/engine/batch.js';
+import { Trainer } from '../../dist/engine/trainer.js';
 import { TRAINING } from './common.js';
 
 export const HEAD = { classes: 1000, sensesPerWord: 4 };

@@ -3,12 +3,12 @@
 import { join } from 'node:path';
 import { chunks, getOrCreate, range, sum } from '../../dist/base/collections.js';
 import { withScratchFolder } from '../../dist/base/output.js';
-import { addon } from '../../dist/models/addon.js';
-import { loadEncoder } from '../../dist/models/checkpoint.js';
-import { readSafetensors } from '../../dist/models/formats/safetensors.js';
-import { Network } from '../../dist/models/network.js';
-import { placeInference, placeTraining } from '../../dist/models/placement.js';
+import { loadEncoder } from '../../dist/encoders/checkpoint.js';
+import { addon } from '../../dist/engine/addon.js';
+import { Network } from '../../dist/engine/network.js';
+import { placeInference, placeTraining } from '../../dist/engine/placement.js';
 import { segmenter } from '../../dist/text/english/analyser.js';
+import { readSafetensors } from '../../dist/weights/safetensors.js';
 import { gpuPython, median, medianRates, readTexts, startPythonPeer, TRAINING } from './common.js';
 import { batchOf, checkClose, HEAD, prepareTraining, senseOf, timed } from './fine-tuning.js';
 

@@ -2,7 +2,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { range } from '../../dist/base/collections.js';
-import { trainingEncoderFor } from '../../dist/learn/recipe.js';
+import { trainingEncoderFor } from '../../dist/learn/bootstrap/recipe.js';
 import { INTERFACES } from './interfaces.js';
 import { articles, inData, LANGUAGES, labelled, sentences, WRITERS } from './samples.js';
 

@@ -4,11 +4,11 @@ import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { parquetWriteBuffer } from 'hyparquet-writer';
 import { groupBy } from '../../dist/base/collections.js';
-import { html } from '../../dist/base/html.js';
 import { tableLine } from '../../dist/base/table.js';
 import { toConllu } from '../../dist/corpus/conllu-output.js';
 import { toJsonLine } from '../../dist/corpus/jsonl.js';
 import { readDocuments } from '../../dist/index.js';
+import { html } from '../../dist/pages/html.js';
 import { withPassages } from '../../dist/text/context.js';
 import { loadLanguage } from '../../dist/text/languages.js';
 

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { shippedModelPath } from '../../dist/base/paths.js';
 import { train } from '../../dist/index.js';
-import { WordNetLexicon } from '../../dist/models/wordnet-lexicon.js';
+import { WordNetLexicon } from '../../dist/lexicon/wordnet-lexicon.js';
 import { prepare } from './prepare.mjs';
 import { calibrate, changeManifest, scoreOf, trialsOf, withoutOwnCounts } from './settle.mjs';
 

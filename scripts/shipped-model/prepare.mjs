@@ -5,7 +5,7 @@ import { writeWhole } from '../../dist/base/output.js';
 import { Random } from '../../dist/base/random.js';
 import { toJsonLine } from '../../dist/corpus/jsonl.js';
 import { readDocuments } from '../../dist/index.js';
-import { WordNetLexicon } from '../../dist/models/wordnet-lexicon.js';
+import { WordNetLexicon } from '../../dist/lexicon/wordnet-lexicon.js';
 import { loadAnalyser } from '../../dist/text/english/analyser.js';
 import { relativeExamples } from './relatives.mjs';
 import { readSemCor } from './semcor.mjs';

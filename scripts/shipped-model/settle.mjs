@@ -2,12 +2,12 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { argmax, getOrCreate, mean } from '../../dist/base/collections.js';
+import { computeOptions, placeInference } from '../../dist/engine/placement.js';
 import { fitCalibration, fitTemperature } from '../../dist/ensemble/calibration.js';
 import { readDocuments } from '../../dist/index.js';
-import { calibrated } from '../../dist/models/classifier.js';
-import { readModel } from '../../dist/models/folder.js';
-import { calibrationSchema } from '../../dist/models/manifest.js';
-import { computeOptions, placeInference } from '../../dist/models/placement.js';
+import { calibrated } from '../../dist/model/classifier.js';
+import { readModel } from '../../dist/model/folder.js';
+import { calibrationSchema } from '../../dist/model/manifest.js';
 import { allOf, recognisedIn } from '../../dist/tag/questions.js';
 import { Tagger } from '../../dist/tag/tagger.js';
 

@@ -1,9 +1,9 @@
 import { argmax, groupBy, mean, range } from '../base/collections.js';
 import { pace } from '../base/pacing.js';
 import { tempered } from '../base/probabilities.js';
-import { calibrated } from '../models/classifier.js';
-import type { Lexicon } from '../models/lexicon.js';
-import type { Calibration } from '../models/manifest.js';
+import type { Lexicon } from '../lexicon/lexicon.js';
+import { calibrated } from '../model/classifier.js';
+import type { Calibration } from '../model/manifest.js';
 
 /** A prediction on an example whose answer is known. */
 export interface Trial {

@@ -2,8 +2,8 @@ import { sum } from '../base/collections.js';
 import { pace, turnIsSpent } from '../base/pacing.js';
 import { normalised, tempered } from '../base/probabilities.js';
 import type { Watch } from '../base/watch.js';
-import type { Classifier, Occurrence } from '../models/classifier.js';
-import type { SenseTable } from '../models/sense-table.js';
+import type { SenseTable } from '../lexicon/sense-table.js';
+import type { Classifier, Occurrence } from '../model/classifier.js';
 import { fitTemperature, type Trial } from './calibration.js';
 import { isCertain, precisions, type Uncertainty } from './uncertainty.js';
 

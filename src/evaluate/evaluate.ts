@@ -10,7 +10,7 @@ import { type Document, NO_SENSE, type Span, type TaggedSpan } from '../corpus/d
 import { checkOutputBeside, type InputFile, listFiles } from '../corpus/list-files.js';
 import { documentsIn, pathsSchema, type ReadOptions, readOptions } from '../corpus/read.js';
 import { unifiedName } from '../corpus/unified.js';
-import { senseNamed } from '../models/sense-table.js';
+import { senseNamed } from '../inventory/sense-ids.js';
 import { checkModel, type Model } from '../tag/model.js';
 import { normalisePos } from '../text/analyser.js';
 import { usageInSentence } from '../text/context.js';

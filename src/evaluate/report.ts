@@ -1,6 +1,6 @@
 import { groupBy, unique } from '../base/collections.js';
-import { type Html, html } from '../base/html.js';
-import { highlighted, page, percent, table } from './page.js';
+import { type Html, html } from '../pages/html.js';
+import { highlighted, page, percent, table } from '../pages/page.js';
 import { type Comparison, type Evaluation, goldSense, type Outcome } from './scores.js';
 
 const MISTAKES_SHOWN = 10;

@@ -5,12 +5,13 @@ import { type Document, NO_SENSE, type Span } from '../corpus/document.js';
 import { listFiles } from '../corpus/list-files.js';
 import { type ReadOptions, readDocuments, readRecords } from '../corpus/read.js';
 import { documentOf, type InputRecord, placeOf } from '../corpus/record.js';
-import type { WordEntry } from '../models/manifest.js';
-import { type SenseTable, senseNamed } from '../models/sense-table.js';
+import { senseNamed } from '../inventory/sense-ids.js';
+import type { SenseTable } from '../lexicon/sense-table.js';
+import type { WordEntry } from '../model/manifest.js';
 import type { Segmenter, Usage } from '../text/analyser.js';
 import { nearby, type Surroundings, usageIn, withPassages, wordOf } from '../text/context.js';
 import { fold } from '../text/tokens.js';
-import type { Example } from './lesson.js';
+import type { Example } from './bootstrap/lesson.js';
 
 /** A label as a file gives it. */
 export interface Label extends Usage, Surroundings, Pick<Span, 'lemma'> {

@@ -1,9 +1,9 @@
 import { z } from 'zod';
 import type { Watch } from '../base/watch.js';
 import { dialectOf, pathsSchema, readOptions } from '../corpus/read.js';
+import { computeOptions } from '../engine/placement.js';
 import type { Inventory } from '../inventory/inventory.js';
 import { loadInventory } from '../inventory/load.js';
-import { computeOptions } from '../models/placement.js';
 import type { Analyser } from '../text/analyser.js';
 import { languageSchema, loadLanguage } from '../text/languages.js';
 import type { Corpus } from './survey.js';

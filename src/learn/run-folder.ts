@@ -9,7 +9,7 @@ import { lockWorkFolder } from '../base/lock.js';
 import { writeWhole } from '../base/output.js';
 import { pace } from '../base/pacing.js';
 import type { Watch } from '../base/watch.js';
-import type { FileTensor } from '../models/formats/safetensors.js';
+import type { FileTensor } from '../engine/tensors.js';
 
 // Part of each run's identity, so that stages in another layout are never read.
 const STAGE_FORMAT_VERSION = 3;

@@ -5,14 +5,14 @@ import { pace, turnIsSpent } from '../base/pacing.js';
 import type { Watch } from '../base/watch.js';
 import { type CorpusIndex, type IndexSettings, indexCorpus } from '../corpus/index-corpus.js';
 import { type Dialect, readDocuments } from '../corpus/read.js';
+import { WordVectors } from '../encoders/word-vectors.js';
 import { type Inventory, lemmaTest } from '../inventory/inventory.js';
 import type { TargetSense } from '../inventory/targets.js';
-import { WordVectors } from '../models/word-vectors.js';
 import type { MonosemousRelatives } from '../relatives/monosemous.js';
 import type { Relative } from '../relatives/ranking.js';
 import { type Analyser, keyOf, type Pos } from '../text/analyser.js';
 import { Matcher } from '../text/matcher.js';
-import type { Recipe } from './recipe.js';
+import type { Recipe } from './bootstrap/recipe.js';
 
 export interface Corpus extends Dialect {
   paths: string[];

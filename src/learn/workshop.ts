@@ -1,14 +1,14 @@
 import { getOrCreate } from '../base/collections.js';
 import type { Watch } from '../base/watch.js';
-import type { NetworkSpec, Placement, Stint, TrainingOptions } from '../models/addon.js';
-import type { Batch } from '../models/batch.js';
-import { type Encoder, layerOf, loadEncoder } from '../models/checkpoint.js';
-import { elmoBatch, loadElmo } from '../models/elmo/elmo.js';
-import { Features, targetAndSentence } from '../models/features.js';
-import type { MemoryTensor } from '../models/formats/safetensors.js';
-import { Network } from '../models/network.js';
-import { placeInference, placeTraining } from '../models/placement.js';
-import { train } from '../models/trainer.js';
+import { type Encoder, layerOf, loadEncoder } from '../encoders/checkpoint.js';
+import { elmoBatch, loadElmo } from '../encoders/elmo/elmo.js';
+import type { NetworkSpec, Placement, Stint, TrainingOptions } from '../engine/addon.js';
+import type { Batch } from '../engine/batch.js';
+import { Network } from '../engine/network.js';
+import { placeInference, placeTraining } from '../engine/placement.js';
+import type { MemoryTensor } from '../engine/tensors.js';
+import { train } from '../engine/trainer.js';
+import { Features, targetAndSentence } from '../model/features.js';
 import type { Segmenter } from '../text/analyser.js';
 
 export const USUAL_TRAINING = {

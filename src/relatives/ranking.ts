@@ -1,5 +1,5 @@
 import { sum } from '../base/collections.js';
-import type { Neighbours } from '../models/word-vectors.js';
+import type { Neighbours } from '../encoders/word-vectors.js';
 import type { Pos } from '../text/analyser.js';
 
 export interface Relative {

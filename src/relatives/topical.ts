@@ -6,7 +6,7 @@ import type { Watch } from '../base/watch.js';
 import type { Vocabulary } from '../corpus/vocabulary.js';
 import type { Inventory } from '../inventory/inventory.js';
 import type { TargetSense, TargetWord } from '../inventory/targets.js';
-import type { Features } from '../models/features.js';
+import type { Features } from '../model/features.js';
 import { type Analyser, keyOf, type Pos } from '../text/analyser.js';
 import { isLongEnough } from '../text/tokens.js';
 import { describe } from './definitions.js';

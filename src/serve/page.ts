@@ -1,6 +1,6 @@
-import { type Content, type Html, html } from '../base/html.js';
 import type { TaggedDocument, TaggedSpan } from '../corpus/document.js';
-import { page, percent, table } from '../evaluate/page.js';
+import { type Content, type Html, html } from '../pages/html.js';
+import { page, percent, table } from '../pages/page.js';
 import type { Model } from '../tag/model.js';
 
 export const MAX_PAGE_CHARS = 2000;

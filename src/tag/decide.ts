@@ -4,7 +4,7 @@ import { pace } from '../base/pacing.js';
 import { oneOrMany } from '../base/validate.js';
 import type { Span, TaggedSpan } from '../corpus/document.js';
 import { discourseWinner, meanProbability, type Vote } from '../ensemble/discourse.js';
-import { type Lexicon, NULL_ABOVE } from '../models/lexicon.js';
+import { type Lexicon, NULL_ABOVE } from '../lexicon/lexicon.js';
 import type { Question } from './questions.js';
 
 export const tagOptions = z.strictObject({

@@ -1,7 +1,7 @@
 import { pace } from '../base/pacing.js';
 import type { Span } from '../corpus/document.js';
-import type { Occurrence } from '../models/classifier.js';
-import type { Lexicon } from '../models/lexicon.js';
+import type { Lexicon } from '../lexicon/lexicon.js';
+import type { Occurrence } from '../model/classifier.js';
 import { outsideAddresses } from '../text/addresses.js';
 import { Context, contextsOf } from '../text/context.js';
 

@@ -1,4 +1,4 @@
-import type { Placement } from '../models/addon.js';
+import type { Placement } from '../engine/addon.js';
 
 // For text in which every content word is tagged.
 const CHARS_A_CORE = 2 ** 14;

@@ -1,4 +1,4 @@
-import type { Classifier, Occurrence } from '../models/classifier.js';
+import type { Classifier, Occurrence } from '../model/classifier.js';
 
 const FULL_CALL = 128;
 

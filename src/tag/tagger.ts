@@ -1,14 +1,14 @@
 import type { Watch } from '../base/watch.js';
-import type { Placement } from '../models/addon.js';
-import { type Classifier, networkClassifier, type Occurrence } from '../models/classifier.js';
-import { readModel, type StoredModel, specOf } from '../models/folder.js';
-import { damaged } from '../models/formats/safetensors.js';
-import type { Lexicon } from '../models/lexicon.js';
-import type { Manifest } from '../models/manifest.js';
-import { Network } from '../models/network.js';
-import { SenseTable } from '../models/sense-table.js';
-import { WordNetLexicon } from '../models/wordnet-lexicon.js';
+import type { Placement } from '../engine/addon.js';
+import { Network } from '../engine/network.js';
+import type { Lexicon } from '../lexicon/lexicon.js';
+import { SenseTable } from '../lexicon/sense-table.js';
+import { WordNetLexicon } from '../lexicon/wordnet-lexicon.js';
+import { type Classifier, networkClassifier, type Occurrence } from '../model/classifier.js';
+import { readModel, type StoredModel, specOf } from '../model/folder.js';
+import type { Manifest } from '../model/manifest.js';
 import { loadLanguage } from '../text/languages.js';
+import { damaged } from '../weights/safetensors.js';
 import type { Viewpoint } from './questions.js';
 import { sharingCalls } from './sharing.js';
 

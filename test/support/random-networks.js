@@ -1,8 +1,8 @@
 // Networks of any shape with seeded random weights, and batches for them.
 import { range } from '../../dist/base/collections.js';
 import { Random } from '../../dist/base/random.js';
-import { BatchBuilder } from '../../dist/models/batch.js';
-import { untrainedLstm } from '../../dist/models/bilstm.js';
+import { untrainedLstm } from '../../dist/encoders/bilstm.js';
+import { BatchBuilder } from '../../dist/engine/batch.js';
 
 export const VOCABULARY_SIZE = 250;
 export const CLASSES = 4;

@@ -2,7 +2,7 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { writeSafetensors } from '../../dist/models/formats/safetensors.js';
+import { writeSafetensors } from '../../dist/weights/safetensors.js';
 import { randomTransformer } from './random-networks.js';
 
 const SENTENCES = {

@@ -4,9 +4,9 @@ import { pace, turnIsSpent } from '../../base/pacing.js';
 import type { Random } from '../../base/random.js';
 import type { Watch } from '../../base/watch.js';
 import type { CorpusIndex } from '../../corpus/index-corpus.js';
-import { type Batch, BatchBuilder } from '../../models/batch.js';
-import { spell } from '../../models/elmo/words.js';
-import { joinBatches } from '../../models/join-batches.js';
+import { spell } from '../../encoders/elmo/words.js';
+import { type Batch, BatchBuilder } from '../../engine/batch.js';
+import { joinBatches } from '../../engine/join-batches.js';
 import type { Segmenter } from '../../text/analyser.js';
 
 // An LSTM takes as many steps as a batch's longest sequence, so long sentences are cut.

@@ -3,14 +3,14 @@ import { product } from '../../base/collections.js';
 import { Random } from '../../base/random.js';
 import type { Watch } from '../../base/watch.js';
 import type { CorpusIndex } from '../../corpus/index-corpus.js';
-import type { NetworkSpec, Placement } from '../../models/addon.js';
-import { saveElmo } from '../../models/elmo/elmo.js';
-import { configOf, type ElmoOptions, tensorShapes } from '../../models/elmo/options.js';
-import type { MemoryTensor } from '../../models/formats/safetensors.js';
-import { filledTensor, randomTensor } from '../../models/tensors.js';
-import { train } from '../../models/trainer.js';
+import { saveElmo } from '../../encoders/elmo/elmo.js';
+import { configOf, type ElmoOptions, tensorShapes } from '../../encoders/elmo/options.js';
+import type { NetworkSpec, Placement } from '../../engine/addon.js';
+import type { MemoryTensor } from '../../engine/tensors.js';
+import { filledTensor, randomTensor } from '../../engine/tensors.js';
+import { train } from '../../engine/trainer.js';
 import type { Segmenter } from '../../text/analyser.js';
-import { zeroHead } from '../members/heads.js';
+import { zeroHead } from '../bootstrap/members/heads.js';
 import { languageModelExamples } from './elmo-examples.js';
 
 export const elmoSettings = z.strictObject({

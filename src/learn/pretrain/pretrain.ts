@@ -11,11 +11,11 @@ import {
 } from '../../base/output.js';
 import { validate } from '../../base/validate.js';
 import { checkOutputBeside } from '../../corpus/list-files.js';
-import { ELMO_FILES } from '../../models/elmo/elmo.js';
-import { placeTraining } from '../../models/placement.js';
-import { WordVectors } from '../../models/word-vectors.js';
+import { ELMO_FILES } from '../../encoders/elmo/elmo.js';
+import { WordVectors } from '../../encoders/word-vectors.js';
+import { placeTraining } from '../../engine/placement.js';
+import { loadRecipe, recipeChoice } from '../bootstrap/recipe.js';
 import { learningOptions, openSetting, requiredCorpus } from '../options.js';
-import { loadRecipe, recipeChoice } from '../recipe.js';
 import { surveyCorpus } from '../survey.js';
 import { pretrainElmo } from './elmo.js';
 

@@ -1,8 +1,8 @@
 import { Random } from '../../base/random.js';
-import type { BilstmConfig } from '../../models/addon.js';
-import { untrainedLstm } from '../../models/bilstm.js';
-import { WholeWords } from '../../models/whole-words.js';
-import { zeroHead } from '../members/heads.js';
+import { untrainedLstm } from '../../encoders/bilstm.js';
+import type { BilstmConfig } from '../../engine/addon.js';
+import { WholeWords } from '../../tokenizers/whole-words.js';
+import { zeroHead } from '../bootstrap/members/heads.js';
 import { type Course, isDescribed, type Student } from './course.js';
 import { gloss } from './gloss.js';
 import { randomProjection } from './transformer.js';

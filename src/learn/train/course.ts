@@ -1,10 +1,10 @@
 import type { Watch } from '../../base/watch.js';
 import type { Document } from '../../corpus/document.js';
+import type { AnyEncoder } from '../../encoders/checkpoint.js';
+import type { Batch } from '../../engine/batch.js';
+import type { Tensors } from '../../engine/tensors.js';
 import type { Synset } from '../../inventory/inventory.js';
-import type { Batch } from '../../models/batch.js';
-import type { AnyEncoder } from '../../models/checkpoint.js';
-import type { Occurrence } from '../../models/classifier.js';
-import type { Tensors } from '../../models/formats/safetensors.js';
+import type { Occurrence } from '../../model/classifier.js';
 import type { Viewpoint } from '../../tag/questions.js';
 import type { Analyser } from '../../text/analyser.js';
 import type { RunFolder } from '../run-folder.js';

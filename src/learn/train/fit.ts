@@ -1,8 +1,8 @@
 import { inStage, type Progress, type Watch } from '../../base/watch.js';
-import type { FileTensor } from '../../models/formats/safetensors.js';
-import { joinBatches } from '../../models/join-batches.js';
-import { Trainer } from '../../models/trainer.js';
-import { HEAD_TENSORS } from '../members/heads.js';
+import { joinBatches } from '../../engine/join-batches.js';
+import type { FileTensor } from '../../engine/tensors.js';
+import { Trainer } from '../../engine/trainer.js';
+import { HEAD_TENSORS } from '../bootstrap/members/heads.js';
 import { USUAL_TRAINING } from '../workshop.js';
 import { type Course, type Example, type Student, withTensors } from './course.js';
 import type { StandIn } from './frozen.js';

@@ -3,10 +3,10 @@ import { range } from '../../base/collections.js';
 import { onFile } from '../../base/errors.js';
 import { mapInOrder } from '../../base/streams.js';
 import { shareDone } from '../../base/watch.js';
-import type { NetworkSpec } from '../../models/addon.js';
-import type { Batch } from '../../models/batch.js';
-import type { Encoder } from '../../models/checkpoint.js';
-import { Network } from '../../models/network.js';
+import type { Encoder } from '../../encoders/checkpoint.js';
+import type { NetworkSpec } from '../../engine/addon.js';
+import type { Batch } from '../../engine/batch.js';
+import { Network } from '../../engine/network.js';
 import type { Course } from './course.js';
 
 const SHARDS_AHEAD = 3;

@@ -1,8 +1,8 @@
 import { PolysemeError } from '../../base/errors.js';
 import { Random } from '../../base/random.js';
 import { dot } from '../../base/vectors.js';
-import { batchOf } from '../../models/batch.js';
-import type { Tensors } from '../../models/formats/safetensors.js';
+import { batchOf } from '../../engine/batch.js';
+import type { Tensors } from '../../engine/tensors.js';
 import type { Usage } from '../../text/analyser.js';
 import { type Course, type Student, withTensors } from './course.js';
 import { dictionaryExamples } from './examples.js';

@@ -1,8 +1,8 @@
 import { argmax, mean } from '../../base/collections.js';
 import { inStage } from '../../base/watch.js';
 import { fitCalibration } from '../../ensemble/calibration.js';
-import type { StoredModel } from '../../models/folder.js';
-import { calibrationSchema } from '../../models/manifest.js';
+import type { StoredModel } from '../../model/folder.js';
+import { calibrationSchema } from '../../model/manifest.js';
 import { Tagger } from '../../tag/tagger.js';
 import { type Course, type Example, type Student, withTensors } from './course.js';
 import { definitionsOf, encode, headOf } from './sense-vectors.js';

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { oneOrMany } from '../../base/validate.js';
-import { word2vecSettings } from '../../models/word-vectors.js';
+import { word2vecSettings } from '../../encoders/word-vectors.js';
 import { WHOLE_SENTENCE_CHARS } from '../../text/context.js';
 
 const positive = z.number().positive();

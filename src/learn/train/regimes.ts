@@ -1,6 +1,6 @@
 import { Random } from '../../base/random.js';
-import type { Batch } from '../../models/batch.js';
-import type { StoredModel } from '../../models/folder.js';
+import type { Batch } from '../../engine/batch.js';
+import type { StoredModel } from '../../model/folder.js';
 import { Tagger } from '../../tag/tagger.js';
 import type { Course, Example, Student } from './course.js';
 import type { Data } from './data.js';

@@ -1,7 +1,7 @@
 import { PolysemeError } from '../../base/errors.js';
-import { readModel, type StoredModel } from '../../models/folder.js';
-import type { Manifest } from '../../models/manifest.js';
-import { SenseTable } from '../../models/sense-table.js';
+import { SenseTable } from '../../lexicon/sense-table.js';
+import { readModel, type StoredModel } from '../../model/folder.js';
+import type { Manifest } from '../../model/manifest.js';
 import { modelPath } from '../../tag/model.js';
 import type { Course } from './course.js';
 

@@ -4,7 +4,7 @@ import { oneHot } from '../../base/probabilities.js';
 import { Random } from '../../base/random.js';
 import { mapInOrder } from '../../base/streams.js';
 import type { Document } from '../../corpus/document.js';
-import { type Batch, batchOf } from '../../models/batch.js';
+import { type Batch, batchOf } from '../../engine/batch.js';
 import { type Question, questionsIn } from '../../tag/questions.js';
 import type { Tagger } from '../../tag/tagger.js';
 import { type Context, contextsOf } from '../../text/context.js';

@@ -2,15 +2,15 @@ import { argmax } from '../../base/collections.js';
 import { pace, turnIsSpent } from '../../base/pacing.js';
 import { addScaled, normaliseParts } from '../../base/vectors.js';
 import { inStage } from '../../base/watch.js';
+import type { AnyEncoder } from '../../encoders/checkpoint.js';
+import { batchOf } from '../../engine/batch.js';
+import { Network } from '../../engine/network.js';
 import type { Synset } from '../../inventory/inventory.js';
-import { batchOf } from '../../models/batch.js';
-import type { AnyEncoder } from '../../models/checkpoint.js';
-import { runInChunks } from '../../models/classifier.js';
-import { Network } from '../../models/network.js';
-import { SenseTable } from '../../models/sense-table.js';
-import { NO_PHRASE } from '../../models/wordnet-lexicon.js';
+import { SenseTable } from '../../lexicon/sense-table.js';
+import { NO_PHRASE } from '../../lexicon/wordnet-lexicon.js';
+import { runInChunks } from '../../model/classifier.js';
 import type { Usage } from '../../text/analyser.js';
-import { type Head, rowOf, zeroHead } from '../members/heads.js';
+import { type Head, rowOf, zeroHead } from '../bootstrap/members/heads.js';
 import type { Course, Example } from './course.js';
 
 /** What a cosine of 1 scores. native/runtime/definitions.cpp has the same. */

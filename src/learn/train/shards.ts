@@ -1,6 +1,6 @@
 import { chunks } from '../../base/collections.js';
 import type { Random } from '../../base/random.js';
-import { type Batch, batchOf } from '../../models/batch.js';
+import { type Batch, batchOf } from '../../engine/batch.js';
 import type { Course, Example, Student } from './course.js';
 
 const SHARD_PASSES = 256;

@@ -1,6 +1,6 @@
 import { chunks, range, sum } from '../../base/collections.js';
 import { Random } from '../../base/random.js';
-import type { Batch } from '../../models/batch.js';
+import type { Batch } from '../../engine/batch.js';
 import type { Course, Student } from './course.js';
 import { type Schedule, scheduleSchema, type TrainingRecipe } from './recipe.js';
 import { sequencesIn } from './shards.js';

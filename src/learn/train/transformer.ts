@@ -1,8 +1,8 @@
 import { Random } from '../../base/random.js';
-import type { TransformerConfig } from '../../models/addon.js';
-import { layerOf } from '../../models/checkpoint.js';
-import type { Tensors } from '../../models/formats/safetensors.js';
-import { zeroHead } from '../members/heads.js';
+import { layerOf } from '../../encoders/checkpoint.js';
+import type { TransformerConfig } from '../../engine/addon.js';
+import type { Tensors } from '../../engine/tensors.js';
+import { zeroHead } from '../bootstrap/members/heads.js';
 import type { Course, Student } from './course.js';
 import { FrozenEncoder } from './frozen.js';
 import type { TrainingRecipe } from './recipe.js';

@@ -6,11 +6,11 @@ import { pace, turnIsSpent } from '../../base/pacing.js';
 import { Random } from '../../base/random.js';
 import { addScaled, normaliseParts } from '../../base/vectors.js';
 import { indexCorpus } from '../../corpus/index-corpus.js';
-import type { MemoryTensor } from '../../models/formats/safetensors.js';
-import type { VectorsByWord } from '../../models/formats/vector-choice.js';
-import { readVectors } from '../../models/formats/vector-file.js';
-import { FIRST_WORD } from '../../models/whole-words.js';
-import { WordVectors } from '../../models/word-vectors.js';
+import { WordVectors } from '../../encoders/word-vectors.js';
+import type { MemoryTensor } from '../../engine/tensors.js';
+import { FIRST_WORD } from '../../tokenizers/whole-words.js';
+import type { VectorsByWord } from '../../weights/vector-choice.js';
+import { readVectors } from '../../weights/vector-file.js';
 import type { Course } from './course.js';
 
 // A word of the labelled text that is this common, but has no vector, gets a random one.

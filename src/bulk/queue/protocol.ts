@@ -1,0 +1,92 @@
+// What a run and its workers keep in Redis. None of it has to last: the run holds each chunk until
+// its result is in, and everyone repeats who they are once a second.
+import { createHash } from 'node:crypto';
+import { promisify } from 'node:util';
+import { constants, gunzip, gzip } from 'node:zlib';
+import type { Redis } from 'ioredis';
+import type { Chunk, Labelled, LabelSettings } from '../labeller.js';
+
+export const CHUNK_CHARS = 2 ** 15;
+export const BEAT_MS = 1000;
+const PRESENCE_SECONDS = 10;
+const RESULT_SECONDS = 60;
+
+/** A BullMQ job's data. */
+export interface Task {
+  run: string;
+  settings: LabelSettings;
+  chunk: Chunk;
+}
+
+/** A run or a worker. */
+export interface Member {
+  id: string;
+  /** Its model's fingerprint. */
+  model: string;
+  /** How many chunks a worker takes at once. */
+  capacity?: number;
+}
+type Role = 'runs' | 'workers';
+
+/** A queue for each model, so that no chunk can reach a worker with another. */
+export function queueName(model: string): string {
+  return `polyseme-${createHash('sha256').update(model).digest('hex').slice(0, 16)}`;
+}
+
+/** Says that `member` is alive, and lists the other side's members that are. */
+export async function beat(redis: Redis, role: Role, member: Member): Promise<Member[]> {
+  const now = Number((await redis.time())[0]); // the machines' own clocks may differ
+  const [others] = await Promise.all([
+    redis.zrangebyscore(`polyseme:${role === 'runs' ? 'workers' : 'runs'}`, now, '+inf'),
+    redis.zadd(`polyseme:${role}`, now + PRESENCE_SECONDS, JSON.stringify(member)),
+    redis.zremrangebyscore(`polyseme:${role}`, '-inf', now),
+    redis.expire(`polyseme:${role}`, PRESENCE_SECONDS),
+  ]);
+  return others.map((other) => JSON.parse(other));
+}
+
+export function leave(redis: Redis, role: Role, member: Member): Promise<unknown> {
+  return redis.zrem(`polyseme:${role}`, JSON.stringify(member));
+}
+
+// Results are no jobs' return values, as BullMQ would keep a copy of each in its log of events.
+const resultsOf = (run: string): string => `polyseme:results:${run}`;
+
+export async function sendResult(
+  redis: Redis,
+  run: string,
+  jobId: string,
+  { output, ...rest }: Labelled,
+): Promise<void> {
+  const heading = Buffer.from(`${JSON.stringify({ jobId, ...rest })}\n`);
+  const packed = await promisify(gzip)(Buffer.concat([heading, output]), {
+    level: constants.Z_BEST_SPEED,
+  });
+  // Those of a run that was killed expire.
+  await Promise.all([
+    redis.rpush(resultsOf(run), packed),
+    redis.expire(resultsOf(run), RESULT_SECONDS),
+  ]);
+}
+
+/** Waits for a result, and takes it with a few more if they are there. It blocks its connection. */
+export async function takeResults(
+  redis: Redis,
+  run: string,
+): Promise<(Labelled & { jobId: string })[]> {
+  const [first, more] = await Promise.all([
+    redis.blpopBuffer(resultsOf(run), 0),
+    redis.lpopBuffer(resultsOf(run), 63),
+  ]);
+  return Promise.all([first![1], ...(more ?? [])].map(unpackResult));
+}
+
+async function unpackResult(packed: Buffer): Promise<Labelled & { jobId: string }> {
+  const bytes = await promisify(gunzip)(packed, { chunkSize: 2 ** 18 });
+  const end = bytes.indexOf('\n');
+  return { ...JSON.parse(bytes.toString('utf8', 0, end)), output: bytes.subarray(end + 1) };
+}
+
+export function dropResults(redis: Redis, run: string): Promise<unknown> {
+  return redis.del(resultsOf(run));
+}

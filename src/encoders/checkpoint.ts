@@ -1,0 +1,142 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { z } from 'zod';
+import { PolysemeError } from '../base/errors.js';
+import { readText } from '../base/files.js';
+import { validateJson } from '../base/validate.js';
+import type { Watch } from '../base/watch.js';
+import type { BilstmConfig, TransformerConfig } from '../engine/addon.js';
+import type { Tensors } from '../engine/tensors.js';
+import { Subwords } from '../tokenizers/subwords.js';
+import type { Tokeniser } from '../tokenizers/tokeniser.js';
+import { TOKENIZER_SETTINGS, wordPieceDefinition } from '../tokenizers/vocab-file.js';
+import { readSafetensors } from '../weights/safetensors.js';
+import { readTorchFile } from '../weights/torch-file.js';
+
+/** A transformer, unless `Config` says otherwise, with the tokenizer that it was trained with. */
+export interface Encoder<Config = TransformerConfig> {
+  config: Config;
+  tensors: Tensors;
+  subwords: Tokeniser;
+}
+
+/** Any encoder that a model folder can hold. */
+export type AnyEncoder = Encoder<TransformerConfig | BilstmConfig>;
+
+// In order of preference.
+const TOKENIZER_FILES = ['tokenizer.json', 'vocab.txt'];
+const WEIGHT_FILES = ['model.safetensors', 'pytorch_model.bin'];
+const FILES = [['config.json'], TOKENIZER_FILES, [TOKENIZER_SETTINGS], WEIGHT_FILES];
+
+const size = z.int32().positive();
+const FAMILIES = ['bert', 'distilbert', 'roberta', 'xlm-roberta', 'mpnet'] as const;
+
+const configSchema = z.preprocess(
+  (value) => {
+    const config = Object(value);
+    const { dim, n_layers, n_heads, hidden_dim, activation } = config; // DistilBERT's names
+    return {
+      hidden_size: dim,
+      num_hidden_layers: n_layers,
+      num_attention_heads: n_heads,
+      intermediate_size: hidden_dim,
+      hidden_act: activation,
+      ...config,
+    };
+  },
+  z.object({
+    model_type: z
+      .enum(FAMILIES, `this version reads ${FAMILIES.join(', ')} checkpoints`)
+      .default('bert'),
+    hidden_act: z.literal('gelu').optional(),
+    position_embedding_type: z.literal('absolute').optional(),
+    vocab_size: size,
+    hidden_size: size,
+    num_hidden_layers: size,
+    num_attention_heads: size,
+    intermediate_size: size,
+    max_position_embeddings: size,
+    pad_token_id: z.int32().nonnegative().nullish(),
+    relative_attention_num_buckets: size.default(32),
+    layer_norm_eps: z.number().positive().default(1e-12),
+  }),
+);
+
+// Each family's tensor names, rewritten to those of BERT.
+const RENAMINGS: [RegExp, string][] = [
+  [/^(?:bert|distilbert|roberta|mpnet)\./, ''],
+  [/\.gamma$/, '.weight'],
+  [/\.beta$/, '.bias'],
+  [/^transformer\./, 'encoder.'],
+  [/\.(?:attn\.q|q_lin)\./, '.self.query.'],
+  [/\.(?:attn\.k|k_lin)\./, '.self.key.'],
+  [/\.(?:attn\.v|v_lin)\./, '.self.value.'],
+  [/\.(?:attn\.o|out_lin)\./, '.output.dense.'],
+  [/\.(?:attention\.LayerNorm|sa_layer_norm)\./, '.attention.output.LayerNorm.'],
+  [/\.ffn\.lin1\./, '.intermediate.dense.'],
+  [/\.ffn\.lin2\./, '.output.dense.'],
+  [/\.output_layer_norm\./, '.output.LayerNorm.'],
+];
+const ENCODER_TENSOR = /^(?:embeddings|encoder)\..*\.(?:weight|bias|scales)$/;
+
+/** Opens a Hugging Face checkpoint: a folder if there is one of that name, else a hub repository. */
+export async function loadEncoder(nameOrFolder: string, watch: Watch = {}): Promise<Encoder> {
+  const folder = existsSync(nameOrFolder)
+    ? nameOrFolder
+    : await (await import('../weights/hub.js')).fetchRepository(nameOrFolder, FILES, watch);
+
+  const configPath = join(folder, 'config.json');
+  const given = validateJson(configSchema, await readText(configPath), configPath, 'BAD_MODEL');
+  const tensors = withBertNames(await readWeights(firstPresent(folder, WEIGHT_FILES), watch));
+  const subwords = await readSubwords(firstPresent(folder, TOKENIZER_FILES));
+  const isBert = given.model_type === 'bert' || given.model_type === 'distilbert';
+  const config: TransformerConfig = {
+    kind: 'transformer',
+    vocabularySize: given.vocab_size,
+    hidden: given.hidden_size,
+    layers: given.num_hidden_layers,
+    heads: given.num_attention_heads,
+    intermediate: given.intermediate_size,
+    positions: given.max_position_embeddings,
+    firstPosition: isBert ? 0 : (given.pad_token_id ?? 1) + 1,
+    tokenTypes: tensors['embeddings.token_type_embeddings.weight']?.shape[0] ?? 0,
+    distanceBuckets: given.model_type === 'mpnet' ? given.relative_attention_num_buckets : 0,
+    epsilon: given.layer_norm_eps,
+    separatorId: subwords.closing[0] ?? 0,
+    outputLayers: 1,
+    appendSentence: false,
+  };
+  return { config, tensors, subwords };
+}
+
+function firstPresent(folder: string, names: string[]): string {
+  const path = names.map((name) => join(folder, name)).find((choice) => existsSync(choice));
+  if (path) return path;
+  throw new PolysemeError(
+    'BAD_MODEL',
+    `${folder}: found neither ${names.join(' nor ')}. Give a checkpoint that has one, as save_pretrained writes it.`,
+  );
+}
+
+function readWeights(path: string, { signal }: Watch): Promise<Tensors> {
+  return path.endsWith('.bin') ? readTorchFile(path, signal) : readSafetensors(path);
+}
+
+async function readSubwords(path: string): Promise<Subwords> {
+  if (path.endsWith('.json')) return Subwords.read(path);
+  return Subwords.parse(await wordPieceDefinition(path), path);
+}
+
+function withBertNames(tensors: Tensors): Tensors {
+  const renamed = Object.entries(tensors).map(([name, tensor]) => {
+    const bertName = RENAMINGS.reduce((text, [from, to]) => text.replace(from, to), name);
+    return [bertName, tensor] as const;
+  });
+  return Object.fromEntries(renamed.filter(([name]) => ENCODER_TENSOR.test(name)));
+}
+
+/** The number of the layer that a tensor belongs to, if any. */
+export function layerOf(tensorName: string): number | undefined {
+  const digits = /^encoder\.layer\.(\d+)\./.exec(tensorName)?.[1];
+  return digits === undefined ? undefined : Number(digits);
+}

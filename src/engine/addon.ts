@@ -1,0 +1,239 @@
+import { existsSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { getSystemErrorName } from 'node:util';
+import { type ErrorCode, fileError, messageOf, PolysemeError } from '../base/errors.js';
+import { packageRoot } from '../base/paths.js';
+import { shareDone, type Watch } from '../base/watch.js';
+import type { Batch } from './batch.js';
+import { CUDA_PREBUILDS, loadCudaPrebuild } from './cuda-prebuild.js';
+import { explainLoadFailure } from './load-failure.js';
+import type { MemoryTensor, Tensor, Tensors } from './tensors.js';
+
+// The types below are read by native/binding/arguments.cpp; the C++ headers explain their fields.
+
+export interface TransformerConfig {
+  kind: 'transformer';
+  vocabularySize: number;
+  hidden: number;
+  layers: number;
+  heads: number;
+  intermediate: number;
+  positions: number;
+  firstPosition: number;
+  tokenTypes: number;
+  distanceBuckets: number;
+  epsilon: number;
+  separatorId: number;
+  outputLayers: number;
+  outputStep?: number;
+  appendSentence: boolean;
+  marksCapitals?: boolean;
+}
+
+export interface StaticVectorsConfig {
+  kind: 'static';
+  vocabularySize: number;
+  width: number;
+}
+
+export interface BilstmConfig {
+  kind: 'bilstm';
+  vocabularySize: number;
+  width: number;
+  cells: number;
+  layers: number;
+}
+
+export interface ElmoConfig {
+  kind: 'elmo';
+  characterWidth: number;
+  maxCharacters: number;
+  filterWidths: number[];
+  filterCounts: number[];
+  usesTanh: boolean;
+  highways: number;
+  cells: number;
+  projection: number;
+  cellClip: number;
+  projectionClip: number;
+  layers: number;
+  hasResiduals: boolean;
+  hidesTargets: boolean;
+}
+
+export interface NetworkSpec {
+  encoder: TransformerConfig | StaticVectorsConfig | ElmoConfig | BilstmConfig;
+  rank?: number;
+  head?: { kind?: 'softmax' | 'language-model'; classes: number; parts: number };
+  tensors: Tensors;
+}
+
+export interface Placement {
+  device: string;
+  precision: 'int8' | 'bf16' | 'fp32';
+  threads: number;
+}
+
+export interface TrainingOptions {
+  trainable: string[];
+  batchSequences: number;
+  encoderLearningRate: number;
+  headLearningRate: number;
+  weightDecay: number;
+  warmupShare: number;
+  maxGradientNorm: number;
+  dropout: number;
+  definitions?: Batch;
+}
+
+export interface Stint {
+  epochs: number;
+  from?: number;
+  to?: number;
+  seed: number;
+}
+
+export interface Word2vecOptions {
+  corpusPath: string;
+  outputPath: string;
+  counts: Int32Array;
+  dimensions: number;
+  window: number;
+  negatives: number;
+  epochs: number;
+  threads: number;
+  seed: number;
+}
+
+export interface Capabilities {
+  libtorchVersion: string;
+  cpuInstructions: string;
+  cpuInt8: boolean;
+  cpuBf16: boolean;
+  cudaBuilt: boolean;
+  cudaDevices: number;
+  cudaBf16: boolean;
+  cudaStatus: string;
+}
+
+export interface Session {
+  /** Undefined when the queue is full. */
+  trySubmit(batch: Batch): Promise<Float32Array> | undefined;
+  close(): void;
+}
+
+interface Job<T> {
+  result: Promise<T>;
+  progress(): number;
+  cancel(): void;
+}
+
+export interface TrainerHandle {
+  train(examples: Batch, stint: Stint): Job<void>;
+  /** Writes what has learned, and says at which byte each tensor starts. */
+  save(options: {
+    path: string;
+    withOptimiser: boolean;
+  }): Job<Record<string, { shape: number[]; byteOffset: number }>>;
+  close(): void;
+}
+
+type Train = (
+  spec: NetworkSpec & Placement,
+  examples: Batch,
+  options: TrainingOptions & Stint & { threads: number },
+) => Job<Record<string, MemoryTensor>>;
+
+interface Addon {
+  capabilities(): Capabilities;
+  openNetwork(
+    spec: NetworkSpec & Placement,
+    options: {
+      threads: number;
+      maxBatchTokens: number;
+      maxQueuedTokens: number;
+      sharedAs?: string;
+    },
+  ): Job<Session>;
+  openTrainer(
+    spec: NetworkSpec & Placement,
+    options: TrainingOptions & { threads: number },
+  ): Job<TrainerHandle>;
+  train: Train;
+  /** For checking against a reference implementation. */
+  gradients: Train;
+  word2vec(options: Word2vecOptions): Job<void>;
+  neighbours(options: {
+    vectors: Tensor;
+    queries: Int32Array;
+    count: number;
+    threads: number;
+  }): Job<{ rows: Int32Array; cosines: Float32Array }>;
+  stopAllThreads(): void;
+}
+
+let loaded: Addon | undefined;
+
+/** The native core, loaded on first use. */
+export function addon(): Addon {
+  if (loaded) return loaded;
+  // OpenMP reads this as it loads. Its usual long spin makes training many times slower whenever
+  // another program takes a core.
+  const { env } = process;
+  const isSpinSet = 'GOMP_SPINCOUNT' in env || 'OMP_WAIT_POLICY' in env;
+  if (!isSpinSet) env.GOMP_SPINCOUNT = '3000';
+  const isCudaPrebuild = existsSync(CUDA_PREBUILDS);
+  try {
+    loaded = (
+      isCudaPrebuild
+        ? loadCudaPrebuild()
+        : createRequire(import.meta.url)('node-gyp-build')(packageRoot)
+    ) as Addon;
+  } catch (cause) {
+    const explanation = isCudaPrebuild
+      ? `${messageOf(cause).split('\n')[0]}\nSet LIBTORCH to the folder of the version that the package is named after.`
+      : explainLoadFailure(cause);
+    throw new PolysemeError('ADDON_UNAVAILABLE', `The native core did not load: ${explanation}`, {
+      cause,
+    });
+  } finally {
+    if (!isSpinSet) delete env.GOMP_SPINCOUNT;
+  }
+  process.once('exit', loaded.stopAllThreads);
+  return loaded;
+}
+
+/** A failure on a file has the file's `path` and the system's `errno`. */
+type NativeError = Error & { code?: ErrorCode; path?: string; errno?: number };
+
+export function fromNative(cause: unknown): Error {
+  const { code = 'COMPUTE_FAILED', path, errno, message } = cause as NativeError;
+  if (path && errno)
+    return fileError(path, Object.assign(new Error(message), { code: getSystemErrorName(-errno) }));
+  return new PolysemeError(code, messageOf(cause).replace(/^: /, ''), { cause });
+}
+
+/** Runs native work to its end, passing progress up and cancellation down. */
+export async function runJob<T>(
+  start: (core: Addon) => Job<T>,
+  stage = '',
+  watch: Watch = {},
+): Promise<T> {
+  const { signal, onProgress } = watch;
+  signal?.throwIfAborted();
+  const job = start(addon());
+  const report = (share: number): void => onProgress?.(shareDone(stage, share));
+  const timer = setInterval(() => report(job.progress()), 200);
+  signal?.addEventListener('abort', job.cancel);
+  try {
+    const result = await job.result;
+    report(1);
+    return result;
+  } catch (error) {
+    signal?.throwIfAborted();
+    throw fromNative(error);
+  } finally {
+    clearInterval(timer);
+    signal?.removeEventListener('abort', job.cancel);
+  }
+}

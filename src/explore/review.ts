@@ -1,0 +1,137 @@
+import { stat } from 'node:fs/promises';
+import { z } from 'zod';
+import { detached, getOrCreate, sum, unique } from '../base/collections.js';
+import { PolysemeError } from '../base/errors.js';
+import { writeWhole } from '../base/output.js';
+import { tableLine } from '../base/table.js';
+import { validate } from '../base/validate.js';
+import { NO_SENSE, type TaggedSpan } from '../corpus/document.js';
+import { checkOutputBeside } from '../corpus/list-files.js';
+import { readDocuments, readOptions } from '../corpus/read.js';
+import { MAX_SENSES } from '../inventory/targets-file.js';
+import { readLabels } from '../learn/labelled.js';
+import { requiredCorpus } from '../learn/options.js';
+import { checkModel, type Model } from '../tag/model.js';
+import type { Usage } from '../text/analyser.js';
+import { usageIn, withPassages, wordOf } from '../text/context.js';
+import { plainSegmenter } from '../text/plain.js';
+
+const reviewOptions = z.strictObject({
+  ...readOptions.shape,
+  corpus: requiredCorpus,
+  /** The CSV file to write. */
+  output: z.string('name a CSV file to write').min(1),
+  perWord: z.int().min(1).max(10_000).default(20),
+  force: z.boolean().default(false),
+});
+
+interface Doubt {
+  /** The two likeliest answers, best first. One of them may be that no sense fits. */
+  answers: { sense: string; confidence: number }[];
+  margin: number;
+  text: string;
+}
+
+const HEADER = ['word', 'sense', 'guess', 'confidence', 'text', 'choices'];
+
+/**
+ * Writes the uses on which a person's answer would teach most: those nearest to a tie, spread over
+ * the pairs of answers that get confused. Returns the number of rows.
+ */
+export async function review(
+  model: Model,
+  options: z.input<typeof reviewOptions>,
+): Promise<number> {
+  checkModel(model, 'review');
+  const { corpus, output, perWord, force, ...reading } = validate(reviewOptions, options, 'review');
+  await checkOutputBeside(corpus, output, force);
+  await checkUnanswered(output);
+  // Over the shipped model, it is still the user's own words that a review can correct.
+  const listed = model.words.map(({ lemma }) => lemma);
+  async function* texts(): AsyncGenerator<string> {
+    for await (const { text } of readDocuments(corpus, reading)) yield text;
+  }
+
+  const segmenter = plainSegmenter();
+  const byWord = new Map<string, Map<string, Doubt[]>>();
+  for await (const { text, spans } of model.tagAll(texts(), {
+    top: MAX_SENSES,
+    only: listed.length > 0 ? listed : undefined,
+    signal: reading.signal,
+  })) {
+    for (const [span, passage] of withPassages(text, spans, segmenter)) {
+      const answers = likeliestAnswers(span);
+      const pair = answers
+        .map(({ sense }) => sense)
+        .sort()
+        .join('\t');
+      const doubts = getOrCreate(
+        getOrCreate(byWord, span.lemma!, () => new Map<string, Doubt[]>()),
+        pair,
+        () => [],
+      );
+      const margin = answers[0]!.confidence - answers[1]!.confidence;
+      if (margin >= (doubts[perWord - 1]?.margin ?? Infinity)) continue;
+      const marked = detached(markWord(usageIn(text, passage, span)));
+      if (!doubts.some((other) => other.text === marked))
+        doubts.push({ answers, margin, text: marked });
+      doubts.sort((a, b) => a.margin - b.margin).splice(perWord);
+    }
+  }
+
+  const lemmas = listed.length > 0 ? unique(listed) : [...byWord.keys()];
+  const rows = lemmas.flatMap((lemma) => {
+    const choices = [...model.senses(lemma).map(({ id }) => id), NO_SENSE].join(' | ');
+    return spread([...(byWord.get(lemma)?.values() ?? [])], perWord).map(
+      ({ answers: [guess], text }) =>
+        tableLine([lemma, '', guess!.sense, guess!.confidence.toFixed(2), text, choices], ','),
+    );
+  });
+  if (rows.length === 0) {
+    throw new PolysemeError(
+      'EMPTY_CORPUS',
+      `${corpus.join(', ')}: found no use of the model's words to review.`,
+    );
+  }
+  // The byte-order mark tells Excel that the file is UTF-8.
+  await writeWhole(output, ['\ufeff', tableLine(HEADER, ','), ...rows]);
+  return rows.length;
+}
+
+/** A person's answers cannot be computed again, so not even `force` replaces them. */
+async function checkUnanswered(path: string): Promise<void> {
+  if (!(await stat(path).catch(() => undefined))?.isFile()) return;
+  const answers = await readLabels([path], plainSegmenter(), {}).catch(() => []);
+  if (answers.length === 0) return;
+  throw new PolysemeError(
+    'OUTPUT_EXISTS',
+    `${path} holds ${answers.length} answer(s). Name a new file, and give both to --labelled.`,
+  );
+}
+
+function likeliestAnswers({ candidates = [] }: TaggedSpan): Doubt['answers'] {
+  const none = {
+    sense: NO_SENSE,
+    confidence: Math.max(0, 1 - sum(candidates.map(({ confidence }) => confidence))),
+  };
+  return [...candidates, none].sort((a, b) => b.confidence - a.confidence).slice(0, 2);
+}
+
+/** Takes the closest calls, but each one taken from a pair of senses counts against the next. */
+function spread(pairs: Doubt[][], count: number): Doubt[] {
+  return pairs
+    .flatMap((doubts) =>
+      doubts.map((doubt, rank) => ({ doubt, cost: doubt.margin + rank / count })),
+    )
+    .sort((a, b) => a.cost - b.cost)
+    .slice(0, count)
+    .map(({ doubt }) => doubt);
+}
+
+/** Puts the word in `[[ ]]`, and spaces out the text's own double brackets. */
+function markWord(usage: Usage): string {
+  const spaced = (text: string): string => text.replace(/([[\]])(?=\1)/g, '$1 ');
+  const before = spaced(`${usage.text.slice(0, usage.start)}[`);
+  const after = spaced(`]${usage.text.slice(usage.end)}`);
+  return `${before}[${wordOf(usage)}]${after}`;
+}

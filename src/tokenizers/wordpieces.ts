@@ -1,0 +1,100 @@
+import { bertPreTokenizer, type Normalizer } from 'tokenizers';
+import { FlatTrie, NOWHERE, ROOT } from '../base/flat-trie.js';
+import type { WordPieceTables } from './digest.js';
+import { NormalWords } from './normal-words.js';
+import type { Tokenised } from './tokeniser.js';
+
+const CHUNK_END = /\s|$/g;
+
+/**
+ * BERT's tokenizer. Asking its library for each word costs twenty times as much, and remembering the
+ * answers takes more memory than a small model. So it is asked only about characters beyond ASCII.
+ */
+export class WordPieces {
+  private readonly pieces: FlatTrie;
+  /** The node of "##", which opens each piece but a word's first. */
+  private readonly continuation: number;
+  private readonly words: NormalWords;
+
+  constructor(
+    private readonly tables: WordPieceTables,
+    normaliser: Normalizer,
+  ) {
+    this.pieces = new FlatTrie(tables.slots);
+    this.continuation = this.pieces.after(ROOT, '##');
+    this.words = new NormalWords({
+      letters: /./gsu,
+      normalise(character: string): string {
+        const normal = normaliser.normalizeString(character);
+        // As a punctuation mark or a kanji does.
+        const standsAlone = bertPreTokenizer().preTokenizeString(`a${normal}a`).length > 1;
+        return standsAlone ? ` ${normal.trim()} ` : normal;
+      },
+      splitWord: (word, tokens) => this.splitWord(word, 0, tokens),
+    });
+  }
+
+  async tokenise(texts: readonly string[]): Promise<Tokenised[]> {
+    return texts.map((text) => {
+      const tokens: Tokenised = { ids: [], starts: [], ends: [] };
+      for (let start = 0, end = 0; start < text.length; start = ++end) {
+        while (end < text.length && isPrintableAscii(text.charCodeAt(end))) end++;
+        if (end === text.length || text[end] === ' ') {
+          this.splitAscii(text, start, end, tokens);
+          continue;
+        }
+        CHUNK_END.lastIndex = end;
+        end = CHUNK_END.exec(text)!.index;
+        this.words.split(text.slice(start, end), start, tokens);
+      }
+      return tokens;
+    });
+  }
+
+  /** Nearly all of English goes this short way. Each punctuation mark is a word of its own. */
+  private splitAscii(text: string, start: number, end: number, tokens: Tokenised): void {
+    for (let first = start, last = start + 1; first < end; first = last++) {
+      if (isLetterOrDigit(text.charCodeAt(first))) {
+        while (last < end && isLetterOrDigit(text.charCodeAt(last))) last++;
+      }
+      const word = text.slice(first, last);
+      this.splitWord(this.tables.isLowerCase ? word.toLowerCase() : word, first, tokens);
+    }
+  }
+
+  /** Greedily, the longest piece first. A word that cannot be spelt so is unknown as a whole. */
+  private splitWord(word: string, offset: number, { ids, starts, ends }: Tokenised): void {
+    const { pieces, tables } = this;
+    const before = ids.length;
+    let start = 0;
+    while (start < word.length && word.length <= tables.longestWord) {
+      let longest = -1;
+      let end = start;
+      let node = start === 0 ? ROOT : this.continuation;
+      for (let at = start; at < word.length; ) {
+        node = pieces.next(node, word.charCodeAt(at++));
+        if (node === NOWHERE) break;
+        if (pieces.valueAt(node) < 0) continue;
+        longest = pieces.valueAt(node);
+        end = at;
+      }
+      if (longest < 0) break;
+      ids.push(longest);
+      starts.push(offset + start);
+      ends.push(offset + end);
+      start = end;
+    }
+    if (start === word.length) return;
+    ids.splice(before, word.length, tables.unknown);
+    starts.splice(before, word.length, offset);
+    ends.splice(before, word.length, offset + word.length);
+  }
+}
+
+function isPrintableAscii(code: number): boolean {
+  return code > 32 && code < 127;
+}
+
+function isLetterOrDigit(code: number): boolean {
+  return (code >= 97 && code <= 122) || (code >= 65 && code <= 90) || (code >= 48 && code <= 57);
+}

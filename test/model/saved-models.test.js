@@ -1,0 +1,33 @@
+// Models that earlier releases saved must go on giving their answers.
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import test from 'ava';
+import { load } from '../../dist/index.js';
+import { ARCHITECTURES } from '../../dist/learn/train/architectures.js';
+import { FORMAT_VERSION } from '../../dist/model/manifest.js';
+import { largestGap, parseJsonl } from '../support/index.js';
+import { fixture } from '../support/tiny.js';
+
+const labelsOf = ({ spans }) => spans.map(({ confidence, candidates, ...label }) => label);
+const confidencesOf = ({ spans }) =>
+  spans.flatMap(({ candidates }) => candidates.map(({ confidence }) => confidence));
+
+for (const name of readdirSync(fixture('models'), { recursive: true })) {
+  if (!name.endsWith('.jsonl')) continue;
+  const folder = name.replace(/\.jsonl$/, '');
+  test(`the model ${folder} gives its recorded answers`, async (t) => {
+    const model = await load(fixture(`models/${folder}`), { device: 'cpu', precision: 'fp32' });
+    for (const recorded of parseJsonl(readFileSync(fixture(`models/${name}`), 'utf8'))) {
+      const answer = await model.tag(recorded.text, { top: 2 });
+      t.deepEqual(labelsOf(answer), labelsOf(recorded));
+      t.true(largestGap(confidencesOf(answer), confidencesOf(recorded)) < 1e-4);
+    }
+    await model.close();
+  });
+}
+
+test('each architecture has a model in the current format', (t) => {
+  const missing = ['bootstrap', ...Object.keys(ARCHITECTURES)].filter(
+    (arch) => !existsSync(fixture(`models/v${FORMAT_VERSION}/${arch}`)),
+  );
+  t.deepEqual(missing, [], 'Run node test/fixtures/models/generate.js');
+});

@@ -1,0 +1,55 @@
+import { execFile } from 'node:child_process';
+import { mkdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
+import { promisify } from 'node:util';
+import test from 'ava';
+import { packageRoot } from '../../dist/base/paths.js';
+import { CLI, folderWith, parseJsonl } from '../support/index.js';
+
+const readme = readFileSync(join(packageRoot, 'README.md'), 'utf8');
+const blocks = (language) =>
+  [...readme.matchAll(new RegExp(`\`\`\`${language}\n(.*?)\`\`\``, 'gs'))].map(([, code]) => code);
+
+/** Runs a program in a new project that has polyseme installed. */
+async function run(program, ...args) {
+  const cwd = folderWith({});
+  const bin = join(cwd, 'node_modules/.bin');
+  mkdirSync(bin, { recursive: true });
+  symlinkSync(packageRoot, join(cwd, 'node_modules/polyseme'));
+  symlinkSync(CLI, join(bin, 'polyseme'));
+  const env = { ...process.env, PATH: bin + delimiter + process.env.PATH };
+  return (await promisify(execFile)(program, args, { cwd, env })).stdout;
+}
+
+test('npm start prints the lines that are shown', async (t) => {
+  const withoutLayout = (text) => text.replace(/ +/g, ' ').replace(/ 0\.\d\d /g, ' ');
+  const printed = withoutLayout(
+    await run(process.execPath, join(packageRoot, 'scripts/start.mjs')),
+  );
+  for (const line of withoutLayout(blocks('text')[0]).trim().split('\n'))
+    t.true(printed.includes(line), line);
+});
+
+test('the program prints what its comment says', async (t) => {
+  const [code] = blocks('js');
+  const printed = (await run(process.execPath, '--input-type=module', '-e', code)).replace(
+    /\s+/g,
+    ' ',
+  );
+  t.true(printed.startsWith(/\/\/ (.*)…/.exec(code)[1]), printed);
+});
+
+test('the commands learn a sense and stack it over the shipped model', async (t) => {
+  const script = blocks('sh').find((code) => code.includes('bootstrap'));
+  const [{ spans }] = parseJsonl(await run('sh', '-ec', script));
+  t.deepEqual(
+    spans.map(({ lemma }) => lemma),
+    ['write', 'script', 'python'],
+  );
+  t.is(spans[2].sense, 'language');
+});
+
+test('every link leads to a file', (t) => {
+  for (const [, path] of readme.matchAll(/\]\(([^)#:]+)[)#]/g))
+    t.notThrows(() => readFileSync(join(packageRoot, path)), path);
+});

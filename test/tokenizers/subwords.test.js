@@ -1,0 +1,68 @@
+// polyseme's own WordPiece and SentencePiece beside the tokenizers library.
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import test from 'ava';
+import fc from 'fast-check';
+import { Tokenizer } from 'tokenizers';
+import { shippedModelPath } from '../../dist/base/paths.js';
+import { Subwords } from '../../dist/tokenizers/subwords.js';
+import { fetchRepository } from '../../dist/weights/hub.js';
+
+const MULTILINGUAL = 'sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2';
+const definitionIn = (folder) => readFileSync(join(folder, 'tokenizer.json'), 'utf8');
+const wordPiece = definitionIn(shippedModelPath);
+const sentencePiece = definitionIn(await fetchRepository(MULTILINGUAL, [['tokenizer.json']], {}));
+
+const texts = fc
+  .array(
+    fc.oneof(
+      fc.string(),
+      fc.string({ unit: fc.constantFrom(...'éİΣς–—…«жЁ語한≠ß½㈱\u0e5c\u00ad\u200b\u00a0\ufffd') }),
+      fc.constantFrom(' ', '\n', 'Unbelievably', 'café', '##s', 'замок', '銀行に', 'x'.repeat(101)),
+    ),
+  )
+  .map((pieces) => pieces.join(''));
+
+for (const [kind, definition] of [
+  ['WordPiece', wordPiece],
+  ['SentencePiece', sentencePiece],
+]) {
+  test(`${kind} splits text as its library does`, async (t) => {
+    const subwords = await Subwords.parse(definition, kind);
+    const library = Tokenizer.fromString(
+      JSON.stringify({
+        ...JSON.parse(definition),
+        added_tokens: [],
+        padding: null,
+        truncation: null,
+      }),
+    );
+    const property = fc.asyncProperty(texts, async (text) => {
+      const [{ ids, starts, ends }] = await subwords.tokenise([text]);
+      const expected = await library.encode(text, null, { addSpecialTokens: false });
+      t.deepEqual(
+        [ids, starts.map((start, i) => [start, ends[i]])],
+        [expected.getIds(), expected.getOffsets()],
+      );
+    });
+    await fc.assert(property, { seed: 1, numRuns: 300 });
+  });
+
+  test(`${kind} takes a mark in the text for text`, async (t) => {
+    const subwords = await Subwords.parse(definition, kind);
+    const [{ ids }] = await subwords.tokenise(['[CLS] a [SEP] <s> b </s>']);
+    t.false([...subwords.opening, ...subwords.closing].some((mark) => ids.includes(mark)));
+  });
+}
+
+test('a large tokenizer that is damaged is refused by name', async (t) => {
+  for (const damaged of [
+    sentencePiece.slice(0, -9),
+    sentencePiece.replace('"unk_id":3', '"unk_id":-3'),
+  ]) {
+    await t.throwsAsync(Subwords.parse(damaged, 'big.json'), {
+      code: 'BAD_MODEL',
+      message: /^big\.json/,
+    });
+  }
+});
