@@ -6,6 +6,8 @@ export interface Progress {
   done: number;
   total?: number;
   unit: string;
+  /** Only in a notice, such as where a file was written. A notice counts nothing. */
+  message?: string;
 }
 
 function callback<T>(): z.ZodOptional<z.ZodCustom<(value: T) => void, (value: T) => void>> {
@@ -21,6 +23,11 @@ export const watchOptions = z.object({
 });
 
 export type Watch = z.output<typeof watchOptions>;
+
+/** Tells of something that is no cause for worry. What is goes to `onWarning`. */
+export function notify({ onProgress }: Watch, message: string): void {
+  onProgress?.({ stage: 'Notice', done: 0, unit: '', message });
+}
 
 /** Gives a watch's progress reports the name of the stage that they belong to. */
 export function inStage({ onProgress, ...watch }: Watch, stage: string): Watch {

@@ -1,10 +1,9 @@
 import { once } from 'node:events';
 import { existsSync } from 'node:fs';
-import { join } from 'node:path';
 import { aligned } from '../base/columns.js';
 import { PolysemeError } from '../base/errors.js';
 import { STANDARD_INPUT } from '../base/files.js';
-import type { Watch } from '../base/watch.js';
+import { notify, type Progress, type Watch } from '../base/watch.js';
 import { toJsonLine } from '../corpus/jsonl.js';
 import { SCORE_COLUMNS, scoreRows } from '../evaluate/report.js';
 import * as api from '../index.js';
@@ -36,14 +35,12 @@ function print(records: readonly object[], table: () => (string | number)[][]): 
 export async function bootstrap(flags: api.BootstrapOptions, watch: Watch): Promise<void> {
   const model = await api.bootstrap({ ...flags, ...watch });
   await model.close();
-  watch.onWarning?.(
-    `Wrote the model to ${flags.output}. See ${join(flags.output, 'report.html')} for what it learned.`,
-  );
+  notify(watch, `Wrote the model to ${flags.output}.`);
 }
 
 export async function train(flags: api.TrainOptions, watch: Watch): Promise<void> {
   await (await api.train({ ...flags, ...watch })).close();
-  watch.onWarning?.(`Wrote the model to ${flags.output}.`);
+  notify(watch, `Wrote the model to ${flags.output}.`);
 }
 
 type TagFlags = ModelFlags & Partial<api.TagOnQueueOptions>;
@@ -64,20 +61,22 @@ export function tag(files: string[], flags: TagFlags, watch: Watch): Promise<voi
     const format = rest.format ?? (isOnTerminal ? 'table' : undefined);
     const paths = files.length > 0 || rest.text !== undefined ? files : STANDARD_INPUT;
     // A bar would be drawn through the results.
-    const onProgress = isOnTerminal ? undefined : watch.onProgress;
+    const onProgress = (progress: Progress): void => {
+      if (!isOnTerminal || progress.message) watch.onProgress?.(progress);
+    };
     const options = { ...rest, ...watch, output, format, onProgress };
     const { spans } = await (queue === undefined
       ? api.tagFiles(model, paths, options)
       : api.tagOnQueue(model, paths, { ...options, queue }));
     if (spans === 0 && (format === 'table' || format === 'tsv'))
-      watch.onWarning?.("None of the model's words occurs in the text.");
+      notify(watch, "None of the model's words occurs in the text.");
   });
 }
 
 export function worker(flags: ModelFlags & api.WorkerOptions, watch: Watch): Promise<void> {
   return withModel(flags, async (model, options) => {
     const documents = await api.worker(model, { ...options, ...watch });
-    watch.onWarning?.(`Labelled ${documents} documents.`);
+    notify(watch, `Tagged ${documents} documents.`);
   });
 }
 
@@ -140,7 +139,8 @@ export function review(
 ): Promise<void> {
   return withModel(flags, async (model, options) => {
     const rows = await api.review(model, { ...options, ...watch });
-    watch.onWarning?.(
+    notify(
+      watch,
       `Wrote ${rows} rows to ${flags.output}. Fill in its sense column, then give it to bootstrap as --labelled.`,
     );
   });
@@ -154,13 +154,13 @@ export function pretrain(
   return api.pretrain({ ...flags, kind, ...watch });
 }
 
-export async function serve(flags: api.ServeOptions, { signal, onWarning }: Watch): Promise<void> {
-  const stopped = once(signal!, 'abort');
+export async function serve(flags: api.ServeOptions, watch: Watch): Promise<void> {
+  const stopped = once(watch.signal!, 'abort');
   const token = process.env.POLYSEME_TOKEN?.trim() || undefined;
-  const service = await api.serve({ ...flags, token, onWarning });
-  onWarning?.(`Listening on ${service.url}`);
+  const service = await api.serve({ ...flags, token, onWarning: watch.onWarning });
+  notify(watch, `Listening on ${service.url}`);
   await stopped;
-  onWarning?.('Finishing the requests in hand.');
+  notify(watch, 'Finishing the requests in hand.');
   await service.close();
 }
 

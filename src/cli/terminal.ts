@@ -68,7 +68,7 @@ function duration(seconds: number): string {
   return seconds < 100 ? `${Math.ceil(seconds)} s` : `${Math.round(seconds / 60)} min`;
 }
 
-/** Runs a command with progress and warnings on standard error. Ctrl-C lets it tidy up; a second one does not. */
+/** Runs a command with progress, notices and warnings on standard error. Ctrl-C lets it tidy up; a second one does not. */
 export async function withTerminal(command: (watch: Watch) => Promise<void>): Promise<void> {
   const display = new ProgressDisplay();
   const interruption = new AbortController();
@@ -85,15 +85,16 @@ export async function withTerminal(command: (watch: Watch) => Promise<void>): Pr
       setTimeout(endBy, 3000, name).unref(); // for a read that never returns
     });
   }
-  const onWarning = (message: string): void => {
+  const print = (message: string): void => {
     display.end();
     console.error(message);
   };
   try {
     await command({
       signal: interruption.signal,
-      onProgress: (progress) => display.update(progress),
-      onWarning,
+      onProgress: (progress) =>
+        progress.message === undefined ? display.update(progress) : print(progress.message),
+      onWarning: print,
     });
   } finally {
     display.end();
@@ -109,5 +110,9 @@ export function untilStopped(command: (watch: Watch) => Promise<void>): Promise<
     interruption.abort();
   };
   for (const name of STOP_SIGNALS) process.on(name, stop);
-  return command({ signal: interruption.signal, onWarning: (message) => console.error(message) });
+  return command({
+    signal: interruption.signal,
+    onProgress: ({ message }) => message && console.error(message),
+    onWarning: (message) => console.error(message),
+  });
 }

@@ -122,18 +122,17 @@ redisTest(
   async (t) => {
     const redis = await startRedis(t);
     const input = fileWith('in.jsonl', `${jsonl(documents(200, 10_000))}oops\n`);
-    const [output, warnings] = [freshPath('out.tsv'), []];
+    const [output, notices] = [freshPath('out.tsv'), []];
     const options = { top: 2, skipBad: true };
     let hasBegun = false;
     const run = tagOnQueue(model, input, {
       ...options,
       output,
       queue: redis.url,
-      onWarning: (text) => warnings.push(text),
-      onProgress: () => (hasBegun = true),
+      onProgress: ({ message }) => (message ? notices.push(message) : (hasBegun = true)),
     });
-    await until(async () => warnings.length > 0 && (await redis.count('bull:*:wait', 'llen')) >= 8);
-    t.regex(warnings[0], /^Waiting for a worker/);
+    await until(async () => notices.length > 0 && (await redis.count('bull:*:wait', 'llen')) >= 8);
+    t.regex(notices[0], /^Waiting for a worker/);
 
     t.is(await redis.count('bull:*:wait', 'llen'), 8); // of 50
     const first = startWorker(t, redis.url);

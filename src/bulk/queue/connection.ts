@@ -2,7 +2,7 @@ import type { Redis } from 'ioredis';
 import { z } from 'zod';
 import { messageOf, PolysemeError } from '../../base/errors.js';
 import { optional } from '../../base/lazy.js';
-import type { Watch } from '../../base/watch.js';
+import { notify, type Watch } from '../../base/watch.js';
 
 const RECONNECT_MS = 500;
 
@@ -39,7 +39,7 @@ export class Connection {
   }
 
   /** A Redis that does not answer at the start is an error, as its address is likely wrong. */
-  static async open(url: string, { onWarning }: Watch): Promise<Connection> {
+  static async open(url: string, watch: Watch): Promise<Connection> {
     const [{ Redis }, bullmq] = await optional(
       Promise.all([import('ioredis'), import('bullmq')]),
       'A queue',
@@ -58,9 +58,9 @@ export class Connection {
     connection.isWanted = true;
     const watchForOutage = (): void => {
       redis.once('reconnecting', () => {
-        onWarning?.(`Lost ${name}. Waiting for it to come back.`);
+        watch.onWarning?.(`Lost ${name}. Waiting for it to come back.`);
         redis.once('ready', () => {
-          onWarning?.(`${name} is back.`);
+          notify(watch, `${name} is back.`);
           watchForOutage();
         });
       });

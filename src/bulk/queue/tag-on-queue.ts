@@ -5,7 +5,7 @@ import type { Redis } from 'ioredis';
 import { sum } from '../../base/collections.js';
 import { PolysemeError } from '../../base/errors.js';
 import { validate } from '../../base/validate.js';
-import type { Watch } from '../../base/watch.js';
+import { notify, type Watch } from '../../base/watch.js';
 import { placeOf } from '../../corpus/record.js';
 import type { Model } from '../../tag/model.js';
 import type { Chunk, Labelled, Labeller, LabelSettings, OpenLabeller } from '../labeller.js';
@@ -151,7 +151,7 @@ class QueueLabeller implements Labeller {
     this.chunksInFlight = Math.min(IN_FLIGHT.most, Math.max(IN_FLIGHT.least, wanted));
     if (workers.length === 0 && this.workerCount !== 0) {
       const message = `Waiting for a worker with the model ${this.run.model} on ${this.connection.name}.`;
-      this.watch.onWarning?.(message);
+      notify(this.watch, message);
     }
     this.workerCount = workers.length;
   }

@@ -5,7 +5,7 @@ import type { Job } from 'bullmq';
 import { z } from 'zod';
 import { PolysemeError } from '../../base/errors.js';
 import { validate } from '../../base/validate.js';
-import { watchOptions } from '../../base/watch.js';
+import { notify, watchOptions } from '../../base/watch.js';
 import { checkModel, type Model } from '../../tag/model.js';
 import { charsToKeepBusy } from '../../tag/read-ahead.js';
 import { labelLocally } from '../chunk.js';
@@ -36,7 +36,7 @@ const BEATS_BEFORE_REFUSAL = 3;
 const CHUNKS_IN_TRANSIT = 2;
 
 const workerOptions = z.strictObject({
-  ...watchOptions.omit({ onProgress: true }).shape,
+  ...watchOptions.shape,
   /** The URL of the Redis on which runs hand out chunks. */
   queue: queueSchema,
 });
@@ -48,8 +48,8 @@ export type WorkerOptions = z.input<typeof workerOptions>;
  */
 export async function worker(model: Model, options: WorkerOptions): Promise<number> {
   checkModel(model, 'worker');
-  const { queue, signal, onWarning } = validate(workerOptions, options, 'worker');
-  const connection = await Connection.open(queue, { onWarning });
+  const { queue, signal, ...watch } = validate(workerOptions, options, 'worker');
+  const connection = await Connection.open(queue, watch);
   const capacity = CHUNKS_IN_TRANSIT + Math.ceil(charsToKeepBusy(model) / CHUNK_CHARS);
   const member = { id: randomUUID(), model: model.fingerprint, capacity };
   const failure = new AbortController();
@@ -70,7 +70,7 @@ export async function worker(model: Model, options: WorkerOptions): Promise<numb
     concurrency: capacity,
   });
   consumer.on('error', () => {}); // an outage or a lost lock, for both of which the run makes up
-  onWarning?.(`Working for ${connection.name} with the model ${member.model}.`);
+  notify(watch, `Working for ${connection.name} with the model ${member.model}.`);
 
   stayPresent(connection, member, ended).catch((error: unknown) => {
     if (!ended.aborted) failure.abort(connection.errorOf(error));
