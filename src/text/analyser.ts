@@ -36,6 +36,12 @@ export interface Form {
   inflection: string;
 }
 
+/** A lemma that a token may be an inflection of. Without `pos`, it may have any part of speech. */
+export interface BaseForm {
+  lemma: string;
+  pos?: Pos;
+}
+
 export type IsLemma = (lemma: string, pos: Pos) => boolean;
 
 /** Finds sentences and tokens. This is all that tagging needs, and it loads no dictionary. */
@@ -47,6 +53,10 @@ export interface Segmenter {
 /** What learning needs to know of a language besides. */
 export interface Analyser extends Segmenter {
   isFunctionWord(key: string): boolean;
+  /** Whether a word has no sense unless it is written in capitals, as with `us` and `US`. */
+  isAlwaysFunctionWord(key: string): boolean;
+  /** All that a token may be an inflection of, besides its own key. Not all of them need exist. */
+  baseForms(key: string): BaseForm[];
   /** The likeliest lemma of a token, out of context. */
   lemma(key: string, isLemma: IsLemma): string;
   /** The parts of speech that a lemma can have, where the analyser has a dictionary of its own. */

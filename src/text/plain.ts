@@ -1,4 +1,14 @@
-import type { Analyser, Form, IsLemma, Pos, Range, Segmenter, Token, Usage } from './analyser.js';
+import type {
+  Analyser,
+  BaseForm,
+  Form,
+  IsLemma,
+  Pos,
+  Range,
+  Segmenter,
+  Token,
+  Usage,
+} from './analyser.js';
 import { joinUsage } from './context.js';
 import { splitSentences } from './sentences.js';
 import { fold, isCapitalised, opensSentence, splitTokens } from './tokens.js';
@@ -35,6 +45,14 @@ export class PlainAnalyser implements Analyser {
 
   isFunctionWord(key: string): boolean {
     return this.functionWords.has(key);
+  }
+
+  isAlwaysFunctionWord(key: string): boolean {
+    return this.isFunctionWord(key);
+  }
+
+  baseForms(_key: string): BaseForm[] {
+    return [];
   }
 
   lemma(key: string, _isLemma: IsLemma): string {

@@ -133,3 +133,10 @@ dataTest('finds 93% of the lemmas of Russian words in UD Russian GSD', async (t)
   t.log(`${right.length} of ${rows.length}`);
   t.true(right.length / rows.length >= 0.93);
 });
+
+test('lists the lemmas that a token may be a form of, other than itself', (t) => {
+  const bases = (key) => analyser.baseForms(key).map(({ lemma, pos }) => `${lemma} ${pos}`);
+  t.deepEqual(bases('стали').sort(), ['сталь NOUN', 'стать VERB']);
+  t.deepEqual(bases('елками'), ['елка NOUN']);
+  t.deepEqual(bases('стол'), []);
+});

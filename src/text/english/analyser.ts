@@ -2,6 +2,7 @@ import { readFile } from 'node:fs/promises';
 import { getOrCreate } from '../../base/collections.js';
 import { lexiconPath } from '../../base/paths.js';
 import {
+  type BaseForm,
   type Form,
   type IsLemma,
   PARTS_OF_SPEECH,
@@ -22,6 +23,9 @@ const FUNCTION_WORDS = `a an the this that these those some any each every no al
   may might must and or but nor so yet if than then as because while when where how why not also
   of in on at by for with from to into onto over under about after before between through during
   without within against among up down out off there here such one very more most other`;
+
+// WordNet knows these only as abbreviations and the like: inch, helium, Oregon.
+const ALWAYS_FUNCTION_WORDS = new Set('a an as at he his i in it its me or us who'.split(' '));
 
 // WordNet's rules for undoing a regular inflection: [suffix, the lemma's own ending].
 const DETACHMENTS: Record<Pos, [string, string][]> = {
@@ -54,13 +58,8 @@ const VOWEL_SOUND = /^(?:[aio]|e(?!u|we)|u(?!ni|s[eu]|ti|r[aei])|h(?:our|onou?r|
 
 export const segmenter: Segmenter = plainSegmenter(ABBREVIATIONS);
 
-export interface BaseForm {
-  lemma: string;
-  pos: Pos;
-}
-
 export class English extends PlainAnalyser {
-  private readonly basesOfIrregular = new Map<string, BaseForm[]>();
+  private readonly basesOfIrregular = new Map<string, Required<BaseForm>[]>();
 
   constructor(private readonly irregular: IrregularForms) {
     super(segmenter, FUNCTION_WORDS);
@@ -72,6 +71,10 @@ export class English extends PlainAnalyser {
     }
   }
 
+  override isAlwaysFunctionWord(key: string): boolean {
+    return ALWAYS_FUNCTION_WORDS.has(key);
+  }
+
   override lemma(key: string, isLemma: IsLemma): string {
     if (this.isFunctionWord(key) || PARTS_OF_SPEECH.some((pos) => isLemma(key, pos))) return key;
     const base =
@@ -80,8 +83,7 @@ export class English extends PlainAnalyser {
     return base?.lemma ?? key;
   }
 
-  /** All that a token may be an inflection of. Only a dictionary can say which of them exist. */
-  baseForms(key: string): BaseForm[] {
+  override baseForms(key: string): Required<BaseForm>[] {
     const bases = [...(this.basesOfIrregular.get(key) ?? [])];
     for (const pos of PARTS_OF_SPEECH) {
       for (const [suffix, ending] of DETACHMENTS[pos]) {

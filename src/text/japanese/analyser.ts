@@ -1,4 +1,4 @@
-import type { Analyser, Form, Pos, Range, Token, Usage } from '../analyser.js';
+import type { Analyser, BaseForm, Form, Pos, Range, Token, Usage } from '../analyser.js';
 import type { Language } from '../languages.js';
 import { splitSentences } from '../sentences.js';
 import { Dictionary, type Morpheme } from './dictionary.js';
@@ -63,6 +63,14 @@ class Japanese implements Analyser {
     if (!first || others.length > 0) return false;
     const isLoneKana = /^\p{sc=Hiragana}$/u.test(key);
     return isLoneKana || FUNCTION_CLASSES.has(first.tag) || FUNCTION_CLASSES.has(first.subtag);
+  }
+
+  isAlwaysFunctionWord(key: string): boolean {
+    return this.isFunctionWord(key);
+  }
+
+  baseForms(): BaseForm[] {
+    return [];
   }
 
   lemma(key: string): string {

@@ -1,4 +1,4 @@
-import type { Analyser, Form, IsLemma, Pos, Segmenter, Usage } from '../analyser.js';
+import type { Analyser, BaseForm, Form, IsLemma, Pos, Segmenter, Usage } from '../analyser.js';
 import { joinUsage, wordOf } from '../context.js';
 import { PlainAnalyser, plainSegmenter } from '../plain.js';
 import { Agreement } from './agreement.js';
@@ -53,6 +53,16 @@ class Russian extends PlainAnalyser {
   constructor(private readonly dictionary: Dictionary) {
     super(segmenter, withAllForms(FUNCTION_WORDS, dictionary));
     this.agreement = new Agreement(dictionary);
+  }
+
+  override baseForms(key: string): BaseForm[] {
+    const bases = new Map<string, BaseForm>();
+    for (const parse of this.dictionary.parse(key)) {
+      const lemma = lemmaOf(parse);
+      const pos = POS_OF_TAG[parse.tag.POST ?? ''];
+      if (lemma !== key) bases.set(`${lemma} ${pos}`, { lemma, pos });
+    }
+    return [...bases.values()];
   }
 
   override lemma(key: string, isLemma: IsLemma): string {
