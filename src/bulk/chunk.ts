@@ -2,31 +2,31 @@ import { PolysemeError } from '../base/errors.js';
 import { pace, turnIsSpent } from '../base/pacing.js';
 import type { Document } from '../corpus/document.js';
 import { documentOf, type InputRecord, placeOf, textOf } from '../corpus/record.js';
+import type { Chunk, ChunkSettings, Reject, TaggedChunk } from '../tag/chunk.js';
 import type { Model } from '../tag/model.js';
 import { formatterFor } from './formats.js';
-import type { Chunk, Labelled, LabelSettings, Reject } from './labeller.js';
 
-/** Labels in this process: on a worker thread, if the model has one ready. */
-export function labelLocally(
+/** Tags in this process: on a worker thread, if the model has one ready. */
+export function tagLocally(
   model: Model,
   chunk: Chunk,
-  settings: LabelSettings,
+  settings: ChunkSettings,
   signal?: AbortSignal,
-): Promise<Labelled> {
+): Promise<TaggedChunk> {
   return model.during(
     () =>
-      model.workers.offer(import.meta.url, labelChunk, chunk, settings) ??
-      labelChunk(model, chunk, settings, signal),
+      model.workers.offer(import.meta.url, tagChunk, chunk, settings) ??
+      tagChunk(model, chunk, settings, signal),
   );
 }
 
-/** Parses, tags and formats. Every labeller comes down to this, wherever it runs. */
-export async function labelChunk(
+/** Parses, tags and formats. Every ChunkTagger comes down to this, wherever it runs. */
+export async function tagChunk(
   model: Model,
   { records, first, step, part }: Chunk,
-  { format, skipBad, ...options }: LabelSettings,
+  { format, skipBad, ...options }: ChunkSettings,
   signal?: AbortSignal,
-): Promise<Labelled> {
+): Promise<TaggedChunk> {
   const write = await formatterFor({ format, ...options }, model.language);
   const faults = new Map<InputRecord, unknown>();
   const parsed: Document[] = [];

@@ -1,22 +1,30 @@
 import { sum } from '../base/collections.js';
 import { lengthOf } from '../corpus/record.js';
+import type { ChunkSettings } from '../tag/chunk.js';
 import type { Model } from '../tag/model.js';
 import { charsToKeepBusy, ReadAhead } from '../tag/read-ahead.js';
 import { ORDER_CHARS } from '../tag/workers.js';
-import { labelLocally } from './chunk.js';
-import type { Labeller, LabelSettings } from './labeller.js';
+import { tagLocally } from './chunk.js';
+import type { ChunkTagger } from './chunk-tagger.js';
 
-export async function localLabeller(model: Model, settings: LabelSettings): Promise<Labeller> {
+export async function localChunkTagger(
+  model: Model,
+  settings: ChunkSettings,
+): Promise<ChunkTagger> {
   const closing = new AbortController();
   const readAhead = new ReadAhead(charsToKeepBusy(model));
   return {
     chunkChars: ORDER_CHARS,
     shareOf: (chars) => readAhead.shareOf(Math.max(ORDER_CHARS, chars)),
-    async label(chunk) {
-      const labelled = await labelLocally(model, chunk, settings, closing.signal);
-      readAhead.record(sum(chunk.records.map(lengthOf)), labelled.spans);
-      return labelled;
+    label(this: ChunkTagger, chunk) {
+      return this.tag(chunk);
+    },
+    async tag(chunk) {
+      const tagged = await tagLocally(model, chunk, settings, closing.signal);
+      readAhead.record(sum(chunk.records.map(lengthOf)), tagged.spans);
+      return tagged;
     },
     close: async () => closing.abort(),
   };
 }
+export { localChunkTagger as localLabeller };

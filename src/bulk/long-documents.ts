@@ -1,17 +1,17 @@
-// A long document is labelled in parts, which keeps memory flat, spreads it over threads or
+// A long document is tagged in parts, which keeps memory flat, spreads it over threads or
 // machines, and lets a broken run resume in the middle of it.
 import type { Document } from '../corpus/document.js';
 import { documentOpening } from '../corpus/jsonl.js';
 import { documentOf, type InputRecord, lengthOf } from '../corpus/record.js';
+import type { Chunk, TaggedChunk } from '../tag/chunk.js';
 import { writtenId } from './formats.js';
-import type { Chunk, Labelled } from './labeller.js';
 import type { Run } from './run.js';
 
 const LONG_CHARS = 2 ** 16;
 const PART_CHARS = 2 ** 15;
 const BRINGS_SPANS = /"spans"\s*:\s*\[/;
 
-/** The record's document, if it is long and its parts can be labelled apart. */
+/** The record's document, if it is long and its parts can be tagged apart. */
 export function longDocumentOf(record: InputRecord, { settings }: Run): Document | undefined {
   if (lengthOf(record) <= LONG_CHARS || settings.discourse) return undefined;
   if ('raw' in record && BRINGS_SPANS.test(record.raw)) return undefined; // spares a parse
@@ -19,7 +19,7 @@ export function longDocumentOf(record: InputRecord, { settings }: Run): Document
     const document = documentOf(record);
     return document.spans || document.text.length <= LONG_CHARS ? undefined : document;
   } catch {
-    return undefined; // the labeller reports it in its turn
+    return undefined; // tagChunk reports it in its turn
   }
 }
 
@@ -44,10 +44,10 @@ export class JsonJoiner {
   /** `hasSpans` tells whether the open document has any yet, so that the next needs a comma. */
   constructor(public hasSpans = false) {}
 
-  join(labelled: Labelled, opening?: string): Labelled {
+  join(tagged: TaggedChunk, opening?: string): TaggedChunk {
     if (opening) this.hasSpans = false;
-    const before = opening ?? (this.hasSpans && labelled.spans > 0 ? ',' : '');
-    this.hasSpans ||= labelled.spans > 0;
-    return { ...labelled, output: Buffer.concat([Buffer.from(before), labelled.output]) };
+    const before = opening ?? (this.hasSpans && tagged.spans > 0 ? ',' : '');
+    this.hasSpans ||= tagged.spans > 0;
+    return { ...tagged, output: Buffer.concat([Buffer.from(before), tagged.output]) };
   }
 }

@@ -20,7 +20,7 @@ import { fold } from '../text/tokens.js';
 import { labelGiven } from './annotate.js';
 import { type Criteria, type TagOptions, tagOptions } from './decide.js';
 import { Overflow } from './overflow.js';
-import { type Part, partsOf } from './parts.js';
+import { partsOf, type TextPart } from './parts.js';
 import { charsToKeepBusy, ReadAhead } from './read-ahead.js';
 import { Tagger } from './tagger.js';
 import { Workers } from './workers.js';
@@ -209,7 +209,7 @@ export class Model {
   }
 
   /** @internal */
-  partsOf(text: string, chars: number): Iterable<Part> {
+  partsOf(text: string, chars: number): Iterable<TextPart> {
     return partsOf(text, this.taggers, chars);
   }
 

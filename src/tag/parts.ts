@@ -3,7 +3,7 @@ import { contextsOf } from '../text/context.js';
 import type { Viewpoint } from './questions.js';
 
 /** A stretch of a long text that is tagged alone as it would be in the whole. */
-export interface Part extends Range {
+export interface TextPart extends Range {
   sentencesBefore: number;
   isLast: boolean;
 }
@@ -13,7 +13,7 @@ export function* partsOf(
   text: string,
   viewpoints: readonly Viewpoint[],
   chars: number,
-): Generator<Part> {
+): Generator<TextPart> {
   const [own, ...others] = viewpoints.map(({ lexicon, contextChars }) =>
     contextsOf(text, lexicon.segmenter, contextChars),
   );
@@ -35,3 +35,4 @@ export function* partsOf(
   }
   yield { ...open, end: text.length, isLast: true };
 }
+export type { TextPart as Part };

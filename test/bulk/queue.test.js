@@ -50,7 +50,7 @@ async function startRedis(t) {
   return { url, port, client, launch, count, stop: () => server.kill() };
 }
 
-/** A worker in this process. `stop` gives the number of documents that it labelled. */
+/** A worker in this process. `stop` gives the number of documents that it tagged. */
 function startWorker(t, queue, its = model) {
   const stopping = new AbortController();
   const ended = worker(its, { queue, signal: stopping.signal });
@@ -129,7 +129,10 @@ redisTest(
       ...options,
       output,
       queue: redis.url,
-      onProgress: ({ message }) => (message ? notices.push(message) : (hasBegun = true)),
+      onProgress: ({ message }) => {
+        if (message) notices.push(message);
+        else hasBegun = true;
+      },
     });
     await until(async () => notices.length > 0 && (await redis.count('bull:*:wait', 'llen')) >= 8);
     t.regex(notices[0], /^Waiting for a worker/);

@@ -4,7 +4,7 @@ import { createHash } from 'node:crypto';
 import { promisify } from 'node:util';
 import { constants, gunzip, gzip } from 'node:zlib';
 import type { Redis } from 'ioredis';
-import type { Chunk, Labelled, LabelSettings } from '../labeller.js';
+import type { Chunk, ChunkSettings, TaggedChunk } from '../../tag/chunk.js';
 
 export const CHUNK_CHARS = 2 ** 15;
 export const BEAT_MS = 1000;
@@ -12,9 +12,9 @@ const PRESENCE_SECONDS = 10;
 const RESULT_SECONDS = 60;
 
 /** A BullMQ job's data. */
-export interface Task {
+export interface ChunkJob {
   run: string;
-  settings: LabelSettings;
+  settings: ChunkSettings;
   chunk: Chunk;
 }
 
@@ -56,7 +56,7 @@ export async function sendResult(
   redis: Redis,
   run: string,
   jobId: string,
-  { output, ...rest }: Labelled,
+  { output, ...rest }: TaggedChunk,
 ): Promise<void> {
   const heading = Buffer.from(`${JSON.stringify({ jobId, ...rest })}\n`);
   const packed = await promisify(gzip)(Buffer.concat([heading, output]), {
@@ -73,7 +73,7 @@ export async function sendResult(
 export async function takeResults(
   redis: Redis,
   run: string,
-): Promise<(Labelled & { jobId: string })[]> {
+): Promise<(TaggedChunk & { jobId: string })[]> {
   const [first, more] = await Promise.all([
     redis.blpopBuffer(resultsOf(run), 0),
     redis.lpopBuffer(resultsOf(run), 63),
@@ -81,7 +81,7 @@ export async function takeResults(
   return Promise.all([first![1], ...(more ?? [])].map(unpackResult));
 }
 
-async function unpackResult(packed: Buffer): Promise<Labelled & { jobId: string }> {
+async function unpackResult(packed: Buffer): Promise<TaggedChunk & { jobId: string }> {
   const bytes = await promisify(gunzip)(packed, { chunkSize: 2 ** 18 });
   const end = bytes.indexOf('\n');
   return { ...JSON.parse(bytes.toString('utf8', 0, end)), output: bytes.subarray(end + 1) };

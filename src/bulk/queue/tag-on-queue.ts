@@ -7,8 +7,9 @@ import { PolysemeError } from '../../base/errors.js';
 import { validate } from '../../base/validate.js';
 import { notify, type Watch } from '../../base/watch.js';
 import { placeOf } from '../../corpus/record.js';
+import type { Chunk, ChunkSettings, TaggedChunk } from '../../tag/chunk.js';
 import type { Model } from '../../tag/model.js';
-import type { Chunk, Labelled, Labeller, LabelSettings, OpenLabeller } from '../labeller.js';
+import type { ChunkTagger, OpenChunkTagger } from '../chunk-tagger.js';
 import type { TagFilesOptions } from '../options.js';
 import type { TagSummary } from '../summary.js';
 import { tagThrough } from '../tag-files.js';
@@ -17,11 +18,11 @@ import {
   BEAT_MS,
   beat,
   CHUNK_CHARS,
+  type ChunkJob,
   dropResults,
   leave,
   type Member,
   queueName,
-  type Task,
   takeResults,
 } from './protocol.js';
 
@@ -41,7 +42,7 @@ export type TagOnQueueOptions = TagFilesOptions & {
   queue: string;
 };
 
-/** As `tagFiles`, but workers do the labelling. `model` only tells which model they must have. */
+/** As `tagFiles`, but workers do the tagging. `model` only tells which model they must have. */
 export async function tagOnQueue(
   model: Model,
   paths: string | string[],
@@ -49,24 +50,24 @@ export async function tagOnQueue(
 ): Promise<TagSummary> {
   const { queue, ...rest } = { ...options };
   const url = validate(queueSchema, queue, 'queue');
-  const open: OpenLabeller = async ({ fingerprint }, settings, watch) =>
-    new QueueLabeller(await Connection.open(url, watch), fingerprint, settings, watch);
+  const open: OpenChunkTagger = async ({ fingerprint }, settings, watch) =>
+    new QueueChunkTagger(await Connection.open(url, watch), fingerprint, settings, watch);
   return tagThrough(open, model, paths, rest);
 }
 
 interface Pending {
   chunk: Chunk;
-  resolve(labelled: Labelled): void;
+  resolve(tagged: TaggedChunk): void;
   reject(error: unknown): void;
   wasMissing?: boolean;
 }
 
-/** A chunk may be labelled twice, but only its first result is taken. */
-class QueueLabeller implements Labeller {
+/** A chunk may be tagged twice, but only its first result is taken. */
+class QueueChunkTagger implements ChunkTagger {
   readonly chunkChars = CHUNK_CHARS;
   private chunksInFlight = IN_FLIGHT.least;
   private readonly run: Member;
-  private readonly queue: Queue<Task>;
+  private readonly queue: Queue<ChunkJob>;
   private readonly listener: Redis;
   private readonly pending = new Map<string, Pending>();
   /** Its reason is why. */
@@ -76,7 +77,7 @@ class QueueLabeller implements Labeller {
   constructor(
     private readonly connection: Connection,
     model: string,
-    private readonly settings: LabelSettings,
+    private readonly settings: ChunkSettings,
     private readonly watch: Watch,
   ) {
     this.run = { id: randomUUID(), model };
@@ -99,7 +100,9 @@ class QueueLabeller implements Labeller {
     return Math.max(1, chars / LARGE_CHUNK_CHARS) / this.chunksInFlight;
   }
 
-  label(chunk: Chunk): Promise<Labelled> {
+  label = this.tag;
+
+  tag(chunk: Chunk): Promise<TaggedChunk> {
     return new Promise((resolve, reject) => {
       this.ended.signal.throwIfAborted();
       const jobId = `${this.run.id}-${chunk.first}-${chunk.part?.start ?? 0}`;
@@ -124,14 +127,14 @@ class QueueLabeller implements Labeller {
   }
 
   private send(jobId: string, chunk: Chunk): Promise<unknown> {
-    const task = { run: this.run.id, settings: this.settings, chunk };
-    return this.queue.add('label', task, { ...JOB_OPTIONS, jobId });
+    const job = { run: this.run.id, settings: this.settings, chunk };
+    return this.queue.add('tag', job, { ...JOB_OPTIONS, jobId });
   }
 
   private async listen(): Promise<never> {
     for (;;) {
-      for (const { jobId, ...labelled } of await takeResults(this.listener, this.run.id)) {
-        this.pending.get(jobId)?.resolve(labelled);
+      for (const { jobId, ...tagged } of await takeResults(this.listener, this.run.id)) {
+        this.pending.get(jobId)?.resolve(tagged);
         this.pending.delete(jobId);
       }
     }

@@ -8,17 +8,17 @@ import { validate } from '../../base/validate.js';
 import { notify, watchOptions } from '../../base/watch.js';
 import { checkModel, type Model } from '../../tag/model.js';
 import { charsToKeepBusy } from '../../tag/read-ahead.js';
-import { labelLocally } from '../chunk.js';
+import { tagLocally } from '../chunk.js';
 import { Connection, queueSchema } from './connection.js';
 import {
   BEAT_MS,
   beat,
   CHUNK_CHARS,
+  type ChunkJob,
   leave,
   type Member,
   queueName,
   sendResult,
-  type Task,
 } from './protocol.js';
 
 // A killed worker's chunks go to another after about ten seconds.
@@ -32,7 +32,7 @@ const TIMING = {
 };
 // After a restart of Redis, the right run may speak up later than another.
 const BEATS_BEFORE_REFUSAL = 3;
-// One on its way from Redis and one on its way back, beside those that are being labelled.
+// One on its way from Redis and one on its way back, beside those that are being tagged.
 const CHUNKS_IN_TRANSIT = 2;
 
 const workerOptions = z.strictObject({
@@ -43,8 +43,8 @@ const workerOptions = z.strictObject({
 export type WorkerOptions = z.input<typeof workerOptions>;
 
 /**
- * Labels the chunks of every run that has this model. When `signal` aborts, it finishes those in
- * hand and resolves with the number of documents that it labelled.
+ * Tags the chunks of every run that has this model. When `signal` aborts, it finishes those in
+ * hand and resolves with the number of documents that it tagged.
  */
 export async function worker(model: Model, options: WorkerOptions): Promise<number> {
   checkModel(model, 'worker');
@@ -56,15 +56,15 @@ export async function worker(model: Model, options: WorkerOptions): Promise<numb
   const ended = AbortSignal.any([failure.signal, ...(signal ? [signal] : [])]);
 
   let documents = 0;
-  const label = async ({ id, data: { run, settings, chunk } }: Job<Task>): Promise<void> => {
-    const labelled = await labelLocally(model, chunk, settings).catch((error: unknown) => {
+  const tag = async ({ id, data: { run, settings, chunk } }: Job<ChunkJob>): Promise<void> => {
+    const tagged = await tagLocally(model, chunk, settings).catch((error: unknown) => {
       failure.abort(error); // or a worker with a broken GPU would fail every chunk
       throw error;
     });
-    await sendResult(connection.redis, run, id!, labelled);
-    documents += labelled.documents;
+    await sendResult(connection.redis, run, id!, tagged);
+    documents += tagged.documents;
   };
-  const consumer = new connection.bullmq.Worker(queueName(member.model), label, {
+  const consumer = new connection.bullmq.Worker(queueName(member.model), tag, {
     ...connection.shared,
     ...TIMING,
     concurrency: capacity,
