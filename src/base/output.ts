@@ -67,7 +67,7 @@ export async function writeWholeFolder(
   fill: (folder: string) => Promise<void>,
 ): Promise<void> {
   const partial = temporaryName(path);
-  const previous = temporaryName(path, 'previous');
+  const previous = temporaryName(path);
   try {
     await onFile(path, mkdir(partial, { recursive: true }));
     await fill(partial);

@@ -1,11 +1,7 @@
 import { createHash, randomBytes } from 'node:crypto';
-import { existsSync } from 'node:fs';
-import { readdir, rename, rm } from 'node:fs/promises';
+import { readdir, rm } from 'node:fs/promises';
 import { hostname } from 'node:os';
 import { basename, dirname, join } from 'node:path';
-
-/** `partial` is being written. `previous` is whole, and has stepped aside for its successor. */
-type Role = 'partial' | 'previous';
 
 // A process's number means something only on its own machine, and disks may be shared.
 function prefixOf(path: string): string {
@@ -13,21 +9,20 @@ function prefixOf(path: string): string {
 }
 
 /** A hidden name beside `path`, which tells the process that it belongs to. */
-export function temporaryName(path: string, role: Role = 'partial'): string {
+export function temporaryName(path: string): string {
   const unique = `${process.pid}-${randomBytes(4).toString('hex')}`;
-  return join(dirname(path), `${prefixOf(path)}${unique}.${role}`);
+  return join(dirname(path), `${prefixOf(path)}${unique}.partial`);
 }
 
-/** Removes what killed processes left under `path`'s temporary names, and undoes a half-done swap. */
+/** Removes what killed processes left under `path`'s temporary names. */
 export async function clearLeftovers(path: string): Promise<void> {
   const prefix = prefixOf(path);
   for (const name of await readdir(dirname(path)).catch(() => [])) {
-    const owner = name.startsWith(prefix) && /^(\d+)-\w{8}\.(\w+)$/.exec(name.slice(prefix.length));
+    const owner =
+      name.startsWith(prefix) && /^(\d+)-\w{8}\.partial$/.exec(name.slice(prefix.length));
     if (!owner || isRunning(Number(owner[1]))) continue;
-    const leftover = join(dirname(path), name);
-    const isOnlyCopy = owner[2] === 'previous' && !existsSync(path);
     // It may be another user's, which is no reason to stop.
-    await (isOnlyCopy ? rename(leftover, path) : rm(leftover, { recursive: true })).catch(() => {});
+    await rm(join(dirname(path), name), { recursive: true }).catch(() => {});
   }
 }
 

@@ -1,0 +1,57 @@
+// Questions about paths, answered the way the system sees them: through links, and by inode.
+import { type BigIntStats, constants, fstatSync } from 'node:fs';
+import { access, chmod, chown, readlink, realpath, stat } from 'node:fs/promises';
+import { basename, dirname, join, resolve, sep } from 'node:path';
+
+/** Of a path or a file descriptor. Undefined if there is nothing there. */
+export async function statOf(file: string | number): Promise<BigIntStats | undefined> {
+  try {
+    const options = { bigint: true } as const;
+    return typeof file === 'number' ? fstatSync(file, options) : await stat(file, options);
+  } catch {
+    return undefined;
+  }
+}
+
+export function isSameFile(a?: BigIntStats, b?: BigIntStats): boolean {
+  return a !== undefined && a.dev === b?.dev && a.ino === b.ino;
+}
+
+export function isUnchanged(then?: BigIntStats, now?: BigIntStats): boolean {
+  return isSameFile(then, now) && then?.size === now?.size && then?.mtimeNs === now?.mtimeNs;
+}
+
+/** Where a write to `path` would land. Unlike `realpath`, it needs nothing to be there yet. */
+export async function realPathOf(path: string): Promise<string> {
+  try {
+    return await realpath(path);
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code !== 'ENOENT' || dirname(path) === path) throw error;
+    const folder = await realPathOf(dirname(path));
+    const link = await readlink(join(folder, basename(path))).catch(() => undefined);
+    return link ? realPathOf(resolve(folder, link)) : join(folder, basename(path));
+  }
+}
+
+/** Whether `path` is the folder or lies anywhere under it. Both are real paths. */
+export function isWithin(path: string, folder: string): boolean {
+  return join(path, sep).startsWith(join(folder, sep));
+}
+
+export function isWritable(path: string): Promise<boolean> {
+  return access(path, constants.W_OK).then(
+    () => true,
+    () => false,
+  );
+}
+
+/** Gives a new file the mode and owner of the one that it replaces, as far as the system allows. */
+export async function copyPermissions(
+  { uid, gid, mode }: BigIntStats,
+  path: string,
+): Promise<void> {
+  // Anyone may set a group of their own, but only root may give a file away.
+  await chown(path, -1, Number(gid)).catch(() => {});
+  await chmod(path, Number(mode) & 0o777).catch(() => {});
+  await chown(path, Number(uid), -1).catch(() => {});
+}

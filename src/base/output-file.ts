@@ -1,0 +1,219 @@
+// Every command claims its outputs before its long work, so that a bad path costs nothing, and
+// looks again at the moment of replacing, since hours may have passed.
+import { randomBytes } from 'node:crypto';
+import { type BigIntStats, constants, createReadStream, createWriteStream } from 'node:fs';
+import { access, copyFile, mkdir, rename, rm } from 'node:fs/promises';
+import { basename, dirname, join } from 'node:path';
+import { text } from 'node:stream/consumers';
+import { pipeline } from 'node:stream/promises';
+import { createGzip } from 'node:zlib';
+import { fileError, messageOf, onFile, PolysemeError } from './errors.js';
+import {
+  copyPermissions,
+  isSameFile,
+  isUnchanged,
+  isWithin,
+  realPathOf,
+  statOf,
+} from './file-system.js';
+import { STANDARD_INPUT } from './files.js';
+import { clearLeftovers, temporaryName } from './temporary.js';
+
+/** All that a run reads. `inputsOf` in corpus/ makes one. */
+export interface Inputs {
+  /** Files, `-` for standard input, and folders that are read whole, such as a model's. */
+  paths: readonly string[];
+  /** The corpus folder that would take a new file at this real path for one of its documents. */
+  corpusThatReads?(path: string): string | undefined;
+}
+
+export interface FileClaim {
+  /** What will be written, such as `jsonl` or `html`. A name that promises another format is refused. */
+  format: string;
+  force: boolean;
+  inputs: Inputs;
+  /** Why the file that is there must be kept even with `force`, as in "is not a report". */
+  whyKeep?(path: string): Promise<string | undefined>;
+}
+
+export type Pieces = Iterable<string | Uint8Array> | AsyncIterable<string | Uint8Array>;
+
+export class OutputFile {
+  private constructor(
+    /** As it was given. */
+    readonly path: string,
+    /** Where its symbolic links lead. */
+    readonly realPath: string,
+    private readonly found?: BigIntStats,
+  ) {}
+
+  static async claim(path: string, claim: FileClaim): Promise<OutputFile> {
+    checkExtension(path, claim.format);
+    const found = await statOf(path);
+    if (found?.isDirectory()) throw refusal(path, 'is a folder, where a file is to be written');
+    if (found && !found.isFile()) return new OutputFile(path, path, found);
+
+    const realPath = await onFile(path, realPathOf(path));
+    if (found) await checkNotInput(path, claim.inputs);
+    const linkPath = join(await realPathOf(dirname(path)), basename(path));
+    const corpus =
+      claim.inputs.corpusThatReads?.(realPath) ?? claim.inputs.corpusThatReads?.(linkPath);
+    if (corpus) {
+      const message = `${path} lies in ${corpus}, so later runs would read it as input. Write it outside that folder.`;
+      throw new PolysemeError('INVALID_ARGUMENT', message);
+    }
+    const reason = found && (await claim.whyKeep?.(path));
+    if (reason) throw refusal(path, `${reason}, so it is never replaced`);
+    if (found && !claim.force) throw needsForce(path);
+    await prepareParent(path, realPath);
+    return new OutputFile(path, realPath, found);
+  }
+
+  /** Such as /dev/null or a named pipe, which is written to and never replaced. */
+  get isDevice(): boolean {
+    return this.found?.isFile() === false;
+  }
+
+  /** For files that hold this output's contents meanwhile, so that a private one stays private. */
+  get mode(): number {
+    return this.found ? (Number(this.found.mode) & 0o666) | 0o600 : 0o666;
+  }
+
+  /** The file gets its name only when it is whole. It is compressed if the name ends in .gz. */
+  write(pieces: Pieces): Promise<void> {
+    const bytes = /\.gz$/i.test(this.path) ? gzipped(pieces) : pieces;
+    if (this.isDevice) return writeTo(this.path, this.path, bytes, {});
+    return withTemporary(this.realPath, async (partial) => {
+      await writeTo(this.path, partial, bytes, { flush: true, mode: this.mode });
+      await this.replaceWith(partial);
+    });
+  }
+
+  /** Moves a finished file into place. If that would lose something, it gets another name. */
+  async replaceWith(finished: string): Promise<void> {
+    const spare = spareName(this.realPath);
+    const now = await statOf(this.realPath);
+    try {
+      if (now && !isUnchanged(this.found, now)) throw changedMeanwhile(this.path);
+      if (now) await copyPermissions(now, finished);
+      await rename(finished, this.realPath);
+    } catch (error) {
+      await onFile(this.path, rename(finished, spare));
+      if ((error as NodeJS.ErrnoException).code !== 'EBUSY') throw keptAs(spare, this.path, error);
+      // A file that is a mount point can only be overwritten. The spare is whole meanwhile.
+      await copyFile(spare, this.realPath).catch((cause: unknown) => {
+        throw keptAs(spare, this.path, cause);
+      });
+      await rm(spare);
+    }
+  }
+}
+
+/** For polyseme's own work files, which need no claim. The file gets its name only when it is whole. */
+export function writeWhole(path: string, pieces: Pieces): Promise<void> {
+  return withTemporary(path, async (partial) => {
+    await writeTo(path, partial, pieces, { flush: true });
+    await onFile(path, rename(partial, path));
+  });
+}
+
+/** The first kilobyte, which is enough to tell whether polyseme wrote a file. */
+export function openingOf(path: string): Promise<string> {
+  return onFile(path, text(createReadStream(path, { end: 1023 })));
+}
+
+/** Refuses an existing file, named by its path or its descriptor, that the run also reads. */
+export async function checkNotInput(
+  name: string,
+  { paths }: Inputs,
+  file: string | number = name,
+): Promise<void> {
+  const found = await statOf(file);
+  if (!found?.isFile()) return;
+  const realPath = typeof file === 'string' && (await realPathOf(file));
+  for (const path of paths) {
+    const input = await statOf(path === STANDARD_INPUT ? 0 : path);
+    const holdsIt = realPath && input?.isDirectory() && isWithin(realPath, await realPathOf(path));
+    if (holdsIt || isSameFile(found, input))
+      throw refusal(name, 'is also an input, and would be lost');
+  }
+}
+
+const OTHER_SPELLINGS: Record<string, string> = { ndjson: 'jsonl', htm: 'html', tab: 'tsv' };
+const FORMAT_EXTENSION =
+  /\.(jsonl?|ndjson|[ct]sv|tab|conllu|html?|xml|ya?ml|parquet|pq|arrow|feather|avro|orc|xls[xmb]?|ods|docx?|pdf|sqlite3?|db|duckdb|pkl|pickle|np[yz]|h5)(?:\.gz)?$/i;
+const PACKED_EXTENSION = /\.(?:zstd?|bz2|xz|lz4|lzma|br|zip|7z|rar|tar|tgz|tar\.gz)$/i;
+
+function checkExtension(path: string, format: string): void {
+  const [packed] = PACKED_EXTENSION.exec(path) ?? [];
+  if (packed)
+    throw new PolysemeError('INVALID_ARGUMENT', `${path}: cannot write ${packed}. Use .gz.`);
+  const promised = FORMAT_EXTENSION.exec(path)?.[1]?.toLowerCase();
+  if (promised && (OTHER_SPELLINGS[promised] ?? promised) !== format) {
+    const message = `${path}: the output's format is ${format}, not ${promised}. Give it a name that fits.`;
+    throw new PolysemeError('INVALID_ARGUMENT', message);
+  }
+}
+
+async function* gzipped(pieces: Pieces): AsyncGenerator<Uint8Array> {
+  const gzip = createGzip();
+  pipeline(pieces, gzip).catch(() => {}); // the error reaches whoever reads `gzip`
+  yield* gzip;
+}
+
+async function writeTo(
+  name: string,
+  path: string,
+  pieces: Pieces,
+  options: { flush?: boolean; mode?: number },
+): Promise<void> {
+  await pipeline(pieces, createWriteStream(path, options)).catch((error: NodeJS.ErrnoException) => {
+    throw error.syscall ? fileError(name, error) : error;
+  });
+}
+
+// What follows is shared with output-folder.ts.
+
+export async function withTemporary(
+  beside: string,
+  work: (partial: string) => Promise<void>,
+): Promise<void> {
+  const partial = temporaryName(beside);
+  try {
+    await work(partial);
+  } finally {
+    await rm(partial, { recursive: true, force: true });
+  }
+}
+
+export async function prepareParent(name: string, realPath: string): Promise<void> {
+  await onFile(name, mkdir(dirname(realPath), { recursive: true }));
+  await onFile(name, access(dirname(realPath), constants.W_OK));
+  await clearLeftovers(realPath);
+}
+
+/** `out.jsonl.gz` gives `out.new-1f2e3d4c.jsonl.gz`. */
+export function spareName(path: string): string {
+  const mark = `.new-${randomBytes(4).toString('hex')}`;
+  return join(dirname(path), basename(path).replace(/(?<=.)(?=\.)|$/, mark));
+}
+
+export function refusal(path: string, reason: string): PolysemeError {
+  return new PolysemeError('OUTPUT_EXISTS', `${path} ${reason}. Choose another name.`);
+}
+
+export function needsForce(path: string): PolysemeError {
+  const message = `${path} exists already. Choose another name, or give --force.`;
+  return new PolysemeError('OUTPUT_EXISTS', message);
+}
+
+export function changedMeanwhile(path: string): PolysemeError {
+  const message = `${path} was written during this run, so it is not replaced.`;
+  return new PolysemeError('OUTPUT_EXISTS', message);
+}
+
+export function keptAs(spare: string, path: string, cause: unknown): PolysemeError {
+  const error = fileError(path, cause) as PolysemeError;
+  const message = `${messageOf(error).replace(/\.?$/, '.')} The new output is kept as ${spare}.`;
+  return new PolysemeError(error.code, message, { cause });
+}
