@@ -17,7 +17,7 @@ import {
   statOf,
 } from './file-system.js';
 import { STANDARD_INPUT } from './files.js';
-import { clearLeftovers, temporaryName } from './temporary.js';
+import { clearLeftovers, withTemporary } from './temporary.js';
 
 /** All that a run reads. `inputsOf` in corpus/ makes one. */
 export interface Inputs {
@@ -173,18 +173,6 @@ async function writeTo(
 }
 
 // What follows is shared with output-folder.ts.
-
-export async function withTemporary(
-  beside: string,
-  work: (partial: string) => Promise<void>,
-): Promise<void> {
-  const partial = temporaryName(beside);
-  try {
-    await work(partial);
-  } finally {
-    await rm(partial, { recursive: true, force: true });
-  }
-}
 
 export async function prepareParent(name: string, realPath: string): Promise<void> {
   await onFile(name, mkdir(dirname(realPath), { recursive: true }));

@@ -23,9 +23,8 @@ import {
   prepareParent,
   refusal,
   spareName,
-  withTemporary,
 } from './output-file.js';
-import { clearLeftovers } from './temporary.js';
+import { clearLeftovers, withTemporary } from './temporary.js';
 
 export interface FolderClaim extends Pick<FileClaim, 'force' | 'inputs'> {
   /** The names of the files in `folder` that polyseme provably wrote. If it throws, there are none. */

@@ -1,7 +1,6 @@
 import { createWriteStream, existsSync, type Stats } from 'node:fs';
 import { mkdir, readdir, rename, rm, stat } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
-import { dirname, join } from 'node:path';
+import { dirname } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { createGzip } from 'node:zlib';
 import { fileError, onFile, PolysemeError } from './errors.js';
@@ -98,14 +97,4 @@ export async function checkOutputFolder(
   if (!force) throw outputExists(path);
 }
 
-export async function withScratchFolder<T>(work: (folder: string) => Promise<T>): Promise<T> {
-  const stem = join(tmpdir(), 'polyseme');
-  await clearLeftovers(stem);
-  const folder = temporaryName(stem);
-  await onFile(folder, mkdir(folder, { mode: 0o700 }));
-  try {
-    return await work(folder);
-  } finally {
-    await rm(folder, { recursive: true, force: true });
-  }
-}
+export { withScratchFolder } from './temporary.js';

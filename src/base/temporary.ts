@@ -1,7 +1,8 @@
 import { createHash, randomBytes } from 'node:crypto';
-import { readdir, rm } from 'node:fs/promises';
-import { hostname } from 'node:os';
+import { mkdir, readdir, rm } from 'node:fs/promises';
+import { hostname, tmpdir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
+import { onFile } from './errors.js';
 
 // A process's number means something only on its own machine, and disks may be shared.
 function prefixOf(path: string): string {
@@ -24,6 +25,28 @@ export async function clearLeftovers(path: string): Promise<void> {
     // It may be another user's, which is no reason to stop.
     await rm(join(dirname(path), name), { recursive: true }).catch(() => {});
   }
+}
+
+/** Gives `work` a temporary name beside `path`, and removes whatever is left under it afterwards. */
+export async function withTemporary<T>(
+  path: string,
+  work: (name: string) => Promise<T>,
+): Promise<T> {
+  const name = temporaryName(path);
+  try {
+    return await work(name);
+  } finally {
+    await rm(name, { recursive: true, force: true });
+  }
+}
+
+export async function withScratchFolder<T>(work: (folder: string) => Promise<T>): Promise<T> {
+  const stem = join(tmpdir(), 'polyseme');
+  await clearLeftovers(stem);
+  return withTemporary(stem, async (folder) => {
+    await onFile(folder, mkdir(folder, { mode: 0o700 }));
+    return work(folder);
+  });
 }
 
 function isRunning(pid: number): boolean {
