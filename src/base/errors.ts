@@ -19,6 +19,7 @@ export type ErrorCode =
   | 'COMPUTE_FAILED'
   | 'QUEUE_FULL'
   | 'BAD_TOKEN'
+  | 'FORBIDDEN'
   | 'UNKNOWN_ROUTE'
   | 'CLOSED';
 

@@ -3,8 +3,8 @@ import { pace, turnIsSpent } from '../base/pacing.js';
 import type { Document } from '../corpus/document.js';
 import { documentOf, type InputRecord, placeOf, textOf } from '../corpus/record.js';
 import type { Chunk, ChunkSettings, Reject, TaggedChunk } from '../tag/chunk.js';
+import { formatterFor } from '../tag/formats.js';
 import type { Model } from '../tag/model.js';
-import { formatterFor } from './formats.js';
 
 /** Tags in this process: on a worker thread, if the model has one ready. */
 export function tagLocally(

@@ -4,7 +4,7 @@ import type { Document } from '../corpus/document.js';
 import { documentOpening } from '../corpus/jsonl.js';
 import { documentOf, type InputRecord, lengthOf } from '../corpus/record.js';
 import type { Chunk, TaggedChunk } from '../tag/chunk.js';
-import { writtenId } from './formats.js';
+import { writtenId } from '../tag/formats.js';
 import type { Run } from './run.js';
 
 const LONG_CHARS = 2 ** 16;

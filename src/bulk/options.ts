@@ -5,7 +5,7 @@ import { extensionOf } from '../base/files.js';
 import { validate } from '../base/validate.js';
 import { readOptions } from '../corpus/read.js';
 import { tagOptions } from '../tag/decide.js';
-import { FORMATS, type Format } from './formats.js';
+import { FORMATS, type Format } from '../tag/formats.js';
 import type { LabelSettings } from './labeller.js';
 
 const EXPECTED_SHARD = 'expected I/N with I from 1 to N, such as 2/8';

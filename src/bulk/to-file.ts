@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { PolysemeError } from '../base/errors.js';
 import { outputExists } from '../base/output.js';
 import { inStage } from '../base/watch.js';
-import { headerOf } from './formats.js';
+import { headerOf } from '../tag/formats.js';
 import { type Cut, chunksOf, skipTo } from './input.js';
 import { labelInOrder, type Run, stopAtBadRecord } from './run.js';
 import type { TagSummary } from './summary.js';

@@ -4,7 +4,7 @@ import { pipeline } from 'node:stream/promises';
 import { onFile } from '../base/errors.js';
 import { writeWhole } from '../base/output.js';
 import { toJsonLine } from '../corpus/jsonl.js';
-import { headerOf } from './formats.js';
+import { headerOf } from '../tag/formats.js';
 import { chunksOf } from './input.js';
 import type { Reject } from './labeller.js';
 import type { TagFilesSettings } from './options.js';

@@ -1,8 +1,8 @@
 // The unit of work that goes to another thread or machine, and its result. Both are plain data.
 import type { ErrorCode } from '../base/errors.js';
-import type { Format } from '../bulk/formats.js';
 import type { InputRecord } from '../corpus/record.js';
 import type { TagSettings } from './decide.js';
+import type { Format } from './formats.js';
 import type { TextPart } from './parts.js';
 
 export interface ChunkSettings extends Omit<TagSettings, 'signal'> {

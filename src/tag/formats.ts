@@ -3,8 +3,8 @@ import { tableLine } from '../base/table.js';
 import { toConllu } from '../corpus/conllu-output.js';
 import type { TaggedDocument, TaggedSpan } from '../corpus/document.js';
 import { contentsOf, DOCUMENT_CLOSING, toJson, toJsonLine } from '../corpus/jsonl.js';
-import type { Part } from '../tag/parts.js';
 import { loadLanguage } from '../text/languages.js';
+import type { Part } from './parts.js';
 
 export const FORMATS = ['jsonl', 'table', 'tsv', 'conllu', 'keys'] as const;
 export type Format = (typeof FORMATS)[number];
