@@ -4,9 +4,9 @@ import { PolysemeError } from '../base/errors.js';
 import { extensionOf } from '../base/files.js';
 import { validate } from '../base/validate.js';
 import { readOptions } from '../corpus/read.js';
+import type { ChunkSettings } from '../tag/chunk.js';
 import { tagOptions } from '../tag/decide.js';
 import { FORMATS, type Format } from '../tag/formats.js';
-import type { LabelSettings } from './labeller.js';
 
 const EXPECTED_SHARD = 'expected I/N with I from 1 to N, such as 2/8';
 
@@ -36,7 +36,7 @@ const tagFilesOptions = z.strictObject({
     .min(1)
     .refine((path) => !/\.gz$/i.test(path), 'cannot be compressed')
     .optional(),
-  /** `I/N` labels every Nth document, beginning with the Ith. */
+  /** `I/N` tags every Nth document, beginning with the Ith. */
   shard: shardSchema.prefault('1/1'),
 });
 export type TagFilesOptions = z.input<typeof tagFilesOptions>;
@@ -55,7 +55,7 @@ export function settingsOf(options: TagFilesOptions): TagFilesSettings {
   return { ...settings, format };
 }
 
-export function labelSettingsOf(settings: TagFilesSettings): LabelSettings {
+export function chunkSettingsOf(settings: TagFilesSettings): ChunkSettings {
   const { format, top, details, only, minConfidence, discourse, skipBad } = settings;
   return { format, top, details, only, minConfidence, discourse, skipBad };
 }

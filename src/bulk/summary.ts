@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { Labelled } from './labeller.js';
+import type { TaggedChunk } from '../tag/chunk.js';
 
 export const summarySchema = z.object({ documents: z.int(), spans: z.int(), rejected: z.int() });
 /** Counts the whole output, with what an earlier, broken run wrote of it. */
@@ -9,7 +9,7 @@ export function emptySummary(): TagSummary {
   return { documents: 0, spans: 0, rejected: 0 };
 }
 
-export function addTo(summary: TagSummary, { documents, spans, rejects }: Labelled): void {
+export function addTo(summary: TagSummary, { documents, spans, rejects }: TaggedChunk): void {
   summary.documents += documents;
   summary.spans += spans;
   summary.rejected += rejects.length;

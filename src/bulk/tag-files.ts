@@ -5,23 +5,23 @@ import { validate } from '../base/validate.js';
 import { listFiles } from '../corpus/list-files.js';
 import { pathsSchema } from '../corpus/read.js';
 import { checkModel, type Model } from '../tag/model.js';
-import type { OpenLabeller } from './labeller.js';
-import { localLabeller } from './local.js';
-import { labelSettingsOf, settingsOf, type TagFilesOptions } from './options.js';
+import type { OpenChunkTagger } from './chunk-tagger.js';
+import { localChunkTagger } from './local.js';
+import { chunkSettingsOf, settingsOf, type TagFilesOptions } from './options.js';
 import type { TagSummary } from './summary.js';
-import { labelToStream } from './to-stream.js';
+import { tagToStream } from './to-stream.js';
 
-/** Labels files and folders of any size, in order. The path `-` is standard input. */
+/** Tags files and folders of any size, in order. The path `-` is standard input. */
 export function tagFiles(
   model: Model,
   paths: string | string[],
   options: TagFilesOptions,
 ): Promise<TagSummary> {
-  return tagThrough(localLabeller, model, paths, options);
+  return tagThrough(localChunkTagger, model, paths, options);
 }
 
 export async function tagThrough(
-  openLabeller: OpenLabeller,
+  openTagger: OpenChunkTagger,
   model: Model,
   paths: string | string[],
   options: TagFilesOptions,
@@ -45,19 +45,19 @@ export async function tagThrough(
     await checkOutputFile(rejects, force, inputs);
   }
 
-  const labeller = await openLabeller(model, labelSettingsOf(settings), settings);
-  const run = { model, files, settings: { ...settings, rejects }, labeller };
+  const tagger = await openTagger(model, chunkSettingsOf(settings), settings);
+  const run = { model, files, settings: { ...settings, rejects }, tagger, labeller: tagger };
   try {
     // Its lock brings signal handlers with it, which a stream has no need of.
     const summary = file
-      ? await (await import('./to-file.js')).labelToFile(run, file)
-      : await labelToStream(run, output);
+      ? await (await import('./to-file.js')).tagToFile(run, file)
+      : await tagToStream(run, output);
     if (summary.rejected > 0) {
       const where = rejects ? `; see ${rejects}` : '';
       settings.onWarning?.(`Skipped ${summary.rejected} bad record(s)${where}.`);
     }
     return summary;
   } finally {
-    await labeller.close();
+    await tagger.close();
   }
 }

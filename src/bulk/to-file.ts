@@ -5,12 +5,12 @@ import { outputExists } from '../base/output.js';
 import { inStage } from '../base/watch.js';
 import { headerOf } from '../tag/formats.js';
 import { type Cut, chunksOf, skipTo } from './input.js';
-import { labelInOrder, type Run, stopAtBadRecord } from './run.js';
+import { type Run, stopAtBadRecord, tagInOrder } from './run.js';
 import type { TagSummary } from './summary.js';
 import { type Checkpoint, UnfinishedOutput } from './unfinished.js';
 
 /** Carries on where an earlier run was broken off, if this one would have written the same so far. */
-export async function labelToFile(run: Run, path: string): Promise<TagSummary> {
+export async function tagToFile(run: Run, path: string): Promise<TagSummary> {
   const output = await UnfinishedOutput.open(path);
   try {
     // The run whose lock this one waited for may have finished.
@@ -24,9 +24,9 @@ export async function labelToFile(run: Run, path: string): Promise<TagSummary> {
 
 async function fill(run: Run, output: UnfinishedOutput, cuts: AsyncIterable<Cut>): Promise<void> {
   try {
-    for await (const [labelled, end] of labelInOrder(run, cuts, output.position)) {
-      stopAtBadRecord(run, labelled);
-      await output.add(labelled, end);
+    for await (const [tagged, end] of tagInOrder(run, cuts, output.position)) {
+      stopAtBadRecord(run, tagged);
+      await output.add(tagged, end);
     }
     await output.finish(run.settings.rejects);
   } catch (error) {
@@ -74,9 +74,7 @@ async function resume(run: Run, output: UnfinishedOutput): Promise<AsyncIterable
     );
   }
   if (!isLive && origin.files !== checkpoint.origin.files)
-    settings.onWarning?.(
-      'The input files have changed, but not the part that is already labelled.',
-    );
+    settings.onWarning?.('The input files have changed, but not the part that is already tagged.');
   const within = position.offset ? ` and ${position.offset} characters` : '';
   settings.onWarning?.(`Resuming after ${checkpoint.summary.documents} documents${within}.`);
   await output.resume({ ...checkpoint, origin });

@@ -4,25 +4,25 @@ import { pipeline } from 'node:stream/promises';
 import { onFile } from '../base/errors.js';
 import { writeWhole } from '../base/output.js';
 import { toJsonLine } from '../corpus/jsonl.js';
+import type { Reject } from '../tag/chunk.js';
 import { headerOf } from '../tag/formats.js';
 import { chunksOf } from './input.js';
-import type { Reject } from './labeller.js';
 import type { TagFilesSettings } from './options.js';
-import { labelInOrder, type Run, stopAtBadRecord } from './run.js';
+import { type Run, stopAtBadRecord, tagInOrder } from './run.js';
 import { addTo, emptySummary, type TagSummary } from './summary.js';
 
 /** For what cannot be resumed: a stream, or the name of a pipe or device. */
-export async function labelToStream(run: Run, output: Writable | string): Promise<TagSummary> {
+export async function tagToStream(run: Run, output: Writable | string): Promise<TagSummary> {
   const { settings } = run;
   const summary = emptySummary();
   if (settings.rejects) await onFile(settings.rejects, writeFile(settings.rejects, ''));
   async function* pieces(): AsyncGenerator<string | Uint8Array> {
     yield headerOf(settings);
-    for await (const [labelled] of labelInOrder(run, chunksOf(run))) {
-      yield labelled.output;
-      stopAtBadRecord(run, labelled);
-      addTo(summary, labelled);
-      await setAside(labelled.rejects, settings);
+    for await (const [tagged] of tagInOrder(run, chunksOf(run))) {
+      yield tagged.output;
+      stopAtBadRecord(run, tagged);
+      addTo(summary, tagged);
+      await setAside(tagged.rejects, settings);
     }
   }
   await (typeof output === 'string'

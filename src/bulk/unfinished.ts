@@ -19,8 +19,8 @@ import { onFile, PolysemeError } from '../base/errors.js';
 import { lockWorkFolder } from '../base/lock.js';
 import { writeWhole } from '../base/output.js';
 import { toJsonLine } from '../corpus/jsonl.js';
+import type { TaggedChunk } from '../tag/chunk.js';
 import { type Position, positionSchema } from './input.js';
-import type { Labelled } from './labeller.js';
 import { addTo, emptySummary, summarySchema, type TagSummary } from './summary.js';
 
 const SAVE_EVERY_MS = 1000;
@@ -116,13 +116,13 @@ export class UnfinishedOutput {
   }
 
   /** Saving goes on in the background; this waits only where the disk is the slower. */
-  async add(labelled: Labelled, end: Position): Promise<void> {
+  async add(tagged: TaggedChunk, end: Position): Promise<void> {
     if (this.failure) throw this.failure;
-    this.waiting.output.push(labelled.output);
-    this.waiting.rejects += labelled.rejects.map(toJsonLine).join('');
-    this.waiting.bytes += labelled.output.length;
+    this.waiting.output.push(tagged.output);
+    this.waiting.rejects += tagged.rejects.map(toJsonLine).join('');
+    this.waiting.bytes += tagged.output.length;
     this.position = end;
-    addTo(this.summary, labelled);
+    addTo(this.summary, tagged);
     this.timer ??= setTimeout(() => this.save(), SAVE_EVERY_MS);
     if (this.waiting.bytes < SAVE_EVERY_BYTES) return;
     const earlier = this.saving;

@@ -4,7 +4,7 @@ import { toConllu } from '../corpus/conllu-output.js';
 import type { TaggedDocument, TaggedSpan } from '../corpus/document.js';
 import { contentsOf, DOCUMENT_CLOSING, toJson, toJsonLine } from '../corpus/jsonl.js';
 import { loadLanguage } from '../text/languages.js';
-import type { Part } from './parts.js';
+import type { TextPart } from './parts.js';
 
 export const FORMATS = ['jsonl', 'table', 'tsv', 'conllu', 'keys'] as const;
 export type Format = (typeof FORMATS)[number];
@@ -34,7 +34,7 @@ function shortened(gloss: string): string {
 }
 
 /** A part gives only its spans, which `JsonJoiner` puts after the document's own fields. */
-function asJsonl(document: TaggedDocument, part?: Part): string {
+function asJsonl(document: TaggedDocument, part?: TextPart): string {
   if (!part) return toJsonLine(document);
   const spans = document.spans.map((span) => ({
     ...span,
@@ -135,7 +135,7 @@ export function headerOf(layout: Layout): string {
 }
 
 /** A document's number in the input stands in for a missing id. */
-export type Formatter = (document: TaggedDocument, number: number, part?: Part) => string;
+export type Formatter = (document: TaggedDocument, number: number, part?: TextPart) => string;
 
 /** CoNLL-U is tokenised as `language`. */
 export async function formatterFor(layout: Layout, language: string): Promise<Formatter> {

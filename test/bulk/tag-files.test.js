@@ -12,7 +12,7 @@ import test from 'ava';
 import fc from 'fast-check';
 import { markingDecoder } from '../../dist/base/decoding.js';
 import { tableLine } from '../../dist/base/table.js';
-import { localLabeller } from '../../dist/bulk/local.js';
+import { localChunkTagger } from '../../dist/bulk/local.js';
 import { tagThrough } from '../../dist/bulk/tag-files.js';
 import { load, tagFiles } from '../../dist/index.js';
 import { formatterFor, headerOf } from '../../dist/tag/formats.js';
@@ -45,31 +45,31 @@ const EXPECTED = await tagged(model, INPUT);
 async function breakOff(input, output, options) {
   const stop = new AbortController();
   const stalling = async (...args) => {
-    const labeller = await localLabeller(...args);
+    const tagger = await localChunkTagger(...args);
     let count = 0;
-    const label = async (chunk) => {
-      if (++count <= 2) return labeller.label(chunk);
+    const tag = async (chunk) => {
+      if (++count <= 2) return tagger.tag(chunk);
       await until(() => stop.signal.aborted || hasCheckpoint(output));
       stop.abort();
       throw stop.signal.reason;
     };
-    return { ...labeller, label };
+    return { ...tagger, tag };
   };
   await tagThrough(stalling, model, input, { ...options, output }).catch((error) => {
     if (error.name !== 'AbortError') throw error;
   });
 }
 
-/** A labeller that shows `note` each chunk. */
+/** A tagger that shows `note` each chunk. */
 const noting =
   (note) =>
   async (...args) => {
-    const labeller = await localLabeller(...args);
-    const label = (chunk) => {
+    const tagger = await localChunkTagger(...args);
+    const tag = (chunk) => {
       note(chunk);
-      return labeller.label(chunk);
+      return tagger.tag(chunk);
     };
-    return { ...labeller, label };
+    return { ...tagger, tag };
   };
 
 test('writes what tagging each document gives, in order, and counts it', async (t) => {
@@ -92,7 +92,7 @@ test('where chunks end does not show in any format', async (t) => {
   for (const format of ['jsonl', 'table', 'tsv', 'conllu', 'keys']) {
     for (const chunkChars of [1, 200]) {
       const output = freshPath('out');
-      const open = async (...args) => ({ ...(await localLabeller(...args)), chunkChars });
+      const open = async (...args) => ({ ...(await localChunkTagger(...args)), chunkChars });
       await tagThrough(open, model, input, { output, format });
       t.is(read(output), await tagged(model, input, { format }));
     }
@@ -110,7 +110,7 @@ const WITH_LONG = [
   { text: LONG_TEXT.replace(/\.\s+/g, '。') },
 ];
 
-test('a long document is labelled in parts, with the result of the whole', async (t) => {
+test('a long document is tagged in parts, with the result of the whole', async (t) => {
   const input = fileWith('in.jsonl', jsonl(WITH_LONG));
   const whole = await collect(model.tagAll(WITH_LONG));
   for (const format of ['jsonl', 'tsv', 'conllu', 'keys']) {
@@ -329,7 +329,7 @@ test('a run that has no room left says so, and resumes when there is', async (t)
   t.is(read(output), EXPECTED);
 });
 
-test('a resumed run labels only the rest, with one header and each reject once', async (t) => {
+test('a resumed run tags only the rest, with one header and each reject once', async (t) => {
   const input = fileWith('in.jsonl', `oops\nagain\n${LINES}more\noops\n`);
   const options = { skipBad: true, shard: '1/2' };
   const [whole, output] = [freshPath('out.tsv'), freshPath('out.tsv')];
@@ -386,7 +386,7 @@ test('another model, option or input is refused, and with force starts afresh', 
   t.is(read(output), await tagged(model, input));
 });
 
-test('a change beyond what is labelled, such as a mended record, loses no work', async (t) => {
+test('a change beyond what is tagged, such as a mended record, loses no work', async (t) => {
   const [input, output] = [fileWith('in.jsonl', `${LINES}oops\n`), freshPath('out.jsonl')];
   await breakOff(input, output);
   await t.throwsAsync(tagFiles(model, input, { output }), { message: /in\.jsonl:121/ });
