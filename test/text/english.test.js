@@ -101,3 +101,47 @@ test('substitution mends the article and the opening capital', (t) => {
     'Cranes wade.',
   );
 });
+
+test('gives the regular forms of a word that also has irregular or doubled ones', (t) => {
+  const regular = {
+    VERB: `work:worked lie:lied address:addressed program:programs program:programed travel:traveled
+      travel:travelled label:labeling melt:melted hang:hanged smell:smelled cost:costed blog:blogged
+      backlog:backlogged radio:radios veto:vetoes queue:queueing binge:bingeing broadcast:broadcast`,
+    NOUN: 'monarch:monarchs stomach:stomachs fintech:fintechs arch:arches MP3:MP3s Kennedy:Kennedys',
+    ADJ: 'narrow:narrower remote:remotest',
+    ADV: 'soon:sooner',
+  };
+  for (const [pos, pairs] of Object.entries(regular)) {
+    for (const [lemma, form] of pairs.split(/\s+/).map((pair) => pair.split(':')))
+      t.true(formsOf(lemma, pos).split(' ').slice(1).includes(form), `${form} of ${lemma}`);
+  }
+  t.regex(formsOf('unit test', 'VERB'), /unit tested/);
+});
+
+test('gives no form that is another word', (t) => {
+  const others = {
+    VERB: `see:seed be:bed be:bees hop:hoped hop:hoping sing:singed singe:singing dye:dying sit:sited
+      win:wined put:putted stag:staged bear:beard lead:leaded do:dos`,
+    ADJ: 'foreign:foreigner off:offer top:topper mod:modest',
+    ADV: 'up:upper',
+  };
+  for (const [pos, pairs] of Object.entries(others)) {
+    for (const [lemma, form] of pairs.split(/\s+/).map((pair) => pair.split(':')))
+      t.false(formsOf(lemma, pos).split(' ').includes(form), `${form} of ${lemma}`);
+  }
+  t.notRegex(formsOf('take part', 'VERB'), /parted/);
+});
+
+test('puts the usual form of an inflection first, for substitution to take', (t) => {
+  const first = (lemma, pos, wanted) =>
+    english.forms(lemma, pos).find(({ inflection }) => inflection === wanted).text;
+  t.deepEqual(
+    ['work', 'melt', 'ring', 'refer', 'reset'].map((verb) => first(verb, 'VERB', 'past')),
+    ['worked', 'melted', 'rang', 'referred', 'reset'],
+  );
+  t.is(first('program', 'VERB', 's'), 'programs');
+  t.deepEqual(
+    ['brother', 'mouse', 'epoch'].map((noun) => first(noun, 'NOUN', 's')),
+    ['brothers', 'mice', 'epochs'],
+  );
+});
