@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import type { Analyser, Segmenter } from './analyser.js';
-import { PlainAnalyser, plainSegmenter } from './plain.js';
+import { PlainAnalyser } from './plain.js';
+import { segmenterFor } from './writing-systems.js';
 
 export interface Language {
   segmenter: Segmenter;
@@ -13,16 +14,20 @@ const LANGUAGES: Record<string, () => Promise<Language>> = {
   ru: () => import('./russian/analyser.js'),
 };
 
-/** A language code. `en-GB` and `EN` both give `en`. */
+/** A language code. `en-GB`, `EN` and `eng` all give `en`; `arb` gives `ar`, and `cmn-Hans` `zh`. */
 export const languageSchema = z
   .string()
   .trim()
   .regex(/^[a-z]{2,3}(?:[-_].*)?$/i, 'expected a language code such as en')
-  .transform((code) => code.split(/[-_]/)[0]!.toLowerCase());
+  .transform((tag) => {
+    const code = tag.split(/[-_]/)[0]!.toLowerCase();
+    // The first use of Intl takes milliseconds, which the commonest codes are spared.
+    return Object.hasOwn(LANGUAGES, code) ? code : new Intl.Locale(code).language;
+  });
 
 /** A language with no analyser of its own gets the plain one. */
 export async function loadLanguage(code: string): Promise<Language> {
   if (Object.hasOwn(LANGUAGES, code)) return LANGUAGES[code]!();
-  const segmenter = plainSegmenter();
+  const segmenter = segmenterFor(code);
   return { segmenter, loadAnalyser: async () => new PlainAnalyser(segmenter) };
 }

@@ -16,11 +16,12 @@ import { fold, isCapitalised, opensSentence, splitTokens } from './tokens.js';
 export function plainSegmenter(
   abbreviations = '',
   foldWord: (word: string) => string = fold,
+  tokenPattern?: RegExp,
 ): Segmenter {
   const known = new Set(abbreviations.split(/\s+/));
   return {
     sentences: (text) => splitSentences(text, known),
-    tokens: (text, range) => splitTokens(text, range, foldWord),
+    tokens: (text, range) => splitTokens(text, range, foldWord, tokenPattern),
   };
 }
 

@@ -8,8 +8,16 @@ const RUN = String.raw`${LETTER}[${LETTER}\p{M}\u00ad\u200c\u200d\u2060]{0,255}`
 const POSSESSIVE = `${APOSTROPHE}[sSｓＳ](?!${LETTER})`;
 // A hyphen between words counts as a space, so that `river-bank` holds `bank`.
 const HYPHEN = String.raw`[\-‐‑－](?=${LETTER})`;
+/** Group 1 is a word. A possessive `'s` belongs to no token, and other apostrophes stay inside theirs. */
 const TOKEN = new RegExp(
   String.raw`(${RUN}(?:(?!${POSSESSIVE})${APOSTROPHE}${RUN}){0,3})(?:${POSSESSIVE})?(?:${HYPHEN})?|\S`,
+  'gv',
+);
+// Catalan's pronouns after a verb, as in `porta'l`. They are passed over as a possessive is.
+const ENCLITIC = `${APOSTROPHE}(?:[ln]s?|[mtsS])(?!${LETTER})`;
+/** As TOKEN, but an apostrophe ends an elided word: `l'` + `état`. Catalan's `col·legi` is one word. */
+export const ELIDING_TOKEN = new RegExp(
+  String.raw`(${RUN}(?:(?<=[lL])·${RUN}){0,3}(?:(?!${ENCLITIC})${APOSTROPHE}(?=${LETTER}))?)(?:${ENCLITIC})?(?:${HYPHEN})?|\S`,
   'gv',
 );
 const NOT_ASCII = /[^ -~]/;
@@ -24,16 +32,17 @@ export function fold(word: string): string {
     .replace(/[‘’ʼ]/g, "'");
 }
 
-/** Splits a language that is written with spaces. A possessive `'s` belongs to no token. */
+/** Splits a language that is written with spaces. */
 export function splitTokens(
   text: string,
   { start, end }: Range = { start: 0, end: text.length },
   foldWord: (word: string) => string = fold,
+  pattern: RegExp = TOKEN,
 ): Token[] {
   const part = text.slice(start, end);
   const tokens: Token[] = [];
-  TOKEN.lastIndex = 0;
-  for (let match = TOKEN.exec(part); match; match = TOKEN.exec(part)) {
+  pattern.lastIndex = 0;
+  for (let match = pattern.exec(part); match; match = pattern.exec(part)) {
     const surface = match[1] ?? match[0];
     const first = start + match.index;
     tokens.push({
