@@ -6,15 +6,14 @@
 #include "runtime/trainer.h"
 #include "word2vec/word2vec.h"
 
-// The C++ side of the types in src/models/addon.ts.
+// The C++ side of the types in src/engine/addon.ts.
 namespace polyseme {
 
-Batch readBatch(const Fields& batch);
 TensorSource readTensorSource(const Fields& tensor);
 NetworkSpec readNetworkSpec(const Fields& spec);
 SchedulerOptions readSchedulerOptions(const Fields& options);
 TrainingOptions readTrainingOptions(const Fields& options);
-Stint readStint(const Fields& stint);
+TrainingRun readTrainingRun(const Fields& run);
 Word2vecOptions readWord2vecOptions(const Fields& options);
 int readThreads(const Fields& options);
 

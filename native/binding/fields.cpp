@@ -1,16 +1,8 @@
 #include "binding/fields.h"
 
 #include <cmath>
-#include <stdexcept>
 
 namespace polyseme {
-namespace {
-
-void expect(bool condition, const std::string& name, const std::string& what) {
-  if (!condition) throw std::invalid_argument(name + " must be " + what);
-}
-
-}  // namespace
 
 Fields::Fields(const Napi::Value& value, const std::string& name) {
   expect(value.IsObject(), name, "an object");
@@ -49,10 +41,7 @@ double Fields::number(const std::string& name) const {
 }
 
 int64_t Fields::count(const std::string& name, int64_t most) const {
-  const double value = number(name);
-  expect(value == std::floor(value) && value <= static_cast<double>(most), name,
-         "a whole number up to " + std::to_string(most));
-  return static_cast<int64_t>(value);
+  return toCount(number(name), name, most);
 }
 
 template <typename T, typename Read>
@@ -92,6 +81,37 @@ std::vector<int32_t> Fields::int32Array(const std::string& name) const {
 
 std::vector<float> Fields::float32Array(const std::string& name) const {
   return typedArray<float>(name, napi_float32_array, "a Float32Array");
+}
+
+Batch Fields::toBatch() const {
+  const bool isLabelled = has("weights");
+  return {.tokens = int32Array("tokens"),
+          .tokenOffsets = int32Array("tokenOffsets"),
+          .targetOffsets = int32Array("targetOffsets"),
+          .targetStarts = int32Array("targetStarts"),
+          .targetEnds = int32Array("targetEnds"),
+          .candidateOffsets = int32Array("candidateOffsets"),
+          .candidates = int32Array("candidates"),
+          .labels = isLabelled ? float32Array("labels") : std::vector<float>(),
+          .weights = isLabelled ? float32Array("weights") : std::vector<float>()};
+}
+
+Settings Fields::toSettings() const {
+  Settings::Values values;
+  for (const auto& name : keys()) {
+    if (has(name)) values.emplace(name, setting(name));
+  }
+  return Settings(std::move(values));
+}
+
+Settings::Value Fields::setting(const std::string& name) const {
+  const auto value = object_.Get(name);
+  if (value.IsBoolean()) return boolean(name);
+  if (value.IsNumber()) return number(name);
+  if (value.IsString()) return string(name);
+  if (value.IsArray()) return counts(name);
+  if (value.IsObject() && object(name).has("tokens")) return object(name).toBatch();
+  return {};
 }
 
 }  // namespace polyseme

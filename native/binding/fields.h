@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "runtime/settings.h"
+
 namespace polyseme {
 
 // Reads the fields of a JavaScript object into C++ values. A wrong type throws
@@ -28,7 +30,11 @@ class Fields {
   [[nodiscard]] std::vector<int32_t> int32Array(const std::string& name) const;
   [[nodiscard]] std::vector<float> float32Array(const std::string& name) const;
 
+  [[nodiscard]] Batch toBatch() const;
+  [[nodiscard]] Settings toSettings() const;
+
  private:
+  [[nodiscard]] Settings::Value setting(const std::string& name) const;
   template <typename T, typename Read>
   std::vector<T> list(const std::string& name, Read read) const;
   template <typename T>

@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "binding/arguments.h"
+#include "binding/fields.h"
 #include "binding/mailbox.h"
 #include "binding/results.h"
 #include "runtime/memory.h"
@@ -28,7 +28,7 @@ class Session : public std::enable_shared_from_this<Session> {
 
   // A promise of the values, or undefined when the queue is full.
   Napi::Value trySubmit(const Napi::CallbackInfo& call) {
-    auto batch = readBatch({call[0], "batch"});
+    auto batch = Fields(call[0], "batch").toBatch();
     require(!isClosing_ && mailbox_->isOpen(), "the network is closed");
     batch.validate(service_->limits);
     auto& scheduler = service_->scheduler;

@@ -29,23 +29,13 @@ MakeValue tensorsResult(TensorSources tensors) {
   };
 }
 
-using Run = NamedTensors (*)(Trainer&, const Batch&, const Stint&, const Progress&);
-
-Napi::Value runOnce(const Napi::CallbackInfo& call, Run run) {
-  const Fields options(call[2], "options");
-  return startJob(
-      call.Env(), readThreads(options),
-      [run, spec = readNetworkSpec({call[0], "spec"}), examples = readBatch({call[1], "examples"}),
-       training = readTrainingOptions(options),
-       stint = readStint(options)](const Progress& progress) {
-        Trainer trainer(spec, training);
-        TensorSources copies;
-        for (const auto& [name, tensor] : run(trainer, examples, stint, progress)) {
-          copies[name].shape = tensor.sizes().vec();
-          copies[name].values = download(tensor);
-        }
-        return tensorsResult(std::move(copies));
-      });
+MakeValue copiesResult(const NamedTensors& tensors) {
+  TensorSources copies;
+  for (const auto& [name, tensor] : tensors) {
+    copies[name].shape = tensor.sizes().vec();
+    copies[name].values = download(tensor);
+  }
+  return tensorsResult(std::move(copies));
 }
 
 // Jobs take turns, and each keeps the trainer alive while it runs.
@@ -71,11 +61,16 @@ Napi::Value toHandle(Napi::Env env, std::shared_ptr<SharedTrainer> opened, int t
   handle["train"] = toFunction(env, [start](const Napi::CallbackInfo& call) {
     return start(
         call.Env(),
-        [examples = readBatch({call[0], "examples"}), stint = readStint({call[1], "stint"})](
+        [examples = Fields(call[0], "examples").toBatch(), run = readTrainingRun({call[1], "run"})](
             Trainer& trainer, const Progress& progress) -> MakeValue {
-          trainer.train(examples, stint, progress);
+          trainer.train(examples, run, progress);
           return [](Napi::Env resultEnv) { return resultEnv.Undefined(); };
         });
+  });
+  handle["tensors"] = toFunction(env, [start](const Napi::CallbackInfo& call) {
+    return start(call.Env(), [](Trainer& trainer, const Progress&) {
+      return copiesResult(trainer.parameters());
+    });
   });
   handle["save"] = toFunction(env, [start](const Napi::CallbackInfo& call) {
     const Fields options(call[0], "options");
@@ -96,17 +91,26 @@ Napi::Value toHandle(Napi::Env env, std::shared_ptr<SharedTrainer> opened, int t
 }  // namespace
 
 Napi::Value train(const Napi::CallbackInfo& call) {
-  return runOnce(call, [](Trainer& trainer, const Batch& examples, const Stint& stint,
-                          const Progress& progress) {
-    trainer.train(examples, stint, progress);
-    return trainer.parameters();
-  });
+  const Fields options(call[2], "options");
+  return startJob(
+      call.Env(), readThreads(options),
+      [spec = readNetworkSpec({call[0], "spec"}), examples = Fields(call[1], "examples").toBatch(),
+       training = readTrainingOptions(options),
+       run = readTrainingRun(options)](const Progress& progress) {
+        Trainer trainer(spec, training);
+        trainer.train(examples, run, progress);
+        return copiesResult(trainer.parameters());
+      });
 }
 
 Napi::Value gradients(const Napi::CallbackInfo& call) {
-  return runOnce(call, [](Trainer& trainer, const Batch& examples, const Stint&, const Progress&) {
-    return trainer.gradients(examples);
-  });
+  const Fields options(call[2], "options");
+  return startJob(
+      call.Env(), readThreads(options),
+      [spec = readNetworkSpec({call[0], "spec"}), examples = Fields(call[1], "examples").toBatch(),
+       training = readTrainingOptions(options)](const Progress&) {
+        return copiesResult(Trainer(spec, training).gradients(examples));
+      });
 }
 
 Napi::Value openTrainer(const Napi::CallbackInfo& call) {

@@ -8,7 +8,8 @@ namespace polyseme {
 Napi::Value train(const Napi::CallbackInfo& call);
 Napi::Value gradients(const Napi::CallbackInfo& call);
 
-// (spec, options): a job whose result is { train(examples, stint), save(options), close() }.
+// (spec, options): a job whose result is { train(examples, run), tensors(), save(options), close()
+// }.
 Napi::Value openTrainer(const Napi::CallbackInfo& call);
 
 }  // namespace polyseme

@@ -6,14 +6,14 @@
 
 namespace polyseme {
 
-Bilstm::Bilstm(const BilstmConfig& config, Weights& weights, const Backend& backend)
-    : config_(config),
+Bilstm::Bilstm(const Settings& settings, Weights& weights, const Backend& backend)
+    : config_{.given = settings},
       backend_(backend),
-      vectors_(weights.take("vectors", {config.vocabularySize, config.width})) {
-  require(config.layers > 0, "layers must be 1 or more");
-  for (int64_t layer = 0; layer < config.layers; ++layer) {
+      vectors_(weights.take("vectors", {config_.vocabularySize, config_.width})) {
+  require(config_.layers > 0, "layers must be 1 or more");
+  for (int64_t layer = 0; layer < config_.layers; ++layer) {
     layers_.emplace_back(weights, "lstm." + std::to_string(layer),
-                         layer == 0 ? config.width : width(), config.cells, backend);
+                         layer == 0 ? config_.width : width(), config_.cells, backend);
   }
 }
 

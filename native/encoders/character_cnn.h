@@ -4,17 +4,20 @@
 
 #include "encoders/spellings.h"
 #include "ops/backend.h"
+#include "runtime/settings.h"
 #include "runtime/weights.h"
 
 namespace polyseme {
 
 struct CharacterCnnConfig {
-  int64_t characterWidth = 0;  // of a character's embedding
-  int64_t maxCharacters = 0;   // of a word, with its start and end marks; the rest are cut
-  std::vector<int64_t> filterWidths;
-  std::vector<int64_t> filterCounts;  // by width
-  bool usesTanh = false;              // else ReLU
-  int64_t highways = 0;
+  Settings given;
+  int64_t characterWidth = given.count("characterWidth");  // of a character's embedding
+  // Of a word, with its start and end marks. The rest are cut.
+  int64_t maxCharacters = given.count("maxCharacters", 1024);
+  std::vector<int64_t> filterWidths = given.counts("filterWidths");
+  std::vector<int64_t> filterCounts = given.counts("filterCounts");  // by width
+  bool usesTanh = given.boolean("usesTanh");                         // else ReLU
+  int64_t highways = given.count("highways");
 };
 
 // A word's vector from its spelling: convolutions, max-pooling, highway layers and a projection.

@@ -33,15 +33,15 @@ RowGroups targetWords(const Batch& batch, const Spellings& words, Direction dire
 
 }  // namespace
 
-Elmo::Elmo(const ElmoConfig& config, Weights& weights, const Backend& backend)
-    : config_(config),
+Elmo::Elmo(const Settings& settings, Weights& weights, const Backend& backend)
+    : config_{.given = settings},
       backend_(backend),
-      cnn_(config.cnn, config.lstm.projection, weights, backend) {
-  require(config.lstm.projection > 0, "projection must be 1 or more");
+      cnn_(config_.cnn, config_.lstm.projection, weights, backend) {
+  require(config_.lstm.projection > 0, "projection must be 1 or more");
   for (size_t direction = 0; direction < stacks_.size(); ++direction) {
-    for (int64_t layer = 0; layer < config.layers; ++layer) {
+    for (int64_t layer = 0; layer < config_.layers; ++layer) {
       const auto name = c10::str("RNN_", direction, "/RNN/MultiRNNCell/Cell", layer, "/LSTMCell/");
-      stacks_[direction].emplace_back(config.lstm, weights, name);
+      stacks_[direction].emplace_back(config_.lstm, weights, name);
     }
   }
 }

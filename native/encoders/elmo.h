@@ -10,12 +10,15 @@
 namespace polyseme {
 
 struct ElmoConfig {
-  CharacterCnnConfig cnn;
-  LstmConfig lstm;
-  int64_t layers = 0;        // with 0, both halves of a vector are the character CNN's output
-  bool hasResiduals = true;  // each layer above the first adds its input to its output
+  Settings given;
+  CharacterCnnConfig cnn{.given = given};
+  LstmConfig lstm{.given = given};
+  // With 0, both halves of a vector are the character CNN's output.
+  int64_t layers = given.count("layers");
+  // Each layer above the first adds its input to its output.
+  bool hasResiduals = given.boolean("hasResiduals");
   // For language modelling: read the forward state before a target and the backward state after it.
-  bool hidesTargets = false;
+  bool hidesTargets = given.boolean("hidesTargets");
 };
 
 // ELMo (Peters et al., 2018) on a batch of spellings, each sequence from <S> to </S>. A target's
@@ -26,11 +29,13 @@ struct ElmoConfig {
 // with fewer bits a sentence would depend on its batch.
 class Elmo final : public Encoder {
  public:
-  Elmo(const ElmoConfig& config, Weights& weights, const Backend& backend);
+  Elmo(const Settings& settings, Weights& weights, const Backend& backend);
 
   [[nodiscard]] at::Tensor forward(const Batch& batch) const override;
   [[nodiscard]] int64_t width() const override { return 2 * config_.lstm.projection; }
   [[nodiscard]] BatchLimits limits() const override;
+  // A recurrence is efficient only with many sequences in it.
+  [[nodiscard]] bool gainsFromSplitting() const override { return false; }
 
  private:
   [[nodiscard]] at::Tensor read(const Batch& batch, const Spellings& words,

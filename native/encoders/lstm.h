@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "runtime/settings.h"
 #include "runtime/weights.h"
 
 namespace polyseme {
@@ -20,10 +21,11 @@ struct TimeOrder {
 };
 
 struct LstmConfig {
-  int64_t cells = 0;
-  int64_t projection = 0;  // the width of the input and of the output
-  double cellClip = 0;     // 0 for no clipping
-  double projectionClip = 0;
+  Settings given;
+  int64_t cells = given.count("cells");
+  int64_t projection = given.count("projection");  // the width of the input and of the output
+  double cellClip = given.number("cellClip");      // 0 for no clipping
+  double projectionClip = given.number("projectionClip");
 };
 
 // One direction of one layer of an LSTM with a projection (Sak et al., 2014), with the tensors of

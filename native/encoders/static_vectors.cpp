@@ -4,9 +4,10 @@
 
 namespace polyseme {
 
-StaticVectors::StaticVectors(const StaticVectorsConfig& config, Weights& weights, Backend backend)
+StaticVectors::StaticVectors(const Settings& settings, Weights& weights, Backend backend)
     : backend_(std::move(backend)),
-      table_(weights.take("vectors", {config.vocabularySize, config.width})) {}
+      table_(weights.take("vectors", {settings.count("vocabularySize"), settings.count("width")})) {
+}
 
 at::Tensor StaticVectors::forward(const Batch& batch) const {
   auto targets = targetRows(batch);

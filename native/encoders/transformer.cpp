@@ -27,7 +27,7 @@ int32_t distanceBucket(int64_t keyMinusQuery, int64_t buckets) {
 }
 
 // 0 up to and including each sequence's first separator, and 1 after it.
-std::vector<int32_t> segments(const Batch& batch, int32_t separatorId) {
+std::vector<int32_t> segments(const Batch& batch, int64_t separatorId) {
   std::vector<int32_t> result(batch.tokens.size());
   for (size_t sequence = 0; sequence < batch.sequenceCount(); ++sequence) {
     for (auto i = batch.tokenOffsets[sequence] + 1; i < batch.tokenOffsets[sequence + 1]; ++i) {
@@ -59,40 +59,40 @@ at::Tensor Transformer::Layer::forward(const at::Tensor& queries, const at::Tens
   return contract_.thenAddAndNormalise(expand_.thenGelu(x), x, outputNorm_);
 }
 
-Transformer::Transformer(const TransformerConfig& config, Weights& weights, const Backend& backend)
-    : config_(config),
+Transformer::Transformer(const Settings& settings, Weights& weights, const Backend& backend)
+    : config_{.given = settings},
       backend_(backend),
-      words_(weights, "embeddings.word_embeddings.weight", config.vocabularySize, config.hidden),
-      positions_(
-          weights.take("embeddings.position_embeddings.weight", {config.positions, config.hidden})),
-      embeddingNorm_(weights, "embeddings.LayerNorm", config.hidden, config.epsilon),
+      words_(weights, "embeddings.word_embeddings.weight", config_.vocabularySize, config_.hidden),
+      positions_(weights.take("embeddings.position_embeddings.weight",
+                              {config_.positions, config_.hidden})),
+      embeddingNorm_(weights, "embeddings.LayerNorm", config_.hidden, config_.epsilon),
       replayer_(backend) {
-  require(config.layers > 0 && config.hidden > 0 && config.intermediate > 0,
+  require(config_.layers > 0 && config_.hidden > 0 && config_.intermediate > 0,
           "layers, hidden and intermediate must be 1 or more");
-  require(config.heads > 0 && config.hidden % config.heads == 0, "heads must divide hidden");
-  require(config.outputLayers > 0 && config.outputStep > 0 &&
-              (config.outputLayers - 1) * config.outputStep < config.layers,
+  require(config_.heads > 0 && config_.hidden % config_.heads == 0, "heads must divide hidden");
+  require(config_.outputLayers > 0 && config_.outputStep > 0 &&
+              (config_.outputLayers - 1) * config_.outputStep < config_.layers,
           "outputLayers must be from 1 to layers, at their outputStep");
-  if (config.tokenTypes > 0) {
-    tokenTypes_ =
-        weights.take("embeddings.token_type_embeddings.weight", {config.tokenTypes, config.hidden});
+  if (config_.tokenTypes > 0) {
+    tokenTypes_ = weights.take("embeddings.token_type_embeddings.weight",
+                               {config_.tokenTypes, config_.hidden});
   }
-  if (config.marksCapitals) {
-    capitals_ = weights.take("embeddings.capitals.weight", {config.hidden});
+  if (config_.marksCapitals) {
+    capitals_ = weights.take("embeddings.capitals.weight", {config_.hidden});
   }
-  if (config.distanceBuckets > 0) {
-    require(config.distanceBuckets >= 4 && config.distanceBuckets < 512,
+  if (config_.distanceBuckets > 0) {
+    require(config_.distanceBuckets >= 4 && config_.distanceBuckets < 512,
             "distanceBuckets must be from 4 to 511");
     bucketBiases_ = weights.take("encoder.relative_attention_bias.weight",
-                                 {config.distanceBuckets, config.heads});
+                                 {config_.distanceBuckets, config_.heads});
     std::vector<int32_t> buckets;
-    for (auto distance = -config.positions; distance <= config.positions; ++distance) {
-      buckets.push_back(distanceBucket(distance, config.distanceBuckets));
+    for (auto distance = -config_.positions; distance <= config_.positions; ++distance) {
+      buckets.push_back(distanceBucket(distance, config_.distanceBuckets));
     }
     bucketOfDistance_ = backend.upload(buckets);
   }
-  for (int64_t layer = 0; layer < config.layers; ++layer) {
-    layers_.emplace_back(config, weights, "encoder.layer." + std::to_string(layer) + ".", backend);
+  for (int64_t layer = 0; layer < config_.layers; ++layer) {
+    layers_.emplace_back(config_, weights, "encoder.layer." + std::to_string(layer) + ".", backend);
   }
 }
 

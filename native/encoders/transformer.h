@@ -12,34 +12,39 @@
 namespace polyseme {
 
 struct TransformerConfig {
-  int64_t vocabularySize = 0;
-  int64_t hidden = 0;
-  int64_t layers = 0;
-  int64_t heads = 0;
-  int64_t intermediate = 0;
-  int64_t positions = 0;
-  int64_t firstPosition = 0;    // RoBERTa and MPNet leave the first rows of the table unused
-  int64_t tokenTypes = 0;       // 0 when the checkpoint has no such table
-  int64_t distanceBuckets = 0;  // of MPNet's attention bias; 0 for none
-  double epsilon = 0;
-  int32_t separatorId = 0;   // the tokens after a sequence's first separator are of type 1
-  int64_t outputLayers = 1;  // a target's vectors from this many top layers, side by side
-  int64_t outputStep = 1;    // and this many layers apart
+  Settings given;
+  int64_t vocabularySize = given.count("vocabularySize");
+  int64_t hidden = given.count("hidden");
+  int64_t layers = given.count("layers");
+  int64_t heads = given.count("heads");
+  int64_t intermediate = given.count("intermediate");
+  int64_t positions = given.count("positions");
+  // RoBERTa and MPNet leave the first rows of the table unused.
+  int64_t firstPosition = given.count("firstPosition");
+  int64_t tokenTypes = given.count("tokenTypes");  // 0 when the checkpoint has no such table
+  int64_t distanceBuckets = given.count("distanceBuckets");  // of MPNet's attention bias, or 0
+  double epsilon = given.number("epsilon");
+  // The tokens after a sequence's first separator are of type 1.
+  int64_t separatorId = given.count("separatorId");
+  // A target's vectors from this many top layers, this many layers apart, lie side by side.
+  int64_t outputLayers = given.count("outputLayers");
+  int64_t outputStep = given.has("outputStep") ? given.count("outputStep") : 1;
   // Append the mean of the whole sequence, which is what sentence encoders are trained to give.
-  bool appendSentence = false;
+  bool appendSentence = given.boolean("appendSentence");
   // Ids from vocabularySize up are the same subwords written with a capital, which adds a learned
   // vector. An uncased encoder can then tell a name from a word.
-  bool marksCapitals = false;
+  bool marksCapitals = given.has("marksCapitals") && given.boolean("marksCapitals");
 };
 
 // A BERT-family encoder over packed sequences. Tensors have the names of Hugging Face's BertModel.
 class Transformer final : public Encoder {
  public:
-  Transformer(const TransformerConfig& config, Weights& weights, const Backend& backend);
+  Transformer(const Settings& settings, Weights& weights, const Backend& backend);
 
   [[nodiscard]] at::Tensor forward(const Batch& batch) const override;
   [[nodiscard]] int64_t width() const override;
   [[nodiscard]] BatchLimits limits() const override;
+  [[nodiscard]] bool gainsFromSplitting() const override { return true; }
 
  private:
   class Layer {

@@ -5,10 +5,27 @@
 
 #include <algorithm>
 #include <limits>
+#include <unordered_map>
 
 #include "ops/pooling.h"
+#include "runtime/require.h"
 
 namespace polyseme {
+
+ClassTableConfig::ClassTableConfig(const Settings& settings, int64_t width)
+    : classes(settings.count("classes")), parts(settings.count("parts")) {
+  require(classes > 0, "a head needs a class");
+  require(parts > 0 && width % parts == 0, "parts must divide the encoder's width");
+}
+
+DistinctClasses::DistinctClasses(const std::vector<int32_t>& candidates) {
+  std::unordered_map<int32_t, int32_t> places;
+  for (const auto candidate : candidates) {
+    const auto [entry, isNew] = places.try_emplace(candidate, static_cast<int32_t>(classes.size()));
+    if (isNew) classes.push_back(candidate);
+    placeOfCandidate.push_back(entry->second);
+  }
+}
 
 at::Tensor unitParts(const at::Tensor& vectors, int64_t parts) {
   const auto split = vectors.to(at::kFloat).unflatten(1, {parts, -1});

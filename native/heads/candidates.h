@@ -3,8 +3,25 @@
 #include "ops/backend.h"
 #include "ops/table.h"
 #include "runtime/batch.h"
+#include "runtime/settings.h"
 
 namespace polyseme {
+
+// The settings of a head that has a row of weights for each class.
+struct ClassTableConfig {
+  ClassTableConfig(const Settings& settings, int64_t width);
+
+  int64_t classes;
+  int64_t parts;  // the input is this many vectors side by side
+};
+
+// The classes that some candidates name, each once, in the order of their first appearance.
+struct DistinctClasses {
+  explicit DistinctClasses(const std::vector<int32_t>& candidates);
+
+  std::vector<int32_t> classes;
+  std::vector<int32_t> placeOfCandidate;  // in `classes`
+};
 
 // Scales each of the `parts` vectors that lie side by side in a row to length 1.
 at::Tensor unitParts(const at::Tensor& vectors, int64_t parts = 1);

@@ -1,20 +1,11 @@
 #pragma once
 
-#include <ATen/core/Tensor.h>
-
-#include <string>
-
-#include "runtime/batch.h"
+#include "encoders/encoder.h"
 
 namespace polyseme {
 
-struct HeadConfig {
-  std::string kind;
-  int64_t classes = 0;
-  int64_t parts = 1;  // the input is this many vectors side by side
-};
-
-// Scores each target's candidates.
+// Scores each target's candidates. A head is constructed from (const Settings&, const Encoder&,
+// Weights&, const Backend&), and has a line in runtime/registry.cpp. The encoder outlives it.
 class Head {
  public:
   virtual ~Head() = default;
@@ -22,6 +13,8 @@ class Head {
   // [targets, width] to log-probabilities, [candidates].
   [[nodiscard]] virtual at::Tensor forward(const at::Tensor& vectors, const Batch& batch) const = 0;
   [[nodiscard]] virtual int64_t classCount() const = 0;
+  // As an encoder's. A step is split only if both agree.
+  [[nodiscard]] virtual bool gainsFromSplitting() const = 0;
 };
 
 }  // namespace polyseme

@@ -1,8 +1,7 @@
 #pragma once
 
+#include "heads/candidates.h"
 #include "heads/head.h"
-#include "ops/backend.h"
-#include "runtime/weights.h"
 
 namespace polyseme {
 
@@ -11,12 +10,16 @@ namespace polyseme {
 // often each word is sampled. Each part of the input predicts alone; their results are averaged.
 class LanguageModelHead final : public Head {
  public:
-  LanguageModelHead(const HeadConfig& config, int64_t width, Weights& weights, Backend backend);
+  LanguageModelHead(const Settings& settings, const Encoder& encoder, Weights& weights,
+                    Backend backend);
 
   [[nodiscard]] at::Tensor forward(const at::Tensor& vectors, const Batch& batch) const override;
   [[nodiscard]] int64_t classCount() const override { return bias_.size(0); }
+  // The softmax is over the whole step's words.
+  [[nodiscard]] bool gainsFromSplitting() const override { return false; }
 
  private:
+  ClassTableConfig config_;
   Backend backend_;
   at::Tensor weight_;
   at::Tensor bias_;

@@ -1,17 +1,16 @@
 #include "heads/softmax.h"
 
-#include "heads/candidates.h"
-
 namespace polyseme {
 
-SoftmaxHead::SoftmaxHead(const HeadConfig& config, int64_t width, Weights& weights, Backend backend)
-    : backend_(std::move(backend)),
-      parts_(config.parts),
-      weight_(weights, "head.weight", config.classes, width),
-      bias_(weights.take("head.bias", {config.classes})) {}
+SoftmaxHead::SoftmaxHead(const Settings& settings, const Encoder& encoder, Weights& weights,
+                         Backend backend)
+    : config_(settings, encoder.width()),
+      backend_(std::move(backend)),
+      weight_(weights, "head.weight", config_.classes, encoder.width()),
+      bias_(weights.take("head.bias", {config_.classes})) {}
 
 at::Tensor SoftmaxHead::forward(const at::Tensor& vectors, const Batch& batch) const {
-  return scoreCandidates(unitParts(vectors, parts_), weight_, bias_, batch, backend_);
+  return scoreCandidates(unitParts(vectors, config_.parts), weight_, bias_, batch, backend_);
 }
 
 }  // namespace polyseme

@@ -1,8 +1,7 @@
 #pragma once
 
+#include "heads/candidates.h"
 #include "heads/head.h"
-#include "ops/backend.h"
-#include "ops/table.h"
 
 namespace polyseme {
 
@@ -11,14 +10,15 @@ namespace polyseme {
 // gloss's vector can serve as its weights.
 class SoftmaxHead final : public Head {
  public:
-  SoftmaxHead(const HeadConfig& config, int64_t width, Weights& weights, Backend backend);
+  SoftmaxHead(const Settings& settings, const Encoder& encoder, Weights& weights, Backend backend);
 
   [[nodiscard]] at::Tensor forward(const at::Tensor& vectors, const Batch& batch) const override;
   [[nodiscard]] int64_t classCount() const override { return bias_.size(0); }
+  [[nodiscard]] bool gainsFromSplitting() const override { return true; }
 
  private:
+  ClassTableConfig config_;
   Backend backend_;
-  int64_t parts_;
   Table weight_;
   at::Tensor bias_;
 };

@@ -4,56 +4,21 @@
 
 #include <cmath>
 
-#include "heads/language_model.h"
-#include "heads/softmax.h"
-#include "runtime/require.h"
+#include "encoders/projected.h"
+#include "runtime/registry.h"
 
 namespace polyseme {
-namespace {
-
-struct MakeEncoder {
-  Weights& weights;
-  const Backend& backend;
-
-  std::unique_ptr<Encoder> operator()(const TransformerConfig& config) const {
-    return std::make_unique<Transformer>(config, weights, backend);
-  }
-  std::unique_ptr<Encoder> operator()(const StaticVectorsConfig& config) const {
-    return std::make_unique<StaticVectors>(config, weights, backend);
-  }
-  std::unique_ptr<Encoder> operator()(const ElmoConfig& config) const {
-    return std::make_unique<Elmo>(config, weights, backend);
-  }
-  std::unique_ptr<Encoder> operator()(const BilstmConfig& config) const {
-    return std::make_unique<Bilstm>(config, weights, backend);
-  }
-};
-
-std::unique_ptr<Head> makeHead(const HeadConfig& config, int64_t width, Weights& weights,
-                               const Backend& backend) {
-  require(config.classes > 0, "a head needs a class");
-  require(config.parts > 0 && width % config.parts == 0, "parts must divide the encoder's width");
-  if (config.kind == "softmax")
-    return std::make_unique<SoftmaxHead>(config, width, weights, backend);
-  if (config.kind == "language-model")
-    return std::make_unique<LanguageModelHead>(config, width, weights, backend);
-  throw std::invalid_argument("a head's kind is unknown: " + config.kind);
-}
-
-}  // namespace
 
 Network::Network(const NetworkSpec& spec, Weights& weights, const Backend& backend)
-    : backend_(backend),
-      encoder_(std::visit(MakeEncoder{.weights = weights, .backend = backend}, spec.encoder)),
-      width_(spec.rank > 0 ? spec.rank : encoder_->width()) {
-  if (spec.rank > 0)
-    projection_.emplace(weights, "head.projection", encoder_->width(), width_, backend);
-  if (spec.head) head_ = makeHead(*spec.head, width_, weights, backend);
+    : backend_(backend), encoder_(makeEncoder(spec.encoder, weights, backend)) {
+  if (spec.rank > 0) {
+    encoder_ = std::make_unique<Projected>(std::move(encoder_), spec.rank, weights, backend);
+  }
+  if (spec.head) head_ = makeHead(*spec.head, *encoder_, weights, backend);
 }
 
 at::Tensor Network::forward(const Batch& batch) const {
-  auto vectors = encoder_->forward(batch);
-  if (projection_) vectors = (*projection_)(vectors.to(at::kFloat)).to(at::kFloat);
+  const auto vectors = encoder_->forward(batch);
   return head_ ? head_->forward(vectors, batch) : vectors;
 }
 

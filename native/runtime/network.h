@@ -2,22 +2,17 @@
 
 #include <memory>
 #include <optional>
-#include <variant>
 
-#include "encoders/bilstm.h"
-#include "encoders/elmo.h"
-#include "encoders/static_vectors.h"
-#include "encoders/transformer.h"
+#include "encoders/encoder.h"
 #include "heads/head.h"
-#include "ops/linear.h"
 #include "runtime/scheduler.h"
 
 namespace polyseme {
 
 struct NetworkSpec {
-  std::variant<TransformerConfig, StaticVectorsConfig, ElmoConfig, BilstmConfig> encoder;
+  Settings encoder;
   int64_t rank = 0;  // the encoder's vectors are projected to this width; 0 leaves them as they are
-  std::optional<HeadConfig> head;
+  std::optional<Settings> head;
   TensorSources tensors;
   std::string device;
   std::string precision;
@@ -35,14 +30,15 @@ class Network {
   [[nodiscard]] const Backend& backend() const { return backend_; }
   [[nodiscard]] BatchLimits limits() const;
   // The numbers that a target yields; 0 with a head, where each candidate yields one.
-  [[nodiscard]] int64_t valuesPerTarget() const { return head_ ? 0 : width_; }
+  [[nodiscard]] int64_t valuesPerTarget() const { return head_ ? 0 : encoder_->width(); }
+  [[nodiscard]] bool gainsFromSplitting() const {
+    return encoder_->gainsFromSplitting() && head_ && head_->gainsFromSplitting();
+  }
 
  private:
   Backend backend_;
   std::unique_ptr<Encoder> encoder_;
-  int64_t width_;
-  std::optional<Linear> projection_;
-  std::unique_ptr<Head> head_;
+  std::unique_ptr<Head> head_;  // may refer to the encoder
 };
 
 }  // namespace polyseme

@@ -11,23 +11,17 @@
 #include <random>
 #include <utility>
 
+#include "ops/pooling.h"
 #include "runtime/require.h"
 
 namespace polyseme {
 namespace {
 
-double rateFactor(int64_t step, int64_t stepsInStint, const Stint& stint, double warmupShare) {
-  const auto steps = static_cast<double>(stepsInStint) / (stint.to - stint.from);
-  const auto now = (stint.from * steps) + static_cast<double>(step);
+double rateFactor(int64_t step, int64_t stepsInRun, const TrainingRun& run, double warmupShare) {
+  const auto steps = static_cast<double>(stepsInRun) / (run.to - run.from);
+  const auto now = (run.from * steps) + static_cast<double>(step);
   const auto warmup = std::floor(steps * warmupShare);
   return now < warmup ? std::min(1.0, (now + 1) / warmup) : (steps - now) / (steps - warmup);
-}
-
-// A recurrence needs many sequences in a step to be efficient. A language model's softmax is over
-// the whole step's words, and definitions are encoded once for the whole step.
-bool gainsFromSplitting(const NetworkSpec& spec) {
-  return std::holds_alternative<TransformerConfig>(spec.encoder) && spec.head &&
-         spec.head->kind == "softmax";
 }
 
 }  // namespace
@@ -41,28 +35,27 @@ Trainer::Trainer(const NetworkSpec& spec, const TrainingOptions& options)
       encoderVectors_(options.encoderLearningRate, 0),  // biases and gains do not decay
       head_(options.headLearningRate, 0),
       sequencesAtOnce_(options.batchSequences) {
-  require(spec.head || options.definitions, "training needs a head");
+  require(spec.head.has_value(), "training needs a head");
   require(!parameters().empty(), "trainable names no tensor of the network");
   require(options.batchSequences > 0, "batchSequences must be 1 or more");
   require(options.maxGradientNorm > 0, "maxGradientNorm must be above 0");
-  if (options_.definitions) definitions_.emplace(std::move(*options_.definitions), network_);
-  if (backend_.device().is_cpu()) replicas_.emplace(parameters(), gainsFromSplitting(spec));
+  if (backend_.device().is_cpu()) replicas_.emplace(parameters(), network_.gainsFromSplitting());
   for (const auto& [name, parameter] : parameters()) {
     auto& encoder = parameter.dim() > 1 ? encoderMatrices_ : encoderVectors_;
     (name.starts_with("head.") ? head_ : encoder).add(name, parameter, weights_);
   }
 }
 
-void Trainer::train(const Batch& examples, const Stint& stint, const Progress& progress) {
+void Trainer::train(const Batch& examples, const TrainingRun& run, const Progress& progress) {
   validate(examples);
-  require(stint.from < stint.to && stint.to <= 1, "from and to must be rising shares of the run");
-  backend_.reseed(stint.seed);
-  std::mt19937_64 random(stint.seed);
-  std::mt19937_64 dropoutSeeds(~stint.seed);
+  require(run.from < run.to && run.to <= 1, "from and to must be rising shares of the schedule");
+  backend_.reseed(run.seed);
+  std::mt19937_64 random(run.seed);
+  std::mt19937_64 dropoutSeeds(~run.seed);
   std::vector<size_t> order(examples.sequenceCount());
   std::iota(order.begin(), order.end(), 0);
   const auto size = static_cast<size_t>(options_.batchSequences);
-  const auto steps = static_cast<int64_t>((order.size() + size - 1) / size) * stint.epochs;
+  const auto steps = static_cast<int64_t>((order.size() + size - 1) / size) * run.epochs;
 
   for (int64_t step = 0; step < steps;) {
     std::ranges::shuffle(order, random);
@@ -71,7 +64,7 @@ void Trainer::train(const Batch& examples, const Stint& stint, const Progress& p
     for (size_t first = 0; first < order.size(); first += size) {
       const auto sequences = std::span(order).subspan(first, std::min(size, order.size() - first));
       loss.add_(backpropagate(examples, sequences, dropoutSeeds()));
-      update(rateFactor(step++, steps, stint, options_.warmupShare));
+      update(rateFactor(step++, steps, run, options_.warmupShare));
       progress(static_cast<double>(step) / static_cast<double>(steps));
     }
     if (!std::isfinite(loss.item<float>())) {
@@ -102,9 +95,7 @@ NamedTensors Trainer::state() const {
 }
 
 void Trainer::validate(const Batch& examples) const {
-  auto limits = network_.limits();
-  if (definitions_) limits.classCount = definitions_->classCount();
-  examples.validate(limits);
+  examples.validate(network_.limits());
   examples.validateLabels();
 }
 
@@ -148,9 +139,7 @@ at::Tensor Trainer::lossOf(const Batch& batch, size_t targetsInStep) const {
   for (size_t i = 0; i < coefficients.size(); ++i) {
     coefficients[i] *= -batch.weights[targets[i]] / static_cast<float>(targetsInStep);
   }
-  const auto logProbabilities =
-      definitions_ ? definitions_->score(network_, batch, backend_) : network_.forward(batch);
-  return logProbabilities.dot(backend_.upload(coefficients));
+  return network_.forward(batch).dot(backend_.upload(coefficients));
 }
 
 void Trainer::update(double rateFactor) {

@@ -4,7 +4,6 @@
 #include <span>
 
 #include "runtime/adamw.h"
-#include "runtime/definitions.h"
 #include "runtime/network.h"
 #include "runtime/progress.h"
 #include "runtime/replicas.h"
@@ -17,16 +16,16 @@ struct TrainingOptions {
   double encoderLearningRate = 0;
   double headLearningRate = 0;
   double weightDecay = 0;
-  double warmupShare = 0;  // of the run; the rate then falls linearly to zero
+  double warmupShare = 0;  // of the schedule; the rate then falls linearly to zero
   double maxGradientNorm = 0;
   double dropout = 0;
-  std::optional<Batch> definitions;  // for a network without a head: see Definitions
 };
 
-// A part of a run. Given the same weights and optimiser, the same stint has the same result.
-struct Stint {
+// Some epochs of a training schedule. Given the same weights and optimiser, the same run has the
+// same result.
+struct TrainingRun {
   int64_t epochs = 0;
-  double from = 0;  // the shares of the run that are done when it starts, and when it ends
+  double from = 0;  // the shares of the schedule that are done when it starts, and when it ends
   double to = 1;
   uint64_t seed = 0;
 };
@@ -38,12 +37,12 @@ class Trainer {
  public:
   Trainer(const NetworkSpec& spec, const TrainingOptions& options);
 
-  void train(const Batch& examples, const Stint& stint, const Progress& progress);
+  void train(const Batch& examples, const TrainingRun& run, const Progress& progress);
   // The gradient of the loss on all the examples at once. Changes no weight.
   NamedTensors gradients(const Batch& examples);
 
   [[nodiscard]] const NamedTensors& parameters() const { return weights_.parameters(); }
-  // The parameters and the optimiser's tensors. A spec that holds them carries the run on.
+  // The parameters and the optimiser's tensors. A spec that holds them carries the training on.
   [[nodiscard]] NamedTensors state() const;
 
  private:
@@ -57,7 +56,6 @@ class Trainer {
   Backend backend_;
   Weights weights_;
   Network network_;
-  std::optional<Definitions> definitions_;
   std::optional<Replicas> replicas_;  // on a CPU
   AdamW encoderMatrices_, encoderVectors_, head_;
   size_t sequencesAtOnce_;  // fewer than a step's, once memory has run out

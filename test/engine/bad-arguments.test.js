@@ -13,6 +13,7 @@ import {
   randomBilstm,
   randomStaticVectors,
   randomTransformer,
+  withDefinitions,
   withHead,
   withProjection,
 } from '../support/random-networks.js';
@@ -20,7 +21,7 @@ import { TINY_ELMO } from '../support/tiny.js';
 
 const JUNK = [
   ...JSON_JUNK,
-  ...['int8', 'bf16', 'cuda:9', 'language-model', 1n, Symbol('junk'), () => {}],
+  ...['int8', 'bf16', 'cuda:9', 'language-model', 'definitions', 1n, Symbol('junk'), () => {}],
   ...[new Int32Array(), Int32Array.of(0, -1, 2 ** 31 - 1), Float32Array.of(1, Number.NaN)],
 ];
 const WORD_END = 259;
@@ -62,6 +63,7 @@ const NETWORKS = {
     ),
     BATCH,
   ],
+  'a bi-encoder': [withDefinitions(randomTransformer(SIZES)), BATCH],
   'a BiLSTM': [withHead(await randomBilstm({ cells: 6 }), 12), BATCH],
   'static vectors': [withHead(randomStaticVectors(7), 7), BATCH],
   'an ELMo': [withHead({ ...elmo, encoder: { ...elmo.encoder, hidesTargets: false } }, 8), SPELLED],
@@ -95,19 +97,21 @@ async function using(opening, work) {
   }
 }
 
-/** Keeps a spoiled `encoder` in its spec. Named on its own, it gets a larger share of the changes. */
-const merged = (spec, encoder, valid) => (encoder === valid.encoder ? spec : { ...spec, encoder });
+/** Named on their own, the encoder and the head get a larger share of the changes. */
+function specOf({ spec, encoder, head }, valid) {
+  if (encoder !== valid.encoder) return { ...spec, encoder };
+  return head === valid.head ? spec : { ...spec, head };
+}
 
 for (const [name, [network, batch]] of Object.entries(NETWORKS)) {
-  const { encoder } = network;
+  const { encoder, head } = network;
 
   test.serial(`the addon refuses bad networks and batches for ${name}`, async (t) => {
     for (const placement of [FP32, FASTEST]) {
-      const valid = { spec: { ...network, ...placement }, encoder, batch, queue: QUEUE };
+      const valid = { spec: { ...network, ...placement }, encoder, head, batch, queue: QUEUE };
       await survives(t, valid, (given) =>
-        using(
-          addon().openNetwork(merged(given.spec, given.encoder, network), given.queue),
-          (session) => session.trySubmit(given.batch),
+        using(addon().openNetwork(specOf(given, network), given.queue), (session) =>
+          session.trySubmit(given.batch),
         ),
       );
     }
@@ -119,32 +123,20 @@ for (const [name, [network, batch]] of Object.entries(NETWORKS)) {
     const valid = {
       spec: { ...network, ...FP32 },
       encoder,
+      head,
       batch,
       options,
-      stint: { from: 0, to: 1, seed: 1 },
+      run: { from: 0, to: 1, seed: 1 },
     };
     return survives(t, valid, (given) =>
-      using(
-        addon().openTrainer(merged(given.spec, given.encoder, network), given.options),
-        async (trainer) => {
-          await trainer.train(given.batch, { ...given.stint, epochs: 1 }).result; // two billion are valid
-          await trainer.save({ path, withOptimiser: true }).result;
-        },
-      ),
+      using(addon().openTrainer(specOf(given, network), given.options), async (trainer) => {
+        await trainer.train(given.batch, { ...given.run, epochs: 1 }).result; // two billion are valid
+        await trainer.save({ path, withOptimiser: true }).result;
+        await trainer.tensors().result;
+      }),
     );
   });
 }
-
-test.serial('the addon refuses bad definitions to train on', (t) => {
-  const spec = { ...randomTransformer(SIZES), ...FP32 };
-  const options = { ...TRAINING, trainable: Object.keys(spec.tensors), epochs: 1 };
-  const valid = { batch: BATCH, definitions: randomBatch([1, 1, 1, 1]) };
-  return survives(
-    t,
-    valid,
-    ({ batch, definitions }) => addon().train(spec, batch, { ...options, definitions }).result,
-  );
-});
 
 test.serial('the addon refuses bad word2vec calls', (t) => {
   const outputPath = freshPath('vectors.bin');
@@ -212,7 +204,9 @@ test('the queue is bounded, and a cancelled job stops', async (t) => {
   );
   session.close();
 
-  const job = addon().train(SPEC, BATCH, { ...TRAINING, epochs: 1e9 });
+  const trainer = await addon().openTrainer(SPEC, TRAINING).result;
+  const job = trainer.train(BATCH, { epochs: 1e9, seed: 1 });
+  trainer.close();
   job.cancel();
   await t.throwsAsync(job.result, { message: /cancelled/ });
 });

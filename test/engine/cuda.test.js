@@ -1,4 +1,4 @@
-// The CPU's fp32, which reference.test.js holds to PyTorch, is the standard for all of these.
+// The CPU's fp32, which transformer-parity.test.js holds to PyTorch, is the standard for all of these.
 import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import test from 'ava';
@@ -18,6 +18,7 @@ import {
   randomStaticVectors,
   randomTransformer,
   VOCABULARY_SIZE,
+  withDefinitions,
   withHead,
   withProjection,
 } from '../support/random-networks.js';
@@ -170,10 +171,9 @@ for (const [name, { spec, width, spell, frozen }] of Object.entries(NETWORKS)) {
 }
 
 gpuTest("a projected bi-encoder gives the CPU's gradients", (t) => {
-  const spec = withProjection(randomTransformer(), 128, 32);
+  const spec = withDefinitions(withProjection(randomTransformer(), 128, 32));
   return checkGradients(t, 'bf16', spec, randomBatch(LENGTHS, { isLabelled: true }), {
     trainable: Object.keys(spec.tensors),
-    definitions: randomBatch(Array(CLASSES).fill(4), { seed: 2 }),
   });
 });
 

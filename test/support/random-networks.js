@@ -91,6 +91,12 @@ export function withHead(spec, width) {
   return { ...spec, head: { classes: CLASSES, parts: 1 }, tensors: { ...spec.tensors, ...head } };
 }
 
+/** A bi-encoder: each class is defined by a sequence of four tokens. */
+export function withDefinitions(spec, scale = 20) {
+  const definitions = randomBatch(Array(CLASSES).fill(4), { seed: 2 });
+  return { ...spec, head: { kind: 'definitions', definitions, scale } };
+}
+
 export function withProjection(spec, width, rank) {
   const projection = randomTensors([
     ['head.projection.weight', [rank, width]],
