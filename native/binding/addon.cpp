@@ -1,4 +1,4 @@
-// The addon's exports. src/models/addon.ts describes them.
+// The addon's exports. src/engine/addon.ts describes them.
 #include "binding/arguments.h"
 #include "binding/job.h"
 #include "binding/mailbox.h"
@@ -17,9 +17,17 @@ Napi::Value describeMachine(const Napi::CallbackInfo& call) {
   result["cpuInt8"] = found.cpuInt8;
   result["cpuBf16"] = found.cpuBf16;
   result["cudaBuilt"] = found.cudaBuilt;
-  result["cudaDevices"] = found.cudaDevices;
-  result["cudaBf16"] = found.cudaBf16;
-  result["cudaStatus"] = found.cudaStatus;
+  result["cudaDevices"] = found.gpus.list.size();
+  result["cudaStatus"] = found.gpus.whyNone;
+  result["libtorchConfig"] = found.libtorchConfig;
+  auto gpus = Napi::Array::New(call.Env());
+  for (const auto& [name, architecture] : found.gpus.list) {
+    auto gpu = Napi::Object::New(call.Env());
+    gpu["name"] = name;
+    gpu["architecture"] = architecture;
+    gpus[gpus.Length()] = gpu;
+  }
+  result["gpus"] = gpus;
   return result;
 }
 

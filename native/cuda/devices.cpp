@@ -22,17 +22,18 @@ std::string explain(cudaError_t error) {
 }  // namespace
 
 Devices findDevices() {
+  int count = 0;
+  auto error = cudaGetDeviceCount(&count);
   Devices found;
-  if (const auto error = cudaGetDeviceCount(&found.count); error != cudaSuccess) {
-    cudaGetLastError();  // clears it
-    return {.count = 0, .haveBf16 = false, .status = explain(error)};
-  }
-  found.haveBf16 = true;
-  for (int device = 0; device < found.count; ++device) {
+  for (int device = 0; error == cudaSuccess && device < count; ++device) {
     cudaDeviceProp properties{};
-    cudaGetDeviceProperties(&properties, device);
-    found.haveBf16 = found.haveBf16 && properties.major >= 8;
-    found.status += c10::str(device > 0 ? ", " : "", static_cast<const char*>(properties.name));
+    error = cudaGetDeviceProperties(&properties, device);
+    found.list.push_back({.name = static_cast<const char*>(properties.name),
+                          .architecture = (10 * properties.major) + properties.minor});
+  }
+  if (error != cudaSuccess) {
+    cudaGetLastError();  // clears it
+    return {.list = {}, .whyNone = explain(error)};
   }
   return found;
 }

@@ -11,10 +11,13 @@ namespace polyseme::cuda {
 
 inline constexpr bool kIsBuilt = POLYSEME_CUDA;
 
+struct Device {
+  std::string name;
+  int architecture = 0;  // the compute capability times 10, as in sm_75
+};
 struct Devices {
-  int count = 0;
-  bool haveBf16 = false;
-  std::string status;  // their names, or why there is none
+  std::vector<Device> list;  // by index
+  std::string whyNone;
 };
 Devices findDevices();
 

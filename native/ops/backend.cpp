@@ -12,7 +12,6 @@
 #include <bit>
 #include <mutex>
 
-#include "cuda/gpu.h"
 #include "ops/dropout.h"
 #include "ops/int8_matrix.h"
 #include "runtime/require.h"
@@ -29,7 +28,7 @@ Precision parsePrecision(const std::string& name) {
 
 cuda::Devices findGpus() {
   if constexpr (cuda::kIsBuilt) return cuda::findDevices();
-  return {.count = 0, .haveBf16 = false, .status = "this build is for the CPU only"};
+  return {.list = {}, .whyNone = "this build is for the CPU only"};
 }
 
 const cuda::Devices& gpus() {
@@ -57,11 +56,16 @@ at::Tensor copyTo(at::Device device, const std::vector<T>& values) {
 
 Backend::Backend(const std::string& device, const std::string& precision)
     : device_(device), precision_(parsePrecision(precision)) {
-  require(device_.is_cpu() ||
-              (device_.is_cuda() && device_.has_index() && device_.index() < gpus().count),
+  require(device_.is_cpu() || (device_.is_cuda() && device_.has_index() &&
+                               device_.index() < std::ssize(gpus().list)),
           "device must be cpu, or cuda:N for a GPU that this build can use");
   require(precision_ != Precision::Int8 || (device_.is_cpu() && Int8Matrix::isSupported()),
           "int8 needs an x86-64 CPU with AVX2");
+  // A GPU before Ampere has no bf16 products. fp32 gives the same answers to bf16's accuracy, so
+  // such a GPU can still share a job with newer ones.
+  if (isGpuBf16() && gpus().list.at(device_.index()).architecture < 80) {
+    precision_ = Precision::Fp32;
+  }
 }
 
 Backend Backend::forTraining(double dropout, uint64_t seed) const {
@@ -117,9 +121,8 @@ Capabilities capabilities() {
           .cpuInt8 = Int8Matrix::isSupported(),
           .cpuBf16 = hasCpuBf16(),
           .cudaBuilt = cuda::kIsBuilt,
-          .cudaDevices = gpus().count,
-          .cudaBf16 = gpus().haveBf16,
-          .cudaStatus = gpus().status};
+          .gpus = gpus(),
+          .libtorchConfig = gpus().list.empty() ? "" : at::show_config()};
 }
 
 void useThreads(int count) {

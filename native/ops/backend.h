@@ -7,6 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "cuda/gpu.h"
+
 namespace polyseme {
 
 enum class Precision : uint8_t { Int8, Bf16, Fp32 };
@@ -14,7 +16,7 @@ enum class Precision : uint8_t { Int8, Bf16, Fp32 };
 // Where and how a network computes. Layers pass it on to the ops, which alone look inside.
 class Backend {
  public:
-  // Throws when this build or machine cannot do what is asked: there is no quiet fall-back.
+  // Throws when this build or machine has no such device, or no int8.
   Backend(const std::string& device, const std::string& precision);
 
   // The same backend for training, with dropout drawn from a generator of its own.
@@ -54,9 +56,8 @@ struct Capabilities {
   bool cpuInt8 = false;
   bool cpuBf16 = false;
   bool cudaBuilt = false;
-  int cudaDevices = 0;
-  bool cudaBf16 = false;
-  std::string cudaStatus;  // the GPUs' names, or why there is none
+  cuda::Devices gpus;
+  std::string libtorchConfig;  // names the GPUs that LibTorch has code for; empty without a GPU
 };
 
 Capabilities capabilities();

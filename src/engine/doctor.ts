@@ -1,13 +1,12 @@
 import { execFile } from 'node:child_process';
 import { existsSync } from 'node:fs';
-import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
+import { usableCores } from '../base/cores.js';
 import { cachePath, lexiconPath, shippedModelPath } from '../base/paths.js';
-import type { Capabilities } from './addon.js';
+import { type Capabilities, hasBf16, whyUnusable } from './capabilities.js';
 import { howToRestore } from './load-failure.js';
-import { whyNoGpu } from './placement.js';
 
 export interface Check {
   name: string;
@@ -21,7 +20,7 @@ export async function doctor(): Promise<Check[]> {
     {
       name: 'Node',
       isOk: true,
-      detail: `${process.version} on ${process.platform}-${process.arch}, ${availableParallelism()} threads`,
+      detail: `${process.version} on ${process.platform}-${process.arch}, ${usableCores()} threads`,
     },
     ...(await probe()),
     present('WordNet', lexiconPath('wordnet-synsets.tsv'), '3.0'),
@@ -63,6 +62,11 @@ async function probe(): Promise<Check[]> {
 }
 
 function gpuDetail(found: Capabilities): string {
-  if (found.cudaDevices === 0) return `not used: ${whyNoGpu(found)}`;
-  return `${found.cudaStatus}; tags and trains in ${found.cudaBf16 ? 'bf16' : 'fp32'}`;
+  if (found.gpus.length === 0) return `not used: ${whyUnusable(0, found)}`;
+  const details = found.gpus.map((gpu, index) => {
+    const reason = whyUnusable(index, found);
+    if (reason) return `not used: ${reason}`;
+    return `${gpu.name} tags and trains in ${hasBf16(gpu) ? 'bf16' : 'fp32'}`;
+  });
+  return details.join('; ');
 }

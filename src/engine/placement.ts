@@ -1,7 +1,8 @@
-import { availableParallelism } from 'node:os';
 import { z } from 'zod';
+import { usableCores } from '../base/cores.js';
 import { PolysemeError } from '../base/errors.js';
-import { addon, type Capabilities, type Placement } from './addon.js';
+import { addon, type Placement } from './addon.js';
+import { type Capabilities, hasBf16, whyUnusable } from './capabilities.js';
 
 export const computeOptions = z.object({
   /** `auto` takes a GPU when this build can use one. */
@@ -13,7 +14,7 @@ export const computeOptions = z.object({
     .int()
     .min(1)
     .max(1024)
-    .default(() => availableParallelism()),
+    .default(() => usableCores()),
 });
 
 export const precisionSchema = z.enum(['int8', 'bf16', 'fp32']);
@@ -23,13 +24,13 @@ const GPU_THREADS = 4;
 
 type Wishes = z.output<typeof computeOptions> & { precision?: Placement['precision'] };
 
+const thisMachine = (): Capabilities => addon().capabilities() as unknown as Capabilities;
+
 /** The fastest precision that the device has, unless one is asked for. */
-export function placeInference(wishes: Wishes): Placement {
-  const device = chooseDevice(wishes.device);
-  const { cpuInt8, cudaBf16 } = addon().capabilities();
-  const hasInt8 = device === 'cpu' && cpuInt8;
-  const hasBf16 = device !== 'cpu' && cudaBf16;
-  const fastestFloat = hasBf16 ? 'bf16' : 'fp32';
+export function placeInference(wishes: Wishes, machine = thisMachine()): Placement {
+  const device = chooseDevice(wishes.device, machine);
+  const hasInt8 = device === 'cpu' && machine.cpuInt8;
+  const fastestFloat = device === 'cpu' ? 'fp32' : floatPrecision(device, machine);
   const precision = wishes.precision ?? (hasInt8 ? 'int8' : fastestFloat);
   if (precision === 'int8' && !hasInt8) {
     throw new PolysemeError(
@@ -45,35 +46,36 @@ export function placeInference(wishes: Wishes): Placement {
 }
 
 /** Weights stay in fp32; products are in bf16 where the hardware has it. */
-export function placeTraining(wishes: Wishes): Placement {
-  const device = chooseDevice(wishes.device);
-  const { cpuBf16, cudaBf16 } = addon().capabilities();
-  const hasBf16 = device === 'cpu' ? cpuBf16 : cudaBf16;
-  return { device, precision: hasBf16 ? 'bf16' : 'fp32', threads: wishes.threads };
+export function placeTraining(wishes: Wishes, machine = thisMachine()): Placement {
+  const device = chooseDevice(wishes.device, machine);
+  return { device, precision: floatPrecision(device, machine), threads: wishes.threads };
 }
 
-function chooseDevice(name: string): string {
-  if (name === 'cpu') return name;
-  const found = addon().capabilities();
-  const { cudaDevices } = found;
-  if (name === 'auto') return cudaDevices > 0 ? 'cuda:0' : 'cpu';
+/** A warning for when `auto` takes the CPU although this build sees a GPU. */
+export function passedOverGpu(device: string, machine = thisMachine()): string | undefined {
+  if (device !== 'auto' || machine.gpus.length === 0 || chooseDevice(device, machine) !== 'cpu')
+    return undefined;
+  return `Using the CPU: ${whyUnusable(0, machine)}.`;
+}
 
-  const index = Number(name.split(':')[1] ?? 0);
-  if (index < cudaDevices) return `cuda:${index}`;
-  const reason =
-    cudaDevices === 0
-      ? whyNoGpu(found)
-      : `the GPUs are numbered 0 to ${cudaDevices - 1}. Name one of them`;
+function chooseDevice(name: string, machine: Capabilities): string {
+  if (name === 'cpu') return name;
+  const usable = machine.gpus.findIndex((_, index) => !whyUnusable(index, machine));
+  if (name === 'auto') return usable < 0 ? 'cpu' : `cuda:${usable}`;
+
+  const index = name === 'cuda' ? Math.max(0, usable) : gpuIndex(name);
+  const reason = whyUnusable(index, machine);
+  if (!reason) return `cuda:${index}`;
   throw new PolysemeError(
     'DEVICE_UNAVAILABLE',
     `Cannot use ${name}: ${reason}, or use --device cpu.`,
   );
 }
 
-/** The cause, and then a remedy. */
-export function whyNoGpu({ cudaBuilt, cudaStatus }: Capabilities): string {
-  const remedy = cudaBuilt
-    ? 'Check the driver with nvidia-smi'
-    : 'Rebuild with LIBTORCH set to a CUDA LibTorch';
-  return `${cudaStatus}. ${remedy}`;
+function floatPrecision(device: string, { cpuBf16, gpus }: Capabilities): 'bf16' | 'fp32' {
+  return (device === 'cpu' ? cpuBf16 : hasBf16(gpus[gpuIndex(device)]!)) ? 'bf16' : 'fp32';
+}
+
+function gpuIndex(device: string): number {
+  return Number(device.slice('cuda:'.length));
 }
