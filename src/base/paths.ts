@@ -1,12 +1,35 @@
-import { createRequire } from 'node:module';
+import { readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { PolysemeError } from './errors.js';
 
-export const packageRoot: string = fileURLToPath(new URL('../..', import.meta.url));
+/**
+ * A bundler moves this code out of its package, and the folders around it are then someone else's.
+ * That is refused on import, before the native dependencies fail in ways that name no remedy.
+ */
+function ownPackage(): { root: string; version: string } {
+  try {
+    const root = fileURLToPath(new URL('../..', import.meta.url));
+    const { name, version } = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8'));
+    if (basename(name) === 'polyseme' && import.meta.url.includes('/base/paths.js'))
+      return { root, version };
+  } catch {
+    // A CommonJS bundle has no URL, and an ES one may have no package.json above it.
+  }
+  throw new PolysemeError(
+    'ADDON_UNAVAILABLE',
+    'polyseme cannot run inside a bundle, as it needs the files of its own package. ' +
+      'Mark it as external, as with --external:polyseme for esbuild, and ship node_modules with the bundle.',
+  );
+}
+
+const { root, version } = ownPackage();
+
+export const packageRoot: string = root;
 
 export function packageVersion(): string {
-  return createRequire(import.meta.url)('../../package.json').version;
+  return version;
 }
 
 /** A file that the build compiles from WordNet. */
@@ -18,6 +41,6 @@ export const shippedModelPath: string = join(packageRoot, 'models', 'english');
 
 export function cachePath(...parts: string[]): string {
   const { POLYSEME_CACHE, XDG_CACHE_HOME } = process.env;
-  const root = POLYSEME_CACHE || join(XDG_CACHE_HOME || join(homedir(), '.cache'), 'polyseme');
-  return join(root, ...parts);
+  const cache = POLYSEME_CACHE || join(XDG_CACHE_HOME || join(homedir(), '.cache'), 'polyseme');
+  return join(cache, ...parts);
 }
