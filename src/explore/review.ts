@@ -1,15 +1,15 @@
-import { stat } from 'node:fs/promises';
+import { parse } from 'csv-parse';
 import { z } from 'zod';
 import { detached, getOrCreate, sum, unique } from '../base/collections.js';
 import { PolysemeError } from '../base/errors.js';
-import { writeWhole } from '../base/output.js';
+import { readText } from '../base/files.js';
+import { OutputFile } from '../base/output-file.js';
 import { tableLine } from '../base/table.js';
 import { validate } from '../base/validate.js';
 import { NO_SENSE, type TaggedSpan } from '../corpus/document.js';
-import { checkOutputBeside } from '../corpus/list-files.js';
 import { readDocuments, readOptions } from '../corpus/read.js';
+import { inputsOf } from '../corpus/run-inputs.js';
 import { MAX_SENSES } from '../inventory/targets-file.js';
-import { readLabels } from '../learn/labelled.js';
 import { requiredCorpus } from '../learn/options.js';
 import { checkModel, type Model } from '../tag/model.js';
 import type { Usage } from '../text/analyser.js';
@@ -44,8 +44,8 @@ export async function review(
 ): Promise<number> {
   checkModel(model, 'review');
   const { corpus, output, perWord, force, ...reading } = validate(reviewOptions, options, 'review');
-  await checkOutputBeside(corpus, output, force);
-  await checkUnanswered(output);
+  const inputs = await inputsOf(corpus, model.folders);
+  const file = await OutputFile.claim(output, { format: 'csv', force, inputs, whyKeep });
   // Over the shipped model, it is still the user's own words that a review can correct.
   const listed = model.words.map(({ lemma }) => lemma);
   async function* texts(): AsyncGenerator<string> {
@@ -94,19 +94,26 @@ export async function review(
     );
   }
   // The byte-order mark tells Excel that the file is UTF-8.
-  await writeWhole(output, ['\ufeff', tableLine(HEADER, ','), ...rows]);
+  await file.write(['\ufeff', tableLine(HEADER, ','), ...rows]);
   return rows.length;
 }
 
-/** A person's answers cannot be computed again, so not even `force` replaces them. */
-async function checkUnanswered(path: string): Promise<void> {
-  if (!(await stat(path).catch(() => undefined))?.isFile()) return;
-  const answers = await readLabels([path], plainSegmenter(), {}).catch(() => []);
-  if (answers.length === 0) return;
-  throw new PolysemeError(
-    'OUTPUT_EXISTS',
-    `${path} holds ${answers.length} answer(s). Name a new file, and give both to --labelled.`,
-  );
+/** A person's answers cannot be computed again, so `force` replaces only a review with none. */
+async function whyKeep(path: string): Promise<string | undefined> {
+  const doubt = 'is not an unanswered review, and may hold answers';
+  let answers = 0;
+  try {
+    let isHeader = true;
+    // The parser throws on a row with more or fewer cells than the header.
+    for await (const row of parse(await readText(path), { bom: true, skip_empty_lines: true })) {
+      if (isHeader && row.join() !== HEADER.join()) return doubt;
+      if (!isHeader && row[HEADER.indexOf('sense')].trim()) answers++;
+      isHeader = false;
+    }
+  } catch {
+    return doubt;
+  }
+  return answers > 0 ? `holds ${answers} answer(s) for --labelled` : undefined;
 }
 
 function likeliestAnswers({ candidates = [] }: TaggedSpan): Doubt['answers'] {
