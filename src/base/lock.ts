@@ -8,6 +8,7 @@ const RETRY_MS = 250;
 
 /** A run that stalls for long enough looks killed, and can lose its lock to another. */
 export interface Lock {
+  isHeld(): Promise<boolean>;
   /** Throws if the lock is lost. Call it before each change to what the lock protects. */
   check(): Promise<void>;
   /** Aborts within a second of the loss, so that long work can stop early. */
@@ -42,6 +43,7 @@ export async function lockFolder(folder: string, output: string, staleMs: number
   });
   return {
     signal: lost.signal,
+    isHeld,
     async check() {
       if (!(await isHeld())) lost.abort(taken());
       lost.signal.throwIfAborted();

@@ -89,12 +89,18 @@ export class OutputFile {
     });
   }
 
+  /** Throws if someone has written the file since it was claimed. */
+  async checkUnchanged(): Promise<void> {
+    const now = await statOf(this.realPath);
+    if (now && !isUnchanged(this.found, now)) throw changedMeanwhile(this.path);
+  }
+
   /** Moves a finished file into place. If that would lose something, it gets another name. */
   async replaceWith(finished: string): Promise<void> {
     const spare = spareName(this.realPath);
-    const now = await statOf(this.realPath);
     try {
-      if (now && !isUnchanged(this.found, now)) throw changedMeanwhile(this.path);
+      await this.checkUnchanged();
+      const now = await statOf(this.realPath);
       if (now) await copyPermissions(now, finished);
       await rename(finished, this.realPath);
     } catch (error) {
@@ -110,9 +116,9 @@ export class OutputFile {
 }
 
 /** For polyseme's own work files, which need no claim. The file gets its name only when it is whole. */
-export function writeWhole(path: string, pieces: Pieces): Promise<void> {
+export function writeWhole(path: string, pieces: Pieces, mode?: number): Promise<void> {
   return withTemporary(path, async (partial) => {
-    await writeTo(path, partial, pieces, { flush: true });
+    await writeTo(path, partial, pieces, { flush: true, mode });
     await onFile(path, rename(partial, path));
   });
 }

@@ -62,11 +62,10 @@ export function chunkSettingsOf(settings: TagFilesSettings): ChunkSettings {
 
 function formatOfName(path: string): Format {
   const extension = extensionOf(path);
-  if (extension === 'csv')
-    throw new PolysemeError(
-      'INVALID_ARGUMENT',
-      `${path}: for a spreadsheet, name the output .tsv.`,
-    );
+  if (['csv', 'xlsx', 'xls', 'ods'].includes(extension)) {
+    const message = `${path}: for a spreadsheet, name the output .tsv.`;
+    throw new PolysemeError('INVALID_ARGUMENT', message);
+  }
   if (/\.key(?:\.txt)?(?:\.gz)?$/i.test(path)) return 'keys';
   return extension === 'tsv' || extension === 'conllu' ? extension : 'jsonl';
 }

@@ -1,4 +1,5 @@
 import { PolysemeError } from '../base/errors.js';
+import type { OutputFile } from '../base/output-file.js';
 import { mapInOrder } from '../base/streams.js';
 import { inStage } from '../base/watch.js';
 import type { InputFile } from '../corpus/list-files.js';
@@ -14,6 +15,8 @@ export interface Run {
   model: Model;
   files: InputFile[];
   settings: TagFilesSettings;
+  /** Where bad records go, if not to warnings. */
+  rejects?: OutputFile;
   tagger: ChunkTagger;
   labeller: ChunkTagger;
 }

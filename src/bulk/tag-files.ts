@@ -1,14 +1,21 @@
-import { resolve } from 'node:path';
+import type { Writable } from 'node:stream';
 import { PolysemeError } from '../base/errors.js';
-import { checkOutputFile, namesDevice } from '../base/output.js';
+import { checkNotInput, type Inputs, OutputFile, openingOf } from '../base/output-file.js';
 import { validate } from '../base/validate.js';
 import { listFiles } from '../corpus/list-files.js';
 import { pathsSchema } from '../corpus/read.js';
+import { inputsOf } from '../corpus/run-inputs.js';
 import { checkModel, type Model } from '../tag/model.js';
 import type { OpenChunkTagger } from './chunk-tagger.js';
 import { localChunkTagger } from './local.js';
-import { chunkSettingsOf, settingsOf, type TagFilesOptions } from './options.js';
+import {
+  chunkSettingsOf,
+  settingsOf,
+  type TagFilesOptions,
+  type TagFilesSettings,
+} from './options.js';
 import type { TagSummary } from './summary.js';
+import { tagToFile } from './to-file.js';
 import { tagToStream } from './to-stream.js';
 
 /** Tags files and folders of any size, in order. The path `-` is standard input. */
@@ -28,36 +35,57 @@ export async function tagThrough(
 ): Promise<TagSummary> {
   checkModel(model, 'tag');
   const settings = settingsOf(options);
-  const { output, force } = settings;
-  const files = await listFiles(validate(pathsSchema, paths, 'tag'), settings);
+  const corpus = validate(pathsSchema, paths, 'tag');
+  const files = await listFiles(corpus, settings);
   if (settings.text !== undefined && files.length > 0)
     throw new PolysemeError('INVALID_ARGUMENT', 'Give either files or --text.');
   await model.tag('', { only: settings.only }); // refuses a word that it does not know
 
-  const file = typeof output === 'string' && !(await namesDevice(output)) ? output : undefined;
-  const rejects =
-    settings.rejects ?? (file && settings.skipBad ? `${file}.rejects.jsonl` : undefined);
-  const inputs = files.map(({ path }) => path);
-  if (typeof output === 'string') await checkOutputFile(output, force, inputs);
-  if (rejects) {
-    if (file && resolve(file) === resolve(rejects))
-      throw new PolysemeError('INVALID_ARGUMENT', 'Give --rejects and --output different names.');
-    await checkOutputFile(rejects, force, inputs);
-  }
+  const inputs = await inputsOf(corpus, model.folders, files);
+  const output = await claimOutput(settings, inputs);
+  const file = output instanceof OutputFile && !output.isDevice ? output : undefined;
+  const rejects = await claimRejects(settings, inputs, file);
 
   const tagger = await openTagger(model, chunkSettingsOf(settings), settings);
-  const run = { model, files, settings: { ...settings, rejects }, tagger, labeller: tagger };
+  const run = { model, files, settings, rejects, tagger, labeller: tagger };
   try {
-    // Its lock brings signal handlers with it, which a stream has no need of.
-    const summary = file
-      ? await (await import('./to-file.js')).tagToFile(run, file)
-      : await tagToStream(run, output);
+    const summary = await (file ? tagToFile(run, file) : tagToStream(run, output));
     if (summary.rejected > 0) {
-      const where = rejects ? `; see ${rejects}` : '';
+      const where = rejects ? `; see ${rejects.path}` : '';
       settings.onWarning?.(`Skipped ${summary.rejected} bad record(s)${where}.`);
     }
     return summary;
   } finally {
     await tagger.close();
   }
+}
+
+async function claimOutput(
+  { output, format, force }: TagFilesSettings,
+  inputs: Inputs,
+): Promise<OutputFile | Writable> {
+  if (typeof output === 'string') return OutputFile.claim(output, { format, force, inputs });
+  // After `tag corpus > corpus/out.jsonl`, a run would read its own output without end.
+  const { fd, path } = output as { fd?: number | null; path?: string };
+  const file = fd ?? path;
+  if (file !== undefined) await checkNotInput(path ?? 'The redirected output', inputs, file);
+  return output;
+}
+
+async function claimRejects(
+  { rejects: named, skipBad, force }: TagFilesSettings,
+  inputs: Inputs,
+  output?: OutputFile,
+): Promise<OutputFile | undefined> {
+  const path = named ?? (skipBad && output && `${output.path}.rejects.jsonl`);
+  if (!path) return undefined;
+  // `force` is no consent to lose a file that the user did not name.
+  const whyKeep = async (): Promise<string | undefined> =>
+    named || /^(?:$|\{"file":)/.test(await openingOf(path))
+      ? undefined
+      : 'is not a list of rejects';
+  const rejects = await OutputFile.claim(path, { format: 'jsonl', force, inputs, whyKeep });
+  if (rejects.realPath === output?.realPath)
+    throw new PolysemeError('INVALID_ARGUMENT', 'Give --rejects and --output different names.');
+  return rejects;
 }

@@ -1,8 +1,7 @@
 import { createHash } from 'node:crypto';
-import { existsSync } from 'node:fs';
 import { PolysemeError } from '../base/errors.js';
-import { outputExists } from '../base/output.js';
-import { inStage } from '../base/watch.js';
+import type { OutputFile } from '../base/output-file.js';
+import { inStage, notify } from '../base/watch.js';
 import { headerOf } from '../tag/formats.js';
 import { type Cut, chunksOf, skipTo } from './input.js';
 import { type Run, stopAtBadRecord, tagInOrder } from './run.js';
@@ -10,11 +9,11 @@ import type { TagSummary } from './summary.js';
 import { type Checkpoint, UnfinishedOutput } from './unfinished.js';
 
 /** Carries on where an earlier run was broken off, if this one would have written the same so far. */
-export async function tagToFile(run: Run, path: string): Promise<TagSummary> {
-  const output = await UnfinishedOutput.open(path);
+export async function tagToFile(run: Run, file: OutputFile): Promise<TagSummary> {
+  const output = await UnfinishedOutput.open(file);
   try {
     // The run whose lock this one waited for may have finished.
-    if (!run.settings.force && existsSync(path)) throw outputExists(path);
+    await file.checkUnchanged();
     await fill(run, output, (await resume(run, output)) ?? (await startAfresh(run, output)));
     return output.summary;
   } finally {
@@ -28,9 +27,9 @@ async function fill(run: Run, output: UnfinishedOutput, cuts: AsyncIterable<Cut>
       stopAtBadRecord(run, tagged);
       await output.add(tagged, end);
     }
-    await output.finish(run.settings.rejects);
+    await output.finish(run.rejects);
   } catch (error) {
-    if (output.hasCheckpoint)
+    if (await output.canResume())
       run.settings.onWarning?.(`The work so far is kept in ${output.folder}. Run again to resume.`);
     throw error;
   }
@@ -55,7 +54,7 @@ async function resume(run: Run, output: UnfinishedOutput): Promise<AsyncIterable
 
   const checkpoint = await output.lastCheckpoint();
   if (!checkpoint) return undefined;
-  if (checkpoint === 'damaged') return drop('is damaged');
+  if (typeof checkpoint === 'string') return drop(checkpoint);
   const origin = originOf(run);
   for (const [name, then] of Object.entries(checkpoint.origin.options)) {
     const now = origin.options[name];
@@ -76,7 +75,7 @@ async function resume(run: Run, output: UnfinishedOutput): Promise<AsyncIterable
   if (!isLive && origin.files !== checkpoint.origin.files)
     settings.onWarning?.('The input files have changed, but not the part that is already tagged.');
   const within = position.offset ? ` and ${position.offset} characters` : '';
-  settings.onWarning?.(`Resuming after ${checkpoint.summary.documents} documents${within}.`);
+  notify(settings, `Resuming after ${checkpoint.summary.documents} documents${within}.`);
   await output.resume({ ...checkpoint, origin });
   return cuts;
 }

@@ -323,9 +323,9 @@ test('a run that has no room left says so, and resumes when there is', async (t)
   t.is(await cramped.ended, 1);
   t.regex(cramped.stderr, /Run again to resume\.\npolyseme: .*out\.jsonl: EFBIG/);
 
-  const warnings = [];
-  await tagFiles(model, INPUT, { output, onWarning: (text) => warnings.push(text) });
-  t.regex(warnings.at(-1), /^Resuming after [1-9]/);
+  const notices = [];
+  await tagFiles(model, INPUT, { output, onProgress: ({ message }) => notices.push(message) });
+  t.regex(notices.join(''), /^Resuming after [1-9]/);
   t.is(read(output), EXPECTED);
 });
 
@@ -393,7 +393,7 @@ test('a change beyond what is tagged, such as a mended record, loses no work', a
   writeFileSync(input, LINES);
   const warnings = [];
   await tagFiles(model, input, { output, onWarning: (text) => warnings.push(text) });
-  t.regex(warnings.join(' '), /input files have changed.* Resuming after [1-9]/);
+  t.regex(warnings.join(' '), /^The input files have changed.*tagged\.$/);
   t.is(read(output), EXPECTED);
 });
 
@@ -402,6 +402,8 @@ test('an unfinished output that has lost bytes is not built on', async (t) => {
   await breakOff(INPUT, output);
   truncateSync(`${output}.unfinished/output`, 10);
   await t.throwsAsync(tagFiles(model, INPUT, { output }), { message: /is damaged/ });
+  writeFileSync(`${output}.unfinished/checkpoint.json`, '{"formatVersion":1}');
+  await t.throwsAsync(tagFiles(model, INPUT, { output }), { message: /another version/ });
 });
 
 test('an empty input gives an empty output, and a device is written to as it is', async (t) => {
