@@ -365,7 +365,7 @@ test('a run on a table resumes, but not with another text column', async (t) => 
 });
 
 test('another model, option or input is refused, and with force starts afresh', async (t) => {
-  const [input, output] = [fileWith('in.jsonl', LINES), freshPath('out.jsonl')];
+  const [input, output] = [fileWith('in.jsonl', LINES), freshPath('out')];
   await breakOff(input, output);
   const refuses = (message, options, other = model) =>
     t.throwsAsync(tagFiles(other, input, { output, ...options }), {
