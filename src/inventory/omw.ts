@@ -4,13 +4,28 @@ import { getOrCreate } from '../base/collections.js';
 import { PolysemeError } from '../base/errors.js';
 import { forEachPaced } from '../base/pacing.js';
 import type { Watch } from '../base/watch.js';
+import { languageSchema } from '../text/languages.js';
 import type { Inventory } from './inventory.js';
 import { type InventoryFormat, linesIn } from './source.js';
 import { type Concept, type Entry, Thesaurus } from './thesaurus.js';
 import { loadWordNet } from './wordnet.js';
 
 const HEADER = /^#\s*([^\t]*)\t([a-z]{2,3})\b/;
-const ROW = /^(\d{8}-[nvasr])\t(?:[\w-]+:)?(lemma|def|exe)(?::\w+)?\t(?:\d+\t)?\s*(.*\S)/;
+const ROW = /^(\d{8}-[nvasr])\t(?:([\w-]+):)?(lemma|def|exe)(:\w+)?\t(?:\d+\t)?\s*(.*\S)/;
+
+/** What some wordnets write around a word, and no text does. */
+const EDITORIAL_MARKS = [
+  /^[!?]+/, // Hebrew and Slovene: unchecked
+  /\+(?:[的地]|\p{sc=Hiragana}+)$/u, // Chinese and Japanese: what a stem takes, as in 呼吸+する
+  /^[[|][-\p{L}]+[\]|] /u, // Romanian: a pronoun, as in [se] lăuda
+  / \(\p{L}\p{Ll}[^()]*\)$/u, // a note, as in bruisen (het)
+];
+
+/** None where the file only records that the language lacks a word. */
+function lemmaIn(cell: string): string | undefined {
+  const lemma = EDITORIAL_MARKS.reduce((text, mark) => text.replace(mark, ''), cell);
+  return /^(?:PSEUDO)?GAP!$/.test(lemma) ? undefined : lemma;
+}
 
 export const omwTab: InventoryFormat = async ({ path, isFolder, roots, watch }) => {
   const lines = isFolder || roots.size > 0 ? undefined : await linesIn(path, 'utf-8');
@@ -24,7 +39,7 @@ async function readOmwTab(
   watch: Watch,
 ): Promise<Inventory> {
   const [, name = '', code = ''] = HEADER.exec(lines[0]!)!;
-  const { language } = new Intl.Locale(code); // jpn gives ja
+  const language = languageSchema.parse(code);
   const wordnet = await loadWordNet();
   const concepts = new Map<string, Concept>();
   const entries: Entry[] = [];
@@ -32,19 +47,21 @@ async function readOmwTab(
 
   const addRow = ([index, line]: [number, string]): void => {
     if (/^(?:#|\s*$)/.test(line)) return;
-    const [, offset = '', kind, value = ''] = ROW.exec(line) ?? [];
+    const [, offset = '', rowCode, kind, formKind, value = ''] = ROW.exec(line) ?? [];
     if (!kind) {
       const message = `${path}:${index + 1}: expected a synset, "lemma", "def" or "exe", and a text, with tabs between them.`;
       throw new PolysemeError('BAD_INPUT', message);
     }
+    // An Arabic root or plural is no lemma, and the Japanese file repeats the English glosses.
+    if (formKind || (rowCode === 'eng' && language !== 'en')) return;
     const synset = wordnet.synset(offset);
     if (!synset) return void unknown.push(offset);
     const { id, pos } = synset;
     const concept = getOrCreate(concepts, id, () => ({ id, pos, gloss: '', examples: [] }));
-    // The Japanese WordNet marks what a stem takes: 呼吸+する, 静か+な.
-    const lemma = value.split('\t')[0]!.replace(/\+\p{sc=Hiragana}+$/u, '');
-    if (kind === 'lemma') entries.push({ id, lemma, synset: id });
-    else if (kind === 'exe') concept.examples.push(value);
+    if (kind === 'lemma') {
+      const lemma = lemmaIn(value.split('\t')[0]!);
+      if (lemma) entries.push({ id, lemma, synset: id });
+    } else if (kind === 'exe') concept.examples.push(value);
     else concept.gloss += concept.gloss ? `; ${value}` : value;
   };
   await forEachPaced(lines.entries(), addRow, watch);

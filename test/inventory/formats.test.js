@@ -167,3 +167,10 @@ dataTest('reads the samples of WN-LMF 1.0 to 1.4', async (t) => {
   t.is((await load('mini-lmf-1.3.xml')).synset('test-ws-1').gloss, 'one two three');
   t.is((await load('mini-lmf-1.4.xml')).senses('foo bar')[0].synset, 'test-1.4-2');
 });
+
+test('knows a lexicon by any code of its language', async (t) => {
+  for (const [code, language] of Object.entries({ arb: 'ar', 'cmn-Hans': 'zh', zsm: 'ms' })) {
+    const text = lmf(ENGLISH, GERMAN.replace('language="de"', `language="${code}"`));
+    t.like(await loadText(text, language), { name: 'Vögel', language });
+  }
+});
