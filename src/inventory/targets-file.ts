@@ -1,9 +1,10 @@
 import { z } from 'zod';
-import { groupBy } from '../base/collections.js';
+import { getOrCreate, groupBy } from '../base/collections.js';
 import { PolysemeError } from '../base/errors.js';
 import { extensionOf, readText } from '../base/files.js';
-import { filledCells, readTable } from '../base/table.js';
+import { columnKey, filledCells, readTable } from '../base/table.js';
 import { oneOrMany, parseJson, validate } from '../base/validate.js';
+import type { Watch } from '../base/watch.js';
 import { posSchema } from '../text/analyser.js';
 import { languageSchema } from '../text/languages.js';
 import { fold } from '../text/tokens.js';
@@ -53,12 +54,33 @@ export const targetsSchema = z.object({
 export type Targets = z.input<typeof targetsSchema>;
 export type CheckedTargets = z.output<typeof targetsSchema>;
 
-export async function readTargets(path: string, encoding?: string): Promise<CheckedTargets> {
+export async function readTargets(
+  path: string,
+  encoding?: string,
+  watch: Watch = {},
+): Promise<CheckedTargets> {
   // `encoding` may be meant for the corpus alone, and text in it is never valid UTF-8 as well.
   const text = await readText(path).catch(() => readText(path, { encoding }));
   const isJson = extensionOf(path) === 'json' || /^\s*[{[]/.test(text);
-  const targets = isJson ? parseJson(text, path, 'BAD_INPUT') : await fromTable(text, path);
-  return validate(targetsSchema, targets, path, 'BAD_INPUT');
+  const targets = isJson ? parseJson(text, path, 'BAD_INPUT') : await fromTable(text, path, watch);
+  const checked = validate(targetsSchema, targets, path, 'BAD_INPUT');
+  warnOfIgnored(Object.keys(targets as Targets), targetsSchema.shape, 'field', path, watch);
+  return checked;
+}
+
+/** People keep notes beside their senses, so an unknown name is no error. But it may be a misspelling. */
+function warnOfIgnored(
+  names: Iterable<string>,
+  known: object,
+  kind: 'column' | 'field',
+  path: string,
+  { onWarning }: Watch,
+): void {
+  const all = Object.keys(known).join(', ');
+  for (const name of names) {
+    if (!Object.hasOwn(known, name))
+      onWarning?.(`${path}: the ${kind} "${name}" is ignored. Those that count are ${all}.`);
+  }
 }
 
 const cellList = z
@@ -76,6 +98,13 @@ const rowSchema = z
     relatives: cellList,
     synsets: cellList,
     forms: cellList,
+    caseSensitive: z
+      .stringbool({
+        truthy: ['true', 'yes', 'y', '1', 'x'],
+        falsy: ['false', 'no', 'n', '0'],
+        error: 'expected yes or no',
+      })
+      .optional(),
   })
   .refine(
     ({ gloss, examples, relatives, synsets }) =>
@@ -83,38 +112,71 @@ const rowSchema = z
     { path: ['gloss'], error: 'is empty' },
   );
 
-const COLUMNS = ['word', 'sense', 'gloss'];
+type SenseRow = z.output<typeof rowSchema> & { line: number };
 
-async function fromTable(text: string, path: string): Promise<Targets> {
+const REQUIRED_COLUMNS = ['word', 'sense', 'gloss'];
+
+/** The column that a heading means, whatever its case, spacing and number: `Case sensitive`, `Example`. */
+function columnNamed(heading: string): string {
+  const stem = (name: string): string => columnKey(name).replace(/_|\(s\)$|s$/g, '');
+  const name = stem(heading) === 'partofspeech' ? 'pos' : heading;
+  return Object.keys(rowSchema.shape).find((column) => stem(column) === stem(name)) ?? heading;
+}
+
+async function fromTable(text: string, path: string, watch: Watch): Promise<Targets> {
   const table = readTable([text], {
     name: path,
-    isHeader: (keys) => COLUMNS.every((column) => keys.includes(column)),
+    isHeader: (keys) => REQUIRED_COLUMNS.every((column) => keys.includes(column)),
     noHeader: () =>
       new PolysemeError(
         'BAD_INPUT',
-        `${path}: found no header with the columns ${COLUMNS.join(', ')}.`,
+        `${path}: found no header with the columns ${REQUIRED_COLUMNS.join(', ')}.`,
       ),
   });
-  const rows: z.output<typeof rowSchema>[] = [];
+  const rows: SenseRow[] = [];
+  const columns = new Map<string, string>();
   for await (const batch of table) {
     for (const row of batch) {
       if (row.fault) throw row.fault;
-      rows.push(validate(rowSchema, filledCells(row), `${path}:${row.line}`, 'BAD_INPUT'));
+      const filled = filledCells(row);
+      const columnOf = (heading: string): string =>
+        columnNamed(heading) in filled ? heading : columnNamed(heading);
+      const cells = Object.entries(filled)
+        .filter(([, cell]) => cell)
+        .map(([heading, cell]) => [getOrCreate(columns, heading, () => columnOf(heading)), cell]);
+      const place = `${path}:${row.line}`;
+      rows.push({
+        ...validate(rowSchema, Object.fromEntries(cells), place, 'BAD_INPUT'),
+        line: row.line,
+      });
     }
   }
-  const words = groupBy(rows, ({ word, pos }) => `${fold(word).replace(/\s+/g, ' ')} ${pos}`);
-  return {
-    words: [...words.values()].map((senses) => ({
-      lemma: senses[0]!.word,
-      pos: senses[0]!.pos,
-      forms: senses.flatMap(({ forms }) => forms),
-      senses: senses.map(({ sense: id, gloss, examples, relatives, synsets }) => ({
-        id,
-        gloss,
-        examples,
-        relatives,
-        synsets,
-      })),
+  warnOfIgnored(columns.values(), rowSchema.shape, 'column', path, watch);
+  return { words: wordsIn(rows, path) };
+}
+
+/** One row is enough to make a spelling case-sensitive. It is then another word than its other spellings. */
+function wordsIn(rows: readonly SenseRow[], path: string): Targets['words'] {
+  const exact = new Set(rows.filter((row) => row.caseSensitive).map(({ word }) => word));
+  const contrary = rows.find((row) => row.caseSensitive === false && exact.has(row.word));
+  if (contrary) {
+    const message = `${path}:${contrary.line}: caseSensitive is both yes and no for "${contrary.word}". It holds for all of a word's senses, so give one answer.`;
+    throw new PolysemeError('BAD_INPUT', message);
+  }
+  const byWord = groupBy(rows, ({ word, pos }) =>
+    exact.has(word) ? `${word}\t${pos}` : `${fold(word).replace(/\s+/g, ' ')} ${pos}`,
+  );
+  return [...byWord.values()].map((senses) => ({
+    lemma: senses[0]!.word,
+    pos: senses[0]!.pos,
+    caseSensitive: exact.has(senses[0]!.word),
+    forms: senses.flatMap(({ forms }) => forms),
+    senses: senses.map(({ sense: id, gloss, examples, relatives, synsets }) => ({
+      id,
+      gloss,
+      examples,
+      relatives,
+      synsets,
     })),
-  };
+  }));
 }
