@@ -1,9 +1,16 @@
 import { z } from 'zod';
-import { withScratchFolder } from '../base/output.js';
+import { groupBy } from '../base/collections.js';
+import { withScratchFolder } from '../base/temporary.js';
 import { validate } from '../base/validate.js';
-import { lemmasAround, type Synset } from '../inventory/inventory.js';
+import { type Inventory, lemmasAround, type Sense, type Synset } from '../inventory/inventory.js';
 import { loadInventory } from '../inventory/load.js';
-import { type TargetSense, wordsFromInventory } from '../inventory/targets.js';
+import { lemmaOfKey, senseNamed, standardId } from '../inventory/sense-ids.js';
+import {
+  type TargetSense,
+  unknownId,
+  unknownWord,
+  wordsFromInventory,
+} from '../inventory/targets.js';
 import { recipeSchema } from '../learn/bootstrap/recipe.js';
 import { inventoryOptions, learningOptions, openSetting } from '../learn/options.js';
 import { rankRelatives, surveyCorpus } from '../learn/survey.js';
@@ -35,20 +42,42 @@ function heading({
   return { sense: id!, synset, gloss };
 }
 
-/** A word's senses in an inventory. */
+/** A word's senses in an inventory. For a sense key it gives that sense, and for a synset id its words' senses. */
 export async function senses(
   word: string,
   options: z.input<typeof inventoryOptions> = {},
 ): Promise<SenseDescription[]> {
   const settings = validate(inventoryOptions, options, 'senses');
   const inventory = await loadInventory(settings.inventory, settings.language);
-  const [target] = wordsFromInventory([validate(wordSchema, word, 'senses')], inventory);
-  return target!.senses.map((sense) => ({
-    ...heading(sense),
-    pos: sense.pos,
-    ...lemmasAround(target!.lemma, sense.synsets, inventory),
-    examples: sense.synsets.flatMap((synset) => synset.examples),
-  }));
+  return lookUp(validate(wordSchema, word, 'senses'), inventory).map(([lemma, sense]) => {
+    const synset = inventory.synset(sense.synset)!;
+    return {
+      sense: sense.id,
+      synset: synset.id,
+      gloss: synset.gloss,
+      pos: sense.pos,
+      ...lemmasAround(lemma, [synset], inventory),
+      examples: synset.examples,
+    };
+  });
+}
+
+function lookUp(query: string, inventory: Inventory): [lemma: string, sense: Sense][] {
+  const sensesOf = (lemma: string): [string, Sense][] =>
+    inventory.senses(lemma).map((sense) => [lemma, sense]);
+  const ofWord = sensesOf(query.replaceAll('_', ' '));
+  if (ofWord.length > 0) return ofWord;
+
+  const synset = inventory.synset(query) ?? inventory.synset(standardId(query));
+  if (synset?.lemmas.length === 0) return [['', { ...synset, synset: synset.id }]];
+  const keyLemma = lemmaOfKey(query);
+  if (!synset && !keyLemma && !/^\d{8}-\w$/.test(query)) throw unknownWord(query, inventory);
+  const named = (synset?.lemmas ?? (keyLemma ? [keyLemma] : []))
+    .flatMap(sensesOf)
+    .filter(([, sense]) => senseNamed(query, [sense]) === 0);
+  if (named.length === 0) throw unknownId(query, inventory);
+  // In some inventories a synset's words share one sense id.
+  return [...groupBy(named, ([, { id }]) => id).values()].map(([first]) => first!);
 }
 
 /** Each sense's monosemous relatives: those that bootstrap would use or, with no corpus, all. */

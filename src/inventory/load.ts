@@ -5,6 +5,7 @@ import { lmf } from './lmf.js';
 import { omwTab } from './omw.js';
 import { ruWordNet } from './ruwordnet.js';
 import { type InventoryFormat, openSource, wrongLanguage } from './source.js';
+import { NO_INVENTORY } from './targets.js';
 import { wlsp } from './wlsp.js';
 import { loadWordNet } from './wordnet.js';
 
@@ -26,7 +27,7 @@ export async function loadInventory(
 ): Promise<Inventory> {
   if (path !== undefined) return readInventory(path, language, watch);
   if (language === undefined || language === 'en') return loadWordNet();
-  return { name: 'no inventory', version: '', language, senses: () => [], synset: () => undefined };
+  return { name: NO_INVENTORY, version: '', language, senses: () => [], synset: () => undefined };
 }
 
 async function readInventory(
