@@ -2,15 +2,16 @@ import { z } from 'zod';
 import { detached } from '../base/collections.js';
 import { PolysemeError } from '../base/errors.js';
 import { nameOf } from '../base/files.js';
-import { writeWhole } from '../base/output.js';
+import { OutputFile } from '../base/output-file.js';
 import { pace, turnIsSpent } from '../base/pacing.js';
 import { validate } from '../base/validate.js';
 import type { Watch } from '../base/watch.js';
 import { type Document, NO_SENSE, type Span, type TaggedSpan } from '../corpus/document.js';
-import { checkOutputBeside, type InputFile, listFiles } from '../corpus/list-files.js';
+import { type InputFile, listFiles } from '../corpus/list-files.js';
 import { documentsIn, pathsSchema, type ReadOptions, readOptions } from '../corpus/read.js';
+import { inputsOf } from '../corpus/run-inputs.js';
 import { unifiedName } from '../corpus/unified.js';
-import { senseNamed } from '../inventory/sense-ids.js';
+import { senseNamed, standardId } from '../inventory/sense-ids.js';
 import { checkModel, type Model } from '../tag/model.js';
 import { normalisePos } from '../text/analyser.js';
 import { usageInSentence } from '../text/context.js';
@@ -37,6 +38,8 @@ interface Answer {
   text: string;
   span: Span;
   answer: TaggedSpan | undefined;
+  /** The model's verdict is that no sense fits, in a set where that is an answer. */
+  isNone: boolean;
 }
 
 /** Scores a model on the spans that have `gold`. Each file is a set. */
@@ -50,7 +53,8 @@ export async function evaluate(
   const given = validate(pathsSchema, paths, 'evaluate');
   const files: InputFile[][] = [];
   for (const path of given) files.push(await listFiles([path], reading));
-  if (report) await checkOutputBeside(given, report, force);
+  const inputs = report && (await inputsOf(given, model.folders, files.flat()));
+  const page = inputs && (await OutputFile.claim(report, { format: 'html', force, inputs }));
 
   const listed = new ListedSenses(model);
   const outcomes: Outcome[] = [];
@@ -70,9 +74,9 @@ export async function evaluate(
       );
     }
   }
-  warnOfUnreachable(outcomes, listed, findSpans, reading);
+  warnOfUnreachable(outcomes, listed, reading);
   const evaluation = score(outcomes);
-  if (report) await writeWhole(report, [evaluationReport(evaluation, outcomes)]);
+  if (page) await page.write([evaluationReport(evaluation, outcomes)]);
   return evaluation;
 }
 
@@ -89,32 +93,52 @@ async function* answersIn(
   findSpans: boolean,
   reading: ReadOptions,
 ): AsyncGenerator<Answer> {
-  async function* withGold(): AsyncGenerator<Document> {
-    for await (const { text, spans } of documentsIn([file], reading)) {
-      const gold = spans?.filter((span) => span.gold?.length) ?? [];
-      if (gold.length > 0) yield { text, gold, spans: findSpans ? undefined : gold };
+  const documents: { text: string; gold: Span[] }[] = [];
+  for await (const { text, spans } of documentsIn([file], reading)) {
+    const gold = spans?.filter((span) => span.gold?.length) ?? [];
+    if (gold.length > 0) documents.push({ text, gold });
+  }
+  // Where `none` is ever right, the model may say so of any span: it must not learn which from the gold.
+  const mayBeNone = documents.some(({ gold }) => gold.some((span) => span.gold!.some(isNoSense)));
+  // A given span gets its best listed sense, unless it comes with a null one.
+  const asked = ({ start, end, lemma, pos }: Span): Span =>
+    mayBeNone ? { start, end, lemma, pos, sense: null } : { start, end, lemma, pos };
+  function* questions(): Generator<Document> {
+    for (const { text, gold } of documents)
+      yield findSpans ? { text } : { text, spans: gold.map(asked) };
+  }
+
+  let next = 0;
+  for await (const { text, spans } of model.tagAll(questions(), { signal: reading.signal })) {
+    const found = new Map(spans.map((span) => [`${span.start} ${span.end}`, span]));
+    for (const [i, span] of documents[next++]!.gold.entries()) {
+      const answer = findSpans ? found.get(`${span.start} ${span.end}`) : spans[i];
+      // A null without a confidence only says that the model lacks the word.
+      const isNone = mayBeNone && answer?.sense === null && answer.confidence !== undefined;
+      yield { text, span, answer, isNone };
     }
   }
-  for await (const { text, gold, spans } of model.tagAll(withGold(), { signal: reading.signal })) {
-    const found = new Map(spans.map((span) => [`${span.start} ${span.end}`, span]));
-    for (const [i, span] of (gold as Span[]).entries())
-      yield { text, span, answer: findSpans ? found.get(`${span.start} ${span.end}`) : spans[i] };
-  }
+}
+
+function isNoSense(label: string): boolean {
+  return label.trim().toLowerCase() === NO_SENSE;
 }
 
 async function outcomeOf(
   set: string,
-  { text, span, answer }: Answer,
+  { text, span, answer, isNone }: Answer,
   listed: ListedSenses,
 ): Promise<Outcome> {
   const written = span.lemma ?? answer?.lemma ?? text.slice(span.start, span.end);
   const lemma = detached(fold(written.replaceAll('_', ' ')));
   const pos = span.pos ? normalisePos(span.pos) : undefined;
   const senses = listed.of(lemma);
-  const gold = span.gold!.map((label) => senses[senseNamed(label, senses)]?.id ?? detached(label));
-  // A null with a confidence is the verdict that no sense fits, which gold can agree with.
-  const isNoSense = answer?.confidence !== undefined && gold.includes(NO_SENSE);
-  const sense = answer?.sense ?? (isNoSense ? NO_SENSE : null);
+  const gold = span.gold!.map(
+    (label) =>
+      senses[senseNamed(label, senses)]?.id ??
+      (isNoSense(label) ? NO_SENSE : detached(standardId(label))),
+  );
+  const sense = isNone ? NO_SENSE : (answer?.sense ?? null);
   return {
     set,
     task: typeof span.id === 'string' ? TASK_IN_ID.exec(span.id)?.[1] : undefined,
@@ -132,13 +156,12 @@ async function outcomeOf(
 function warnOfUnreachable(
   outcomes: readonly Outcome[],
   listed: ListedSenses,
-  findSpans: boolean,
   { onWarning }: Watch,
 ): void {
   const unreachable = outcomes.filter((outcome) => {
     const { lemma, gold } = outcome;
     const isKnown = isCorrect(outcome) || listed.of(lemma).some(({ id }) => gold.includes(id));
-    return !isKnown && !(findSpans && gold.includes(NO_SENSE));
+    return !isKnown && !gold.includes(NO_SENSE);
   });
   if (!unreachable[0]) return;
   const { lemma, gold } = unreachable[0];

@@ -1,4 +1,5 @@
 import { groupBy, unique } from '../base/collections.js';
+import { aligned } from '../base/columns.js';
 import { type Html, html } from '../pages/html.js';
 import { highlighted, page, percent, table } from '../pages/page.js';
 import { type Comparison, type Evaluation, goldSense, type Outcome } from './scores.js';
@@ -16,8 +17,8 @@ export const SCORE_COLUMNS = [
   'F1',
   'macro-F1',
   'first-sense F1',
-  'MFS F1',
-  'MFS macro-F1',
+  'ceiling F1',
+  'ceiling macro-F1',
 ];
 
 type Named = [name: string, scores: Comparison | undefined];
@@ -53,6 +54,18 @@ function rowOf([name, scores]: Named): string[][] {
   return [[name, String(count), ...shares.map((share) => share.toFixed(3))]];
 }
 
+function notesOn({ calibrationError }: Evaluation): string[] {
+  return [
+    'The first sense is the baseline. The ceiling is the most that one sense for each word could score: it is chosen from the gold answers, so a good model may fall short of it.',
+    `Expected calibration error: ${calibrationError.toFixed(3)}`,
+  ];
+}
+
+/** The scores, for a terminal. */
+export function evaluationText(evaluation: Evaluation): string {
+  return `${aligned([SCORE_COLUMNS, ...scoreRows(evaluation)])}\n${notesOn(evaluation).join('\n')}\n`;
+}
+
 export function evaluationReport(evaluation: Evaluation, outcomes: readonly Outcome[]): string {
   const words = [...groupBy(outcomes, ({ lemma }) => lemma)];
   const isCut = words.length > WORD_SECTIONS;
@@ -60,7 +73,7 @@ export function evaluationReport(evaluation: Evaluation, outcomes: readonly Outc
   if (isCut) words.sort(([, a], [, b]) => mistakesOf(b) - mistakesOf(a)).splice(WORD_SECTIONS);
   return page('How the model scores', [
     table(SCORE_COLUMNS, scoreRows(evaluation)),
-    html`<p class="note">MFS always gives each word's most frequent sense in this data. Expected calibration error: ${evaluation.calibrationError.toFixed(3)}.</p>`,
+    notesOn(evaluation).map((note) => html`<p class="note">${note}</p>`),
     isCut && html`<p class="note">Below are the ${WORD_SECTIONS} words with the most mistakes.</p>`,
     words.map(([lemma, group]) => wordSection(lemma, group)),
   ]);

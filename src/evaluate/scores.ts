@@ -30,12 +30,15 @@ export interface Scores {
   macroF1: number;
 }
 
-/** The model's scores, and two baselines'. */
+/** The model's scores, beside a baseline's and a ceiling. */
 export interface Comparison extends Scores {
-  /** Always gives the first listed sense of the word and part of speech. */
+  /** The baseline: always gives the first listed sense of the word and part of speech. */
   firstSense: Scores;
-  /** Always gives the word's commonest sense in the scored data itself. */
-  mostFrequentSense: Scores;
+  /**
+   * The most that one sense for each word could score. That sense is read from the gold answers
+   * themselves, so this is no baseline, and a good model may fall short of it.
+   */
+  mostFrequentSense: Scores & { isCeiling: true };
 }
 
 export interface Evaluation {
@@ -63,11 +66,11 @@ export function goldSense(outcome: Pick<Outcome, 'gold' | 'sense'>): string {
 }
 
 export function score(outcomes: Group): Evaluation {
-  const baseline = mostFrequentSenses(outcomes);
+  const commonest = mostFrequentSenses(outcomes);
   const compare = (group: Group): Comparison => ({
     ...scoresOf(group),
     firstSense: scoresOf(group, ({ firstSense }) => firstSense),
-    mostFrequentSense: scoresOf(group, (outcome) => baseline.get(outcome)),
+    mostFrequentSense: { ...scoresOf(group, (outcome) => commonest.get(outcome)), isCeiling: true },
   });
   const compareEach = (groups: Iterable<[string, Group]>): Record<string, Comparison> =>
     Object.fromEntries([...groups].map(([key, group]) => [key, compare(group)]));
@@ -83,7 +86,10 @@ export function score(outcomes: Group): Evaluation {
     meanOverWords: {
       ...averaged(perWord),
       firstSense: averaged(perWord.map((word) => word.firstSense)),
-      mostFrequentSense: averaged(perWord.map((word) => word.mostFrequentSense)),
+      mostFrequentSense: {
+        ...averaged(perWord.map((word) => word.mostFrequentSense)),
+        isCeiling: true,
+      },
     },
     polysemous: compareIf(({ isPolysemous }) => isPolysemous),
     notFirstSense: compareIf(({ gold, firstSense }) => firstSense && !gold.includes(firstSense)),

@@ -1,0 +1,51 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import test from 'ava';
+import { evaluationText } from '../../dist/evaluate/report.js';
+import { evaluate, load } from '../../dist/index.js';
+import { fileWith, folderWith, jsonl } from '../support/index.js';
+
+const model = await load(undefined, { device: 'cpu' });
+
+function labelled(text, word, ...gold) {
+  const start = text.indexOf(word);
+  return { text, spans: [{ start, end: start + word.length, gold }] };
+}
+const setOf = (...documents) => fileWith('gold.jsonl', jsonl(documents));
+
+test('takes each spelling of a sense for the same answer', async (t) => {
+  const huge = [
+    'huge%5:00:01:large:00',
+    'huge%3:00:01:large:00',
+    '01387319-s',
+    'oewn-huge__5.00.01.large.00',
+  ];
+  const set = setOf(...huge.map((gold) => labelled('It was a huge house.', 'huge', gold)));
+  const { pooled } = await evaluate(model, set, { onWarning: t.fail });
+  t.like(pooled, { count: 4, f1: 1, firstSense: { f1: 1 } });
+});
+
+test('marks the most frequent sense, which is read from the answers, as a ceiling', async (t) => {
+  const evaluation = await evaluate(
+    model,
+    setOf(labelled('The crane lifted the beam.', 'crane', 'crane%1:06:00::')),
+  );
+  t.like(evaluation.pooled.mostFrequentSense, { f1: 1, isCeiling: true });
+  t.regex(evaluationText(evaluation), /ceiling F1[\s\S]*chosen from the gold answers/);
+  t.notRegex(evaluationText(evaluation), /MFS/);
+});
+
+test('a report replaces an earlier report, but no input', async (t) => {
+  const folder = folderWith({
+    'a.data.xml':
+      '<corpus><text id="d"><sentence id="s"><instance id="t" lemma="crane" pos="NOUN">crane</instance></sentence></text></corpus>',
+    'a.gold.key.txt': 't crane%1:05:00::\n',
+  });
+  const run = (name, force) =>
+    evaluate(model, join(folder, 'a.data.xml'), { report: join(folder, name), force });
+  await t.throwsAsync(run('a.gold.key.txt', true), { name: 'PolysemeError' });
+  t.is(readFileSync(join(folder, 'a.gold.key.txt'), 'utf8'), 't crane%1:05:00::\n');
+  await run('report.html');
+  await t.throwsAsync(run('report.html'), { code: 'OUTPUT_EXISTS' });
+  await t.notThrowsAsync(run('report.html', true));
+});
