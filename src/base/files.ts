@@ -1,14 +1,14 @@
 import { createReadStream } from 'node:fs';
-import { pipeline } from 'node:stream';
-import { createGunzip } from 'node:zlib';
 import { z } from 'zod';
-import { markingDecoder, NOT_TEXT, notText } from './decoding.js';
-import { fileError, messageOf, PolysemeError } from './errors.js';
+import { decoded, encodingOf, NOT_TEXT, notText } from './decoding.js';
+import { COMPRESSED, decompressed } from './decompress.js';
+import { fileError, PolysemeError } from './errors.js';
 
 export const STANDARD_INPUT = '-';
-const COMPRESSED = /\.(gz|zst)$/i;
-// The zstd program too refuses more, unless it is told otherwise.
-const MAX_ZSTD_WINDOW_BYTES = 2 ** 27;
+// Enough for a magic number or a byte-order mark, and no more than a pipe's first line.
+const OPENING_BYTES = 4;
+// Control characters that no text has. A PDF may have none.
+const BINARY = /^%PDF-|[^\s -\xff]/;
 
 export const encodingSchema = z.string().refine((label) => {
   try {
@@ -24,6 +24,19 @@ export interface TextOptions {
   onBytes?: (count: number) => void;
 }
 
+export class WrongFileType extends PolysemeError {
+  constructor(
+    name: string,
+    readonly extension: string,
+    expected = 'text',
+  ) {
+    super(
+      'BAD_INPUT',
+      `${name}: this is a .${extension} file, not ${expected}. Unpack an archive first. Save a spreadsheet as CSV, and a document as plain text.`,
+    );
+  }
+}
+
 export function nameOf(path: string): string {
   return path === STANDARD_INPUT ? 'standard input' : path;
 }
@@ -33,7 +46,7 @@ export function extensionOf(path: string): string {
   return /\.(\w+)$/.exec(path.replace(COMPRESSED, ''))?.[1]?.toLowerCase() ?? '';
 }
 
-/** Streams a file's text, unpacking .gz and .zst. Wrongly encoded bytes are an error. */
+/** Streams a file's text, unpacking gzip and Zstandard. Wrongly encoded bytes are an error. */
 export async function* streamText(path: string, options: TextOptions = {}): AsyncGenerator<string> {
   for await (const text of streamMarkedText(path, options)) {
     if (text.includes(NOT_TEXT)) throw notText(nameOf(path), options.encoding);
@@ -46,12 +59,18 @@ export async function* streamMarkedText(
   path: string,
   options: TextOptions = {},
 ): AsyncGenerator<string> {
-  const decode = markingDecoder(nameOf(path), options.encoding);
+  const name = nameOf(path);
   try {
-    for await (const bytes of unpacked(path, options.onBytes)) yield decode(bytes);
-    yield decode();
+    yield* withOpening(unpacked(path, options.onBytes), async function* (bytes, opening) {
+      const encoding = encodingOf(opening, options.encoding);
+      if (!encoding.startsWith('utf-16') && BINARY.test(opening.toString('latin1', 0, 4096))) {
+        const type = await (await import('file-type')).fileTypeFromBuffer(opening);
+        if (type) throw new WrongFileType(name, type.ext);
+      }
+      yield* decoded(bytes, encoding, name);
+    });
   } catch (cause) {
-    throw fileError(nameOf(path), cause);
+    throw fileError(name, cause);
   }
 }
 
@@ -65,54 +84,38 @@ export async function readText(path: string, options?: TextOptions): Promise<str
   return text;
 }
 
-/** Streams a file's bytes, unpacking .gz and .zst. */
-export async function* unpacked(
+/** Streams a file's bytes, unpacking gzip and Zstandard. */
+export function unpacked(
   path: string,
   onBytes?: (count: number) => void,
 ): AsyncGenerator<Uint8Array> {
   async function* stored(): AsyncGenerator<Uint8Array> {
-    const file = path === STANDARD_INPUT ? process.stdin : createReadStream(path);
-    for await (const bytes of file) {
+    for await (const bytes of path === STANDARD_INPUT ? process.stdin : createReadStream(path)) {
       onBytes?.(bytes.length);
       yield bytes;
     }
   }
-  const compression = COMPRESSED.exec(path)?.[1]?.toLowerCase();
-  try {
-    if (compression === 'gz')
-      yield* pipeline(stored(), createGunzip({ chunkSize: 2 ** 16 }), () => {});
-    else yield* compression === 'zst' ? unzstd(stored(), path) : stored();
-  } catch (cause) {
-    if (!compression || cause instanceof PolysemeError || (cause as NodeJS.ErrnoException).syscall)
-      throw cause;
-    const message = `${path}: damaged or not a .${compression} file (${messageOf(cause)}).`;
-    throw new PolysemeError('BAD_INPUT', message, { cause });
-  }
+  return withOpening(stored(), (bytes, opening) => decompressed(bytes, opening, nameOf(path)));
 }
 
-async function* unzstd(
-  source: AsyncIterable<Uint8Array>,
-  path: string,
-): AsyncGenerator<Uint8Array> {
-  // The decoder unpacks all that it is given at once, so small bites keep each pause short.
-  const BITE_BYTES = 512;
-  const { Decompress } = await import('fzstd');
-  const blocks: Uint8Array[] = [];
-  const decoder: InstanceType<typeof Decompress> = new Decompress((block) => {
-    // After each block it moves its whole window, whose size the file chooses and it keeps private.
-    const { s: frame } = decoder as unknown as { s?: { w?: Uint8Array } };
-    if ((frame?.w?.length ?? 0) > MAX_ZSTD_WINDOW_BYTES) {
-      const message = `${path}: packed with a window of over 128 MiB. Unpack it with "zstd -d --long=31".`;
-      throw new PolysemeError('TOO_LARGE', message);
-    }
-    blocks.push(block);
-  });
-  for await (const bytes of source) {
-    for (let start = 0; start < bytes.length; start += BITE_BYTES) {
-      decoder.push(bytes.subarray(start, start + BITE_BYTES));
-      if (blocks.length > 0) yield* blocks.splice(0);
-    }
+/** Gives `read` a whole stream, and a look at how it opens. */
+async function* withOpening<T>(
+  stream: AsyncGenerator<Uint8Array>,
+  read: (bytes: AsyncIterable<Uint8Array>, opening: Buffer) => AsyncIterable<T>,
+): AsyncGenerator<T> {
+  let opening = Buffer.alloc(0);
+  async function* whole(): AsyncGenerator<Uint8Array> {
+    yield opening;
+    yield* stream;
   }
-  decoder.push(new Uint8Array(), true);
-  yield* blocks;
+  try {
+    while (opening.length < OPENING_BYTES) {
+      const { done, value } = await stream.next();
+      if (done) break;
+      opening = Buffer.concat([opening, value]);
+    }
+    yield* read(whole(), opening);
+  } finally {
+    void stream.return(undefined); // not awaited, as it queues behind any read of an idle pipe
+  }
 }

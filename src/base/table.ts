@@ -1,6 +1,6 @@
-import type { Parser } from 'csv-parse';
+import type { parse as parseCsv } from 'csv-parse/sync';
 import { NOT_TEXT, notText } from './decoding.js';
-import { messageOf, PolysemeError } from './errors.js';
+import { PolysemeError } from './errors.js';
 
 export interface Row {
   line: number;
@@ -25,10 +25,14 @@ const SEPARATORS = ['\t', ',', ';', '|'];
 /** For a table of one column, whose commas are text. */
 const NO_SEPARATOR = '\x1f';
 const LINE_BREAK = /\r\n?|\n/g;
-const MAX_TITLE_LINES = 50;
+export const MAX_TITLE_LINES = 50;
 const MAX_OPENING_CHARS = 2 ** 16;
-// The longest document takes at most 48 MiB of UTF-8.
-const MAX_ROW_BYTES = 50 * 2 ** 20;
+// The longest document, all quotes, takes 32 MiB.
+const MAX_ROW_CHARS = 50 * 2 ** 20;
+/** Whatever quotes cells also doubles the quotes within them. */
+const LONE_QUOTE = /[^\t\r\n"]"[^\t\r\n"]/;
+/** Thrown to stop the parser, which a stray quote has led astray. */
+const STRAY_QUOTE = { code: 'CSV_INVALID_OPENING_QUOTE' };
 
 /** Removes the differences of case, width and spacing that do not make another column. */
 export function columnKey(name: string): string {
@@ -51,17 +55,17 @@ export async function* readTable(
   let body: TableBody | undefined;
   for await (const piece of pieces) {
     if (body) {
-      yield await body.read(piece);
+      yield body.read(piece);
       continue;
     }
     opening += piece;
     const header = headerIn(opening.slice(0, MAX_OPENING_CHARS), options);
     if (header) {
-      body = await TableBody.open(header, options);
-      yield await body.read(opening.slice(header.offset));
+      body = new TableBody((await import('csv-parse/sync')).parse, header, options);
+      yield body.read(opening.slice(header.offset));
     } else if (opening.length > MAX_OPENING_CHARS) break;
   }
-  if (body) return yield await body.read();
+  if (body) return yield body.read();
   if (opening.includes(NOT_TEXT)) throw notText(options.name, options.encoding);
   // A header with no line break after it has no rows either.
   if (opening.trim() && !headerIn(`${opening}\n`, options))
@@ -74,6 +78,7 @@ interface Header {
   separator: string;
   /** A typist's space follows each separator. Otherwise a cell's spaces are its own. */
   isSpaced: boolean;
+  isQuoted: boolean;
 }
 
 function headerIn(opening: string, { isHeader }: TableOptions): Header | undefined {
@@ -88,7 +93,13 @@ function headerIn(opening: string, { isHeader }: TableOptions): Header | undefin
       const widthOf = (row: string): number => row.split(separator).filter(isFilled).length;
       if (widthOf(above) >= Math.max(2, widthOf(text))) continue;
       if (isHeader(text.split(separator).map(columnKey)))
-        return { offset, line, separator, isSpaced: text.includes(`${separator} `) };
+        return {
+          offset,
+          line,
+          separator,
+          isSpaced: text.includes(`${separator} `),
+          isQuoted: text.length < index - offset,
+        };
     }
     offset = index + lineBreak.length;
     line++;
@@ -99,65 +110,106 @@ function headerIn(opening: string, { isHeader }: TableOptions): Header | undefin
 
 /** The header and what follows it. */
 class TableBody {
-  private readonly parser: Parser;
   private readonly rows: Row[] = [];
-  private readonly separator: string;
-  private line: number;
   private names?: string[];
+  private line: number;
+  private unread = '';
+  /** While a quoted cell is open: how long `unread` must be before it is worth parsing again. */
+  private awaitedChars = 0;
+  /** Most programs that write tabs or lone lines quote nothing, so there a quote may be text. */
+  private readonly mayBeUnquoted: boolean;
+  /** It has shown a quote that a program which quotes would not write. */
+  private isUnquoted = false;
 
-  static async open(header: Header, options: TableOptions): Promise<TableBody> {
-    return new TableBody((await import('csv-parse')).Parser, header, options);
-  }
-
-  private constructor(
-    CsvParser: typeof Parser,
-    { separator, line, isSpaced }: Header,
+  constructor(
+    private readonly parse: typeof parseCsv,
+    private readonly header: Header,
     private readonly options: TableOptions,
   ) {
-    this.separator = separator;
-    this.line = line;
-    this.parser = new CsvParser({
-      delimiter: separator,
-      recordDelimiter: ['\r\n', '\n', '\r'],
-      ltrim: isSpaced,
-      relaxQuotes: true,
-      relaxColumnCount: true,
-      maxRecordSize: MAX_ROW_BYTES,
-      raw: true,
-      onRecord: (parsed: unknown) => {
-        const { record, raw } = parsed as { record: string[]; raw: string };
-        if (record.every((cell) => this.isWhole(cell, raw))) this.add(record, raw);
-        else this.addUnclosed(raw);
-        return null;
-      },
-    }).on('error', () => {}); // `read` is told of it too
+    this.line = header.line;
+    this.mayBeUnquoted = header.separator === '\t' || header.separator === NO_SEPARATOR;
   }
 
   /** The rows that a piece completes. The last call gives none. */
-  async read(piece?: string): Promise<Row[]> {
-    const error = await new Promise<unknown>((done) =>
-      piece === undefined ? this.parser.end(done) : this.parser.write(piece, done),
-    );
-    const { code, raw } = (error ?? {}) as { code?: string; raw?: string };
-    if (code === 'CSV_QUOTE_NOT_CLOSED') this.addUnclosed(raw!);
-    else if (code === 'CSV_MAX_RECORD_SIZE')
-      throw new PolysemeError('TOO_LARGE', `${this.place}: a row of over 50 MiB. Is a quote open?`);
-    else if (error) throw this.fault(messageOf(error));
+  read(piece?: string): Row[] {
+    this.unread += piece ?? '';
+    this.isUnquoted ||= this.mayBeUnquoted && LONE_QUOTE.test(piece ?? '');
+    const isTooLong = this.unread.length > MAX_ROW_CHARS;
+    if (piece === undefined) this.readLines(this.unread.length, true);
+    else if (isTooLong || (/[\r\n]/.test(piece) && this.unread.length >= this.awaitedChars)) {
+      // A last \r may be half of a \r\n.
+      const { unread } = this;
+      const end = Math.max(unread.lastIndexOf('\n'), unread.slice(0, -1).lastIndexOf('\r')) + 1;
+      this.readLines(end, false);
+    }
+    if (this.unread.length > MAX_ROW_CHARS)
+      throw new PolysemeError('TOO_LARGE', `${this.place}: a row of over 50 MiB.`);
     return this.rows.splice(0);
   }
 
-  /** A stray quote makes the parser run on through the cells and rows that follow. */
-  private isWhole(cell: string, raw: string): boolean {
-    const runsOn = cell.includes(this.separator) || /[\r\n]/.test(cell);
-    return !runsOn || raw.includes(quoted(cell));
+  /** Reads `unread` up to `end`. A stray quote costs only its own line: the parser starts again after it. */
+  private readLines(end: number, isLast: boolean): void {
+    const bytes = Buffer.from(this.unread.slice(0, end));
+    let start = 0;
+    const take = (raw: string, cells?: string[]): void => {
+      if (cells) this.add(cells, raw);
+      else this.addStray(raw);
+      start += Buffer.byteLength(raw);
+      this.unread = this.unread.slice(raw.length);
+    };
+    while (start < bytes.length) {
+      const origin = start;
+      try {
+        this.parse(bytes.subarray(origin), {
+          delimiter: this.header.separator,
+          recordDelimiter: ['\r\n', '\n', '\r'],
+          ltrim: this.header.isSpaced,
+          relaxQuotes: true,
+          relaxColumnCount: true,
+          onRecord: (cells, { bytes: read }) => {
+            const raw = bytes.toString('utf8', start, origin + read);
+            if (raw.includes('"') && cells.some((cell) => this.isMisread(cell, raw)))
+              throw STRAY_QUOTE;
+            take(raw, cells);
+            return null;
+          },
+        });
+        break;
+      } catch (error) {
+        const isOpen = (error as { code?: string }).code === 'CSV_QUOTE_NOT_CLOSED';
+        if (!isOpen && error !== STRAY_QUOTE) throw error;
+        if (isOpen && !isLast && this.unread.length <= MAX_ROW_CHARS) break;
+        take(/^.*?(?:\r\n?|\n|$)/s.exec(this.unread)![0]);
+      }
+    }
+    this.awaitedChars = bytes.length - start > MAX_OPENING_CHARS ? 4 * this.unread.length : 0;
   }
 
-  /** Most programs that write tabs quote nothing, so there a stray quote is text. */
-  private addUnclosed(raw: string): void {
-    if (this.separator === '\t' || this.separator === NO_SEPARATOR) {
-      for (const [line] of raw.matchAll(/[^\r\n]*(?:\r\n?|\n|$)/g))
-        this.add(line.replace(LINE_BREAK, '').split(this.separator), line);
-    } else this.add([raw], raw, 'a quote is not closed. In a quoted cell, write " as "".');
+  /** Whether the parser took quotes that are text for the quotes around this cell. */
+  private isMisread(cell: string, raw: string): boolean {
+    const { separator, isQuoted } = this.header;
+    const runsOn = cell.includes(separator) || /[\r\n]/.test(cell);
+    if (!runsOn && !this.mayBeUnquoted) return false;
+    if (!raw.includes(quoted(cell))) return runsOn || !raw.includes(cell);
+    if (!this.mayBeUnquoted || isQuoted || !this.names) return false;
+    const lineBreaks = cell.match(/[\r\n]+/g)?.length ?? 0;
+    // Two quotes may pair up by chance. What lies between them then has the tabs of rows.
+    const tabsInRow = this.names.length - 1;
+    const hasDoubledQuotes = cell.includes('"');
+    if (lineBreaks === 0) {
+      if (cell.includes('\t')) return raw.split('\t').length === this.names.length;
+      return this.isUnquoted && !hasDoubledQuotes && raw.split(/[\t\r\n]/).includes(quoted(cell));
+    }
+    if (!this.isUnquoted && (hasDoubledQuotes || tabsInRow === 0)) return false;
+    const tabs = cell.match(this.isUnquoted ? /\t/g : /(?<![\r\n]\t*)\t/g)?.length ?? 0;
+    return 2 * tabs >= lineBreaks * tabsInRow;
+  }
+
+  private addStray(line: string): void {
+    this.isUnquoted = this.mayBeUnquoted;
+    if (this.mayBeUnquoted)
+      this.add(line.replace(LINE_BREAK, '').split(this.header.separator), line);
+    else this.add([line], line, 'a quote is not closed. In a quoted cell, write " as "".');
   }
 
   private add(cells: string[], raw: string, fault?: string): void {

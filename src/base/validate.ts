@@ -4,6 +4,8 @@ import { type ErrorCode, messageOf, PolysemeError } from './errors.js';
 export const MAX_NESTING = 64;
 // JSON.parse takes about a hundred bytes for each level that is open.
 const HARMLESS_JSON_CHARS = 2 ** 20;
+// A list of a million bad items would otherwise make a million issues.
+const FIRST_ISSUE_ONLY: z.core.ParseContextInternal<z.core.$ZodIssue> = { abortEarly: true };
 
 /** Checks a value against a schema. The error names `place`, the field and the fault. */
 export function validate<S extends z.ZodType>(
@@ -12,7 +14,7 @@ export function validate<S extends z.ZodType>(
   place: string,
   code: ErrorCode = 'INVALID_ARGUMENT',
 ): z.output<S> {
-  const result = schema.safeParse(value);
+  const result = schema.safeParse(value, FIRST_ISSUE_ONLY);
   if (result.success) return result.data;
   const { path, message } = result.error.issues[0]!;
   const field = path.length > 0 ? `${z.core.toDotPath(path)}: ` : '';

@@ -28,9 +28,11 @@ export function withText(record: unknown, place: string, column = TEXT_COLUMN): 
   // One command may be given a corpus with a column of its own, and labels in polyseme's form.
   if (name === undefined && 'text' in fields && 'spans' in fields) return fields;
   if (name === undefined) throw new NoTextColumn(place, column, names.slice(0, 12).join(', '));
+  let spare = '_text';
+  while (spare in fields) spare = `_${spare}`;
   return Object.fromEntries(
     Object.entries(fields).map(([key, value]) =>
-      key === name ? ['text', value ?? ''] : [key === 'text' ? '_text' : key, value],
+      key === name ? ['text', value ?? ''] : [key === 'text' ? spare : key, value],
     ),
   );
 }

@@ -1,5 +1,7 @@
-import { extensionOf } from '../base/files.js';
+import { extensionOf, WrongFileType } from '../base/files.js';
+import { columnKey, MAX_TITLE_LINES } from '../base/table.js';
 import { readConllu } from './conllu.js';
+import { TEXT_COLUMN } from './fields.js';
 import { readJson } from './json-array.js';
 import { readParquet } from './parquet.js';
 import { readPlainText } from './plain-text.js';
@@ -37,7 +39,6 @@ export const FORMAT_OF_EXTENSION = new Map<string, InputFormat>([
 const OPENINGS: [InputFormat, RegExp][] = [
   ['jsonl', /^\s*\{[ \t]*"/],
   ['json', /^\s*(?:\[\s*)?\{\s*"/],
-  ['parquet', /^PAR1\p{Cc}/u],
   ['conllu', /^\s*(?:#.*[\r\n]+)*1(?:-\d+)?(?:\t[^\t\r\n]+){9}(?:[\r\n]|$)/],
   ['unified', /^\s*(?:<[?!][^>]*>\s*)*<corpus[^>]*>\s*<text[^>]*>\s*<sentence/],
 ];
@@ -47,20 +48,50 @@ export function formatOfName(path: string): InputFormat | undefined {
   return unifiedName(path) ? 'unified' : FORMAT_OF_EXTENSION.get(extensionOf(path));
 }
 
-/** Tells a format by its opening. Returns the format, and the stream with what was read put back. */
-export async function sniff(
+/** Tells a file's format by its name and its opening. Returns the stream too, with what was read put back. */
+export async function formatOf(
+  path: string,
   stream: AsyncGenerator<string>,
-  otherwise: InputFormat,
+  textColumn?: string,
 ): Promise<[InputFormat, AsyncIterable<string>]> {
+  const named = formatOfName(path);
+  // Arrays get saved as .jsonl, and Excel saves its "Unicode Text" tables as .txt.
+  if (named && named !== 'jsonl' && extensionOf(path) !== 'txt') return [named, stream];
   let opening = '';
-  while (opening.length < 2 ** 16 && UNTELLING.test(opening)) {
-    const next = await stream.next();
-    if (next.done) break;
-    opening += next.value;
+  try {
+    while (opening.length < 2 ** 16 && UNTELLING.test(opening)) {
+      const next = await stream.next();
+      if (next.done) break;
+      opening += next.value;
+    }
+  } catch (error) {
+    if (error instanceof WrongFileType && error.extension === 'parquet') return ['parquet', stream];
+    throw error;
   }
   async function* whole(): AsyncGenerator<string> {
     yield opening;
     yield* stream;
   }
-  return [OPENINGS.find(([, pattern]) => pattern.test(opening))?.[0] ?? otherwise, whole()];
+  const told =
+    named === 'text' ? undefined : OPENINGS.find(([, pattern]) => pattern.test(opening))?.[0];
+  if (told || named === 'jsonl') return [told ?? 'jsonl', whole()];
+  const isTable = (textColumn && !named) || opensAsTable(opening, textColumn);
+  return [isTable ? 'csv' : 'text', whole()];
+}
+
+/** Prose may hold the word "text" between commas too, so this asks more of a header than a table's reader does. */
+function opensAsTable(opening: string, textColumn?: string): boolean {
+  const lines = opening.trimStart().split(/[\r\n]+/, MAX_TITLE_LINES + 1);
+  const [first = '', second = ''] = lines;
+  const isHeader = (cells: string[]): boolean =>
+    cells.some(
+      (cell) => columnKey(cell.replaceAll('"', '')) === columnKey(textColumn ?? TEXT_COLUMN),
+    );
+  const hasTab = (line: string): boolean => /\S\t/.test(line);
+  if (!textColumn) return hasTab(first) && hasTab(second) && isHeader(first.split('\t'));
+  return (
+    isHeader(first.split(/[,;|](?! )/)) ||
+    lines.some((line) => hasTab(line) && isHeader(line.split('\t'))) ||
+    (hasTab(first) && hasTab(second)) // its reader will say that the column is missing
+  );
 }

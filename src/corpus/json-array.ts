@@ -1,4 +1,5 @@
 import { PolysemeError } from '../base/errors.js';
+import { MAX_NESTING } from '../base/validate.js';
 import { documentTooLarge } from './document.js';
 import { badRecord, type InputRecord, jsonRecord } from './record.js';
 import { MAX_RECORD_CHARS, type Source } from './source.js';
@@ -18,6 +19,10 @@ class ValueCutter {
   private isInString = false;
   private isEscaped = false;
   private depth = 0;
+  /** The bracket that opened each depth. */
+  private readonly openers: string[] = [];
+  /** The last character that was neither in a string nor white space. */
+  private lastMark = '';
   /** The value in hand, as far as earlier pieces hold it. */
   private value?: { line: number; raw: string };
 
@@ -59,17 +64,26 @@ class ValueCutter {
   }
 
   private endsValue(char: string): boolean {
-    // No string holds a line break, so this is JSON Lines with a line cut short.
-    if (this.isInString) return char === '\n' && !this.isInArray;
-    return this.depth <= 0 && /[\s,\]{]/.test(char);
+    if (this.isInString) return false;
+    if (this.depth <= 0) return /[\s,\]{]/.test(char);
+    // An object where none may stand is the next value, after one that was cut short.
+    if (char !== '{' || this.depth > MAX_NESTING) return false;
+    return !(this.openers[this.depth] === '{' ? ':' : '[,').includes(this.lastMark);
   }
 
   private follow(char: string): void {
-    if (this.isEscaped) this.isEscaped = false;
-    else if (char === '"') this.isInString = !this.isInString;
-    else if (this.isInString) this.isEscaped = char === '\\';
-    else if (char === '{' || char === '[') this.depth++;
+    if (this.isInString) {
+      // No string holds a line break, so one with no closing quote ends there.
+      this.isInString = char !== '\n' && (this.isEscaped || char !== '"');
+      this.isEscaped = !this.isEscaped && char === '\\';
+      return;
+    }
+    if (char > ' ') this.lastMark = char;
+    if (char === '"') this.isInString = true;
     else if (char === '}' || char === ']') this.depth--;
+    else if (char === '{' || char === '[') {
+      if (++this.depth <= MAX_NESTING) this.openers[this.depth] = char;
+    }
   }
 
   private take(rest: string): InputRecord {

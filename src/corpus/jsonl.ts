@@ -1,35 +1,40 @@
-import { isInteger, parse as parseExactly, stringify as stringifyExactly } from 'lossless-json';
 import { MAX_NESTING, parseJson } from '../base/validate.js';
-import { checkDocument, type Document, nestsDeeperThan } from './document.js';
-import { withText } from './fields.js';
+import { type Document, nestsDeeperThan } from './document.js';
+import { holdsInexactNumber, parseExactly, toJson, WrittenNumber } from './json-numbers.js';
+
+export { toJson };
 
 const LONG_INTEGER = /[:,[]\s*-?\d{16}/;
 
-export function parseLine(line: string, place: string, textColumn?: string): Document {
-  return checkDocument(withText(parseKeepingIds(line, place), place, textColumn), place);
+/** The JSON of a document or a list of them, unchecked. `toJson` writes its numbers as they were. */
+export function parseKeepingIds(text: string, place: string): unknown {
+  return parse(text, place, holdsInexactNumber, (digits) => new WrittenNumber(digits));
 }
 
-/** The JSON of a document or a list of them, unchecked. 64-bit ids, which JSON.parse rounds, become BigInts. */
-export function parseKeepingIds(text: string, place: string): unknown {
+/** For a caller's own use: numbers are numbers, but 64-bit ids, which those would round, are BigInts. */
+export function parseToValues(text: string, place: string): unknown {
+  const revive = (digits: string): number | bigint =>
+    /^-?\d+$/.test(digits) && !Number.isSafeInteger(Number(digits))
+      ? BigInt(digits)
+      : Number(digits);
+  return parse(text, place, (json) => LONG_INTEGER.test(json), revive);
+}
+
+function parse(
+  text: string,
+  place: string,
+  needsReviving: (json: string) => boolean,
+  revive: (digits: string) => unknown,
+): unknown {
   const json = text.trim(); // also drops the byte-order marks of files that were joined
   const value = parseJson(json, place, 'BAD_INPUT');
-  // The exact parser recurses, and what nests this deep is refused when it is checked.
-  if (!LONG_INTEGER.test(json) || nestsDeeperThan(value, MAX_NESTING + 1)) return value;
-  const parseNumber = (digits: string): number | bigint =>
-    isInteger(digits) && !Number.isSafeInteger(Number(digits)) ? BigInt(digits) : Number(digits);
-  return parseExactly(json, null, { parseNumber, onDuplicateKey: ({ newValue }) => newValue });
+  // Reviving recurses, and what nests this deep is refused when it is checked.
+  if (!needsReviving(json) || nestsDeeperThan(value, MAX_NESTING + 1)) return value;
+  return parseExactly(json, revive);
 }
 
 export function toJsonLine(value: object): string {
   return `${toJson(value)}\n`;
-}
-
-export function toJson(value: object): string {
-  try {
-    return JSON.stringify(value);
-  } catch {
-    return stringifyExactly(value)!; // it holds a BigInt
-  }
 }
 
 // A long document's JSON is written in pieces: this, then its spans, then DOCUMENT_CLOSING.

@@ -1,6 +1,6 @@
-import { readdir, stat } from 'node:fs/promises';
-import { join, sep } from 'node:path';
-import { onFile, PolysemeError } from '../base/errors.js';
+import { readdir, realpath, stat } from 'node:fs/promises';
+import { join, relative } from 'node:path';
+import { fileError, onFile, PolysemeError } from '../base/errors.js';
 import { STANDARD_INPUT } from '../base/files.js';
 import { checkOutputFile } from '../base/output.js';
 import type { Watch } from '../base/watch.js';
@@ -9,6 +9,7 @@ import { isKeyFile } from './unified.js';
 
 // Hidden files, and the stages of a bootstrap whose output lies within its corpus's folder.
 const NOT_INPUT = /^\.|\.unfinished$/;
+const DANGLING = /^(?:ENOENT|ENOTDIR|ELOOP)$/;
 
 export interface InputFile {
   path: string;
@@ -40,18 +41,11 @@ export async function listFiles(paths: readonly string[], watch: Watch = {}): Pr
 }
 
 async function listFolder(folder: string, watch: Watch): Promise<InputFile[]> {
-  const names = await onFile(folder, readdir(folder, { recursive: true }));
-  const files: InputFile[] = [];
-  const skipped: string[] = [];
-  for (const name of names.sort()) {
-    if (name.split(sep).some((part) => NOT_INPUT.test(part))) continue;
-    const path = join(folder, name);
-    const stats = await onFile(path, stat(path));
-    if (!stats.isFile() || isKeyFile(name)) continue;
-    if (formatOfName(name))
-      files.push({ path, bytes: stats.size, modifiedMs: stats.mtimeMs, isInFolder: true });
-    else skipped.push(name);
-  }
+  const found = (await filesUnder(folder, [], watch))
+    .filter(({ path }) => !isKeyFile(path))
+    .sort((a, b) => (a.path < b.path ? -1 : 1));
+  const files = found.filter(({ path }) => formatOfName(path));
+  const skipped = found.filter(({ path }) => !formatOfName(path));
   const readable = [...FORMAT_OF_EXTENSION.keys(), 'data.xml']
     .map((extension) => `.${extension}`)
     .join(', ');
@@ -59,10 +53,29 @@ async function listFolder(folder: string, watch: Watch): Promise<InputFile[]> {
     throw new PolysemeError('EMPTY_CORPUS', `${folder}: the folder holds no ${readable} file.`);
   if (skipped.length > 0) {
     watch.onWarning?.(
-      `${folder}: skipped ${skipped.length} file(s) that are not ${readable}, such as ${skipped[0]}.`,
+      `${folder}: skipped ${skipped.length} file(s) that are not ${readable}, such as ${relative(folder, skipped[0]!.path)}.`,
     );
   }
   return files;
+}
+
+/** Follows links, but not one that leads back to a folder `above`, whose files would come twice. */
+async function filesUnder(folder: string, above: string[], watch: Watch): Promise<InputFile[]> {
+  const real = await onFile(folder, realpath(folder));
+  if (above.includes(real)) return [];
+  const found: (InputFile | InputFile[])[] = [];
+  for (const name of await onFile(folder, readdir(folder))) {
+    if (NOT_INPUT.test(name)) continue;
+    const path = join(folder, name);
+    const stats = await stat(path).catch((cause: NodeJS.ErrnoException) => {
+      if (!DANGLING.test(cause.code ?? '')) throw fileError(path, cause);
+      watch.onWarning?.(`Skipped ${path}: it is a link that leads nowhere.`);
+    });
+    if (stats?.isDirectory()) found.push(await filesUnder(path, [...above, real], watch));
+    else if (stats?.isFile())
+      found.push({ path, bytes: stats.size, modifiedMs: stats.mtimeMs, isInFolder: true });
+  }
+  return found.flat();
 }
 
 /** As `checkOutputFile`, for a command that reads these files and folders. */

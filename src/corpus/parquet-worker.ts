@@ -1,5 +1,4 @@
 // Answers each order with a Parquet file's next rows, and at its end with nothing.
-import { isUtf8 } from 'node:buffer';
 import { workerData } from 'node:worker_threads';
 import {
   asyncBufferFromFile,
@@ -7,10 +6,13 @@ import {
   type FileMetaData,
   parquetMetadataAsync,
   parquetReadObjects,
+  parquetSchema,
 } from 'hyparquet';
 import { compressors } from 'hyparquet-compressors';
 import { answerOrders } from '../base/threads.js';
-import { toJsonLine } from './jsonl.js';
+import { ZstdDecoder } from '../base/zstd.js';
+import { toJson } from './jsonl.js';
+import { parsers, takeOverTypes } from './parquet-values.js';
 
 export interface Rows {
   json: string[];
@@ -23,8 +25,22 @@ const BATCH_CHARS = 2 ** 17;
 const SLICE_BYTES = 2 ** 25;
 const MAX_PAGE_BYTES = 2 ** 28;
 
+let zstd: ZstdDecoder | undefined;
+
+function unzstd(packed: Uint8Array, length: number): Uint8Array {
+  zstd ??= new ZstdDecoder();
+  const page = new Uint8Array(length);
+  let filled = 0;
+  for (const piece of zstd.push(packed)) {
+    page.set(piece, filled); // throws if the page is longer than it said
+    filled += piece.length;
+  }
+  if (length > 0) zstd.end();
+  return page.subarray(0, filled);
+}
+
 const boundedCompressors: Compressors = Object.fromEntries(
-  Object.entries(compressors).map(([codec, unpack]) => [
+  Object.entries({ ...compressors, ZSTD: unzstd }).map(([codec, unpack]) => [
     codec,
     (packed: Uint8Array, length: number) => {
       if (length > MAX_PAGE_BYTES) throw new Error('a page unpacks to over 256 MiB');
@@ -32,12 +48,6 @@ const boundedCompressors: Compressors = Object.fromEntries(
     },
   ]),
 );
-
-/** A column of images would be garbled as text. */
-function stringFromBytes(bytes: Uint8Array | undefined): unknown {
-  const buffer = bytes && Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
-  return buffer && (isUtf8(buffer) ? buffer.toString() : { base64: buffer.toString('base64') });
-}
 
 /** The ranges of rows to unpack at once. */
 function* slicesOf({ row_groups: groups }: FileMetaData): Generator<[number, number]> {
@@ -53,20 +63,22 @@ function* slicesOf({ row_groups: groups }: FileMetaData): Generator<[number, num
 async function* batchesOf(path: string): AsyncGenerator<Rows> {
   const file = await asyncBufferFromFile(path);
   const metadata = await parquetMetadataAsync(file);
+  const convert = takeOverTypes(parquetSchema(metadata));
   const options = {
     file,
     metadata,
     compressors: boundedCompressors,
-    parsers: { stringFromBytes },
+    parsers,
     useOffsetIndex: true,
   };
   let bytesTold = 0;
   for (const [rowStart, rowEnd] of slicesOf(metadata)) {
     const rows = await parquetReadObjects({ ...options, rowStart, rowEnd });
+    convert?.(rows as never);
     for (let done = 0; done < rows.length; ) {
       const json: string[] = [];
       for (let chars = 0; chars < BATCH_CHARS && done < rows.length; chars += json.at(-1)!.length)
-        json.push(toJsonLine(rows[done++]!).trimEnd());
+        json.push(toJson(rows[done++]));
       const bytesRead = Math.round(
         (file.byteLength * (rowStart + done)) / Number(metadata.num_rows),
       );

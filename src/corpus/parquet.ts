@@ -1,6 +1,6 @@
 import { stat } from 'node:fs/promises';
 import { messageOf, onFile, PolysemeError } from '../base/errors.js';
-import { STANDARD_INPUT } from '../base/files.js';
+import { STANDARD_INPUT, WrongFileType } from '../base/files.js';
 import { Thread } from '../base/threads.js';
 import type { Rows } from './parquet-worker.js';
 import { type InputRecord, jsonRecord } from './record.js';
@@ -24,6 +24,8 @@ export async function* readParquet(source: Source): AsyncGenerator<InputRecord[]
     }
   } catch (cause) {
     watch.signal?.throwIfAborted();
+    const type = await (await import('file-type')).fileTypeFromFile(path);
+    if (type && type.ext !== 'parquet') throw new WrongFileType(name, type.ext, 'Parquet');
     const message = `${name}: damaged or not a Parquet file (${messageOf(cause)}).`;
     throw new PolysemeError('BAD_INPUT', message, { cause });
   } finally {

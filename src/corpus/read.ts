@@ -1,21 +1,25 @@
 import { z } from 'zod';
 import { sum } from '../base/collections.js';
-import { PolysemeError } from '../base/errors.js';
-import { encodingSchema, extensionOf, nameOf, streamMarkedText } from '../base/files.js';
+import { encodingSchema, nameOf, streamMarkedText } from '../base/files.js';
 import { pace, turnIsSpent } from '../base/pacing.js';
 import { oneOrMany, validate } from '../base/validate.js';
-import { type Watch, watchOptions } from '../base/watch.js';
+import { watchOptions } from '../base/watch.js';
 import type { Document } from './document.js';
 import { NoTextColumn } from './fields.js';
-import { formatOfName, INPUT_FORMATS, type InputFormat, READERS, sniff } from './input-formats.js';
+import {
+  formatOf,
+  formatOfName,
+  INPUT_FORMATS,
+  type InputFormat,
+  READERS,
+} from './input-formats.js';
+import { parseToValues } from './jsonl.js';
 import { type InputFile, listFiles } from './list-files.js';
 import { documentOf, type InputRecord } from './record.js';
 import type { Source } from './source.js';
 
-const OFFICE_FILE = /^(?:xlsx?|ods|docx?|odt|pdf)$/;
-
 // In a folder, these are as often settings or lists as they are text.
-const MAY_HOLD_NO_TEXT: InputFormat[] = ['json', 'csv', 'tsv'];
+const MAY_HOLD_NO_TEXT: (InputFormat | undefined)[] = ['json', 'csv', 'tsv', 'text'];
 
 export const pathsSchema = oneOrMany(z.string().min(1, 'expected a path'));
 
@@ -37,6 +41,8 @@ export function dialectOf({ encoding, inputFormat, textColumn }: Dialect): Diale
 
 export type ReadOptions = z.input<typeof readOptions>;
 
+type RecordOptions = ReadOptions & Pick<Source, 'keepConllu'>;
+
 /** Streams the documents of files and folders, in order. The path `-` is standard input. */
 export async function* readDocuments(
   paths: string | string[],
@@ -54,7 +60,7 @@ export async function* documentsIn(
   for await (const records of readRecords(files, options)) {
     for (const record of records) {
       if (turnIsSpent() || options.signal?.aborted) await pace(options.signal);
-      yield documentOf(record);
+      yield documentOf(record, parseToValues);
     }
   }
 }
@@ -62,13 +68,7 @@ export async function* documentsIn(
 /** Streams the files' records, in the batches that each read completes. */
 export async function* readRecords(
   files: readonly InputFile[],
-  {
-    encoding,
-    inputFormat,
-    textColumn,
-    keepConllu,
-    ...watch
-  }: ReadOptions & Pick<Source, 'keepConllu'>,
+  options: RecordOptions,
 ): AsyncGenerator<InputRecord[]> {
   const total = files.some(({ isPipe }) => isPipe)
     ? undefined
@@ -76,55 +76,80 @@ export async function* readRecords(
   let done = 0;
   const onBytes = (count: number): void => {
     done += count;
-    watch.onProgress?.({ stage: 'Reading', done, total, unit: 'bytes' });
+    options.onProgress?.({ stage: 'Reading', done, total, unit: 'bytes' });
   };
 
   for (const { path, isInFolder } of files) {
-    if (OFFICE_FILE.test(extensionOf(path))) {
-      const message = `${path}: polyseme does not read this kind of file. Save it as CSV or plain text.`;
-      throw new PolysemeError('BAD_INPUT', message);
-    }
-    const known = inputFormat ?? formatOfName(path);
-    const stream = streamMarkedText(path, { encoding, onBytes });
-    try {
-      // Arrays get saved as .jsonl too.
-      const isSure = known && (inputFormat || known !== 'jsonl');
-      const likeliest = known ?? (textColumn ? 'csv' : 'text');
-      const [format, pieces] = isSure ? [known, stream] : await sniff(stream, likeliest);
-      const name = nameOf(path);
-      const source = { path, name, pieces, onBytes, encoding, textColumn, watch, keepConllu };
-      const records = READERS[format](source);
-      yield* isInFolder && MAY_HOLD_NO_TEXT.includes(format) ? ifText(records, watch) : records;
-    } finally {
-      await stream.return(undefined);
-    }
+    const records = recordsOf(path, options, onBytes);
+    const format = options.inputFormat ?? formatOfName(path);
+    yield* isInFolder && MAY_HOLD_NO_TEXT.includes(format)
+      ? ifText(records, path, options)
+      : records;
   }
 }
 
-/** Skips, with a warning, a file whose header or first record has no text. */
+async function* recordsOf(
+  path: string,
+  { encoding, inputFormat, textColumn, keepConllu, ...watch }: RecordOptions,
+  onBytes?: (count: number) => void,
+): AsyncGenerator<InputRecord[]> {
+  const stream = streamMarkedText(path, { encoding, onBytes });
+  try {
+    const [format, pieces] = inputFormat
+      ? [inputFormat, stream]
+      : await formatOf(path, stream, textColumn);
+    const name = nameOf(path);
+    yield* READERS[format]({
+      path,
+      name,
+      pieces,
+      onBytes,
+      encoding,
+      textColumn,
+      watch,
+      keepConllu,
+    });
+  } finally {
+    await stream.return(undefined);
+  }
+}
+
+/** Skips, with a warning, a file in which neither the header nor any record has the text. */
 async function* ifText(
   batches: AsyncIterable<InputRecord[]>,
-  { onWarning }: Watch,
+  path: string,
+  options: ReadOptions,
 ): AsyncGenerator<InputRecord[]> {
   let isChecked = false;
   try {
     for await (const records of batches) {
       if (!isChecked && records[0]) {
         isChecked = true;
-        checkHasText(records[0]);
+        const error = missingText(records[0]);
+        if (error && !(await holdsText(path, options))) throw error;
       }
       yield records;
     }
   } catch (error) {
     if (!(error instanceof NoTextColumn)) throw error;
-    onWarning?.(`Skipped ${error.message}`);
+    options.onWarning?.(`Skipped ${error.message}`);
   }
 }
 
-function checkHasText(record: InputRecord): void {
+/** It reads the file apart, so that the records before the first text need not be held. */
+async function holdsText(path: string, options: ReadOptions): Promise<boolean> {
+  for await (const records of recordsOf(path, options)) {
+    if (!records.every(missingText)) return true;
+    await pace(options.signal);
+  }
+  return false;
+}
+
+function missingText(record: InputRecord): NoTextColumn | undefined {
   try {
     documentOf(record);
   } catch (error) {
-    if (error instanceof NoTextColumn) throw error; // any other fault is told in its turn
+    if (error instanceof NoTextColumn) return error; // any other fault is told in its turn
   }
+  return undefined;
 }

@@ -1,7 +1,8 @@
 import { NOT_TEXT, notText } from '../base/decoding.js';
 import { type ErrorCode, PolysemeError } from '../base/errors.js';
-import type { Document } from './document.js';
-import { parseLine } from './jsonl.js';
+import { checkDocument, type Document } from './document.js';
+import { withText } from './fields.js';
+import { parseKeepingIds } from './jsonl.js';
 import { linesOf, type Source } from './source.js';
 
 /**
@@ -50,8 +51,9 @@ export function textOf(record: InputRecord): string {
 }
 
 /** Throws for a bad record, naming its place. */
-export function documentOf(record: InputRecord): Document {
+export function documentOf(record: InputRecord, parse = parseKeepingIds): Document {
   if ('document' in record) return record.document;
   if (record.fault) throw new PolysemeError(record.fault.code, record.fault.message);
-  return parseLine(record.raw, placeOf(record), record.textColumn);
+  const place = placeOf(record);
+  return checkDocument(withText(parse(record.raw, place), place, record.textColumn), place);
 }

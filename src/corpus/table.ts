@@ -1,9 +1,9 @@
 import { PolysemeError } from '../base/errors.js';
 import { columnKey, filledCells, type Row, readTable } from '../base/table.js';
-import { parseJson } from '../base/validate.js';
 import type { Watch } from '../base/watch.js';
 import { joinUsage } from '../text/context.js';
 import { NoTextColumn, otherCells, TEXT_COLUMN, withText } from './fields.js';
+import { parseKeepingIds, toJson } from './jsonl.js';
 import { badRecord, type InputRecord } from './record.js';
 import { fromRusseRow, RUSSE_COLUMNS } from './russe.js';
 import type { Source } from './source.js';
@@ -45,7 +45,7 @@ export async function* readTableRows(source: Source): AsyncGenerator<InputRecord
         throw new PolysemeError('BAD_INPUT', message);
       }
       const document = layout!.toDocument(row, place, source.watch);
-      return { file: name, line: row.line, raw: JSON.stringify(document) };
+      return { file: name, line: row.line, raw: toJson(document) };
     } catch (error) {
       return badRecord(name, row.line, row.raw, error);
     }
@@ -55,7 +55,7 @@ export async function* readTableRows(source: Source): AsyncGenerator<InputRecord
 
 function fromTextRow(row: Row, place: string, textColumn: string): unknown {
   const filled = filledCells(row);
-  const spans = filled.spans && parseJson(filled.spans, `${place}: spans`, 'BAD_INPUT');
+  const spans = filled.spans && parseKeepingIds(filled.spans, `${place}: spans`);
   return withText({ ...otherCells(row, ['spans']), spans }, place, textColumn);
 }
 

@@ -1,14 +1,17 @@
-// Input past the limits is refused within 2 s of CPU time and 1 GB of memory. The system enforces both.
+// Input past the limits is refused within a cap on CPU time and 1 GB of memory. The system enforces both.
 import { cpSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
+import test from 'ava';
 import { zipSync } from 'fflate';
 import { range } from '../../dist/base/collections.js';
 import { start } from '../support/batch.js';
-import { CLI, deepTest, fileWith, freshPath, jsonl } from '../support/index.js';
+import { CLI, fileWith, freshPath, isDeep, jsonl } from '../support/index.js';
 import { fixture, TINY_TARGETS, writeTinyEncoder } from '../support/tiny.js';
 
 const MIB = 2 ** 20;
+// A busy machine makes the same work cost more CPU time, so only the deep tests hold to the real bound.
+const CPU_SECONDS = isDeep ? 2 : 20;
 const MODEL = fixture('models/v1/bert');
 const encoder = await writeTinyEncoder(freshPath('encoder'));
 
@@ -153,8 +156,14 @@ const CASES = {
 };
 
 for (const [title, [message, makeArguments]] of Object.entries(CASES)) {
-  deepTest(`refuses ${title}`, async (t) => {
-    const capped = ['-c', 'ulimit -c 0 -d 1000000 -t 2; exec "$@"', 'bash', process.execPath, CLI];
+  test.serial(`refuses ${title}`, async (t) => {
+    const capped = [
+      '-c',
+      `ulimit -c 0 -d 1000000 -t ${CPU_SECONDS}; exec "$@"`,
+      'bash',
+      process.execPath,
+      CLI,
+    ];
     const args = makeArguments();
     // Each thread's stack counts as memory.
     const running = start(t, 'bash', [

@@ -1,10 +1,10 @@
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import test from 'ava';
 import { readDocuments } from '../../dist/index.js';
 import { readTargets } from '../../dist/inventory/targets-file.js';
-import { collect, fileWith, freshPath, jsonl } from '../support/index.js';
+import { collect, fileWith, folderWith, freshPath, jsonl } from '../support/index.js';
 
 const DOCUMENTS = [
   { id: 'a', text: 'Café by the bank 🙂', year: 1999 },
@@ -82,6 +82,27 @@ test('reads a folder in order, and warns of what it skips', async (t) => {
     ['a.md', 'b.txt', 'inner/c.txt'],
   );
   t.regex(warnings.join(), /skipped 1 file.*photo\.png/);
+});
+
+test('skips a dangling link with a warning, and follows no link in a circle', async (t) => {
+  const folder = folderWith({ 'a.txt': 'inside' });
+  symlinkSync('nowhere.txt', join(folder, 'dangling.txt'));
+  symlinkSync('.', join(folder, 'circle'));
+  symlinkSync(folderWith({ 'b.txt': 'outside' }), join(folder, 'linked'));
+  const warnings = [];
+  const documents = await read(folder, { onWarning: (message) => warnings.push(message) });
+  t.deepEqual(
+    documents.map(({ text }) => text),
+    ['inside', 'outside'],
+  );
+  t.regex(warnings.join('\n'), /^Skipped \S+dangling\.txt: it is a link[^\n]*$/);
+});
+
+test('gives numbers as numbers, and integers too large for one as BigInts', async (t) => {
+  const line = '{"id":12345678901234567890,"price":1.10,"text":"a: 12345678901234567890, b"}';
+  t.deepEqual(await read(fileWith('a.jsonl', line)), [
+    { id: 12345678901234567890n, price: 1.1, text: 'a: 12345678901234567890, b' },
+  ]);
 });
 
 test('streams a huge text file in parts, and loses nothing', async (t) => {

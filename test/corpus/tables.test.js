@@ -26,6 +26,7 @@ import {
 
 const model = await load();
 const read = (path, options) => collect(readDocuments(path, options));
+const textsIn = async (path, options) => (await read(path, options)).map(({ text }) => text);
 const readOutput = (path) => parseJsonl(readFileSync(path, 'utf8'));
 const parquet = (codec) =>
   fileURLToPath(new URL(`../fixtures/parquet/${codec}.parquet`, import.meta.url));
@@ -51,6 +52,7 @@ for (const [name, contents] of Object.entries({
   'plain.tsv': TSV,
   'tabs.csv': TSV,
   'excel-unicode.tsv': utf16(TSV),
+  'excel-unicode.txt': utf16(TSV),
   'big-endian.tsv': utf16(TSV).swap16(),
   'array.json': JSON.stringify(DOCUMENTS),
   'indented.json': `\ufeff${JSON.stringify(DOCUMENTS, null, 2).replaceAll('\n', '\r\n')}`,
@@ -76,7 +78,6 @@ for (const [name, contents, message] of [
   ['cut.json', '[{"text":"a"},\n{"text":"b"}', /cut\.json:2: the array has no closing bracket/],
   ['broken.json', '[{"text":"a"},\r\n\r\n{text:1}]', /broken\.json:3: not valid JSON/],
   ['cut.parquet', readFileSync(parquet('zstd')).subarray(0, 900), /cut\.parquet: damaged or not/],
-  ['book.xlsx', 'PK', /book\.xlsx: .*Save it as CSV/],
 ]) {
   test(`names the place and the cause in ${name}`, (t) =>
     t.throwsAsync(read(fileWith(name, contents)), { code: 'BAD_INPUT', message }));
@@ -113,6 +114,42 @@ test('between tabs, and in a lone column, quotes that do not pair are text', asy
       texts,
     );
   }
+});
+
+test('quotes that pair up across the rows of an unquoted TSV are text', async (t) => {
+  const texts = ['"The door is shut', 'The heron flew.', 'It is 3 feet 4"', 'A pike swam.'];
+  const file = fileWith('a.tsv', `id\ttext\n${texts.map((text, i) => `${i}\t${text}\n`).join('')}`);
+  t.deepEqual(await textsIn(file), texts);
+});
+
+test("a spreadsheet's quoted line break works beside stray quotes", async (t) => {
+  const file = fileWith(
+    'a.tsv',
+    'id\ttext\n1\t"Open\n2\t"Two\nlines"\n3\ta 5" disk\n4\t"""Hi"""\n',
+  );
+  t.deepEqual(await textsIn(file), ['"Open', 'Two\nlines', 'a 5" disk', '"Hi"']);
+});
+
+test('a quoted cell may be far longer than a piece of the file', async (t) => {
+  const text = 'A "bank",\n'.repeat(50_000);
+  const file = fileWith('a.csv', `id,text\n1,"${text.replaceAll('"', '""')}"\n2,b`);
+  t.true((await textsIn(file)).join('|') === `${text}|b`);
+});
+
+test('with textColumn, a .txt file is a table if it has that column, and else prose', async (t) => {
+  const options = { textColumn: 'body' };
+  t.deepEqual(await textsIn(fileWith('a.txt', 'Title\nid\tBody\n1\ta\n'), options), ['a']);
+  t.deepEqual(await textsIn(fileWith('a.txt', 'id;body\n1;a\n'), options), ['a']);
+  const prose = 'Mind, body, and soul.\nBody\nIt matters.';
+  t.deepEqual(await textsIn(fileWith('a.txt', prose), options), [prose]);
+  await t.throwsAsync(read(fileWith('a.txt', 'id\ttext\n1\ta\n'), options), {
+    message: /no column/,
+  });
+});
+
+test('a field that gives way to the text overwrites no other', async (t) => {
+  const file = fileWith('a.jsonl', jsonl([{ body: 'a', text: 'b', _text: 'c' }]));
+  t.deepEqual(await read(file, { textColumn: 'body' }), [{ text: 'a', __text: 'b', _text: 'c' }]);
 });
 
 test('textColumn names the text in any format, and loses no column', async (t) => {
