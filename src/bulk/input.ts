@@ -5,7 +5,7 @@ import type { Progress } from '../base/watch.js';
 import { checkDocument, type Document } from '../corpus/document.js';
 import { dialectOf, readRecords } from '../corpus/read.js';
 import { type InputRecord, lengthOf, textOf } from '../corpus/record.js';
-import type { Chunk } from './labeller.js';
+import type { Chunk } from '../tag/chunk.js';
 import { longDocumentOf, partChunks } from './long-documents.js';
 import type { Run } from './run.js';
 
@@ -36,7 +36,7 @@ export interface Cut {
 
 /** Cuts the shard's records into chunks, one of which ends after `cutAfter` records. */
 export async function* chunksOf(run: Run, cutAfter = 0): AsyncGenerator<Cut, void> {
-  const { files, settings, labeller } = run;
+  const { files, settings, tagger } = run;
   const { text, shard, format, signal, onWarning } = settings;
   const cutter = new Cutter(run);
   const batches =
@@ -63,13 +63,13 @@ export async function* chunksOf(run: Run, cutAfter = 0): AsyncGenerator<Cut, voi
           continue;
         }
         cutter.add(record);
-        if (cutter.taken === cutAfter || cutter.chars >= labeller.chunkChars) yield* cutter.flush();
+        if (cutter.taken === cutAfter || cutter.chars >= tagger.chunkChars) yield* cutter.flush();
       }
       if (isLive) yield* cutter.flush();
       await pace(signal);
     }
   } catch (error) {
-    yield* cutter.flush(); // what came before the fault is still labelled
+    yield* cutter.flush(); // what came before the fault is still tagged
     throw error;
   }
   yield* cutter.flush();
@@ -128,7 +128,7 @@ class Cutter {
   }
 }
 
-/** Reads past what an earlier run labelled, and tells whether that is still the same. */
+/** Reads past what an earlier run tagged, and tells whether that is still the same. */
 export async function skipTo(
   position: Position,
   cuts: AsyncIterator<Cut, void>,
