@@ -21,13 +21,29 @@ const phrase = z
   .string()
   .overwrite((text) => text.normalize().replace(/\s+/g, ' ').trim())
   .min(1, 'is empty');
-const phrases = oneOrMany(phrase).default([]);
+// Programs that export a table as JSON write null for an empty cell.
+const phrases = oneOrMany(phrase)
+  .nullish()
+  .transform((given) => given ?? []);
+
+const SHORT_POS: Record<string, string> = { n: 'NOUN', v: 'VERB', a: 'ADJ', r: 'ADV' };
+/** Also as dictionaries write it: `n.`, `adj.`, `adverb`. */
+const partOfSpeech = z
+  .string()
+  .transform((written) => fold(written.trim()).replace(/\.$|(?<=adj)ective$|(?<=adv)erb$/, ''))
+  .transform((tag) => SHORT_POS[tag] ?? tag)
+  .pipe(posSchema)
+  .nullish()
+  .transform((pos) => pos ?? undefined);
 
 const senseSchema = z
   .strictObject({
     id: z.union([phrase, z.int().transform(String)], 'expected a name for the sense'),
     synsets: phrases,
-    gloss: z.string().trim().default(''),
+    gloss: z
+      .string()
+      .nullish()
+      .transform((gloss) => gloss?.trim() ?? ''),
     examples: phrases,
     relatives: phrases,
   })
@@ -39,7 +55,7 @@ const senseSchema = z
 
 const wordSchema = z.strictObject({
   lemma: phrase,
-  pos: posSchema.optional(),
+  pos: partOfSpeech,
   forms: phrases,
   caseSensitive: z.boolean().default(false),
   senses: z.array(senseSchema).min(1, 'a word needs a sense').max(MAX_SENSES),
@@ -93,7 +109,7 @@ const rowSchema = z
     word: z.string('is empty'),
     sense: z.string('is empty'),
     gloss: z.string().optional(),
-    pos: posSchema.optional(),
+    pos: partOfSpeech,
     examples: cellList,
     relatives: cellList,
     synsets: cellList,

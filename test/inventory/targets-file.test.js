@@ -53,3 +53,14 @@ test('warns once of each column or field that it ignores', async (t) => {
   const json = await read('t.json', JSON.stringify({ langauge: 'fr', words: table.words }));
   t.regex(json.warnings.join(), /the field "langauge" is ignored.* language,/);
 });
+
+test('reads a part of speech as dictionaries write it, and null as nothing', async (t) => {
+  const senses = [{ id: 'a', gloss: null, synsets: null, examples: 'Seal it.' }];
+  const given = ['n.', 'V', 'adj.', 'Adverb', null].map((pos) => ({ lemma: 'seal', pos, senses }));
+  const { words } = await read('t.json', JSON.stringify({ words: given }));
+  t.deepEqual(
+    words.map(({ pos }) => pos),
+    ['NOUN', 'VERB', 'ADJ', 'ADV', undefined],
+  );
+  t.like(words[0].senses, [{ gloss: '', synsets: [], examples: ['Seal it.'] }]);
+});
