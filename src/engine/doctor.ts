@@ -4,7 +4,8 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 import { usableCores } from '../base/cores.js';
-import { cachePath, lexiconPath, shippedModelPath } from '../base/paths.js';
+import { hubSettings } from '../base/hub-settings.js';
+import { lexiconPath, shippedModelPath } from '../base/paths.js';
 import { type Capabilities, hasBf16, whyUnusable } from './capabilities.js';
 import { howToRestore } from './load-failure.js';
 
@@ -25,7 +26,7 @@ export async function doctor(): Promise<Check[]> {
     ...(await probe()),
     present('WordNet', lexiconPath('wordnet-synsets.tsv'), '3.0'),
     present('English model', join(shippedModelPath, 'model.safetensors'), shippedModelPath),
-    { name: 'Encoder cache', isOk: true, detail: cachePath('encoders') },
+    { name: 'Encoder cache', isOk: true, detail: hubSettings().cache },
   ];
 }
 

@@ -1,92 +1,132 @@
-import { createHash } from 'node:crypto';
-import { createWriteStream, existsSync } from 'node:fs';
-import { mkdir, rename, rm } from 'node:fs/promises';
-import { join } from 'node:path';
-import { pipeline } from 'node:stream/promises';
-import { downloadFile, HUB_URL, listFiles } from '@huggingface/hub';
+// The cache of encoders. It has the layout of Hugging Face's, so that Python and polyseme can share one:
+// blobs/CHECKSUM holds a file, snapshots/COMMIT/NAME links to it, and refs/main names the commit.
+import { existsSync } from 'node:fs';
+import { copyFile, mkdir, readFile, rename, rm, symlink, writeFile } from 'node:fs/promises';
+import { join, relative } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
 import { lock } from 'proper-lockfile';
-import { messageOf, PolysemeError } from '../base/errors.js';
+import { onFile, PolysemeError } from '../base/errors.js';
+import { type HubSettings, hubSettings } from '../base/hub-settings.js';
 import { cachePath } from '../base/paths.js';
 import type { Watch } from '../base/watch.js';
+import type { HubClient, HubFile } from './hub-client.js';
 
 const HUB_NAME = /^(?:\w[\w.-]*\/)?\w[\w.-]*$/;
+const LOCK_RETRY_MS = 250;
 
-/** From each group, the first file that the repository has is fetched. */
+/** One file of each group is needed. A group is in order of preference. */
 type Wanted = readonly (readonly string[])[];
 
 /**
- * The folder that holds a Hugging Face repository's wanted files, downloading them the first time.
- * The folder gets its name only when every file is whole, so a cut download is never used.
+ * A folder that holds the wanted files of a Hugging Face repository. Unless a cache has them all, the
+ * missing ones are downloaded, with any `optional` files that the repository has. So a caller may ask
+ * for a small file first, and for the large ones once it has read that.
  */
-export async function fetchRepository(name: string, wanted: Wanted, watch: Watch): Promise<string> {
+export async function fetchRepository(
+  name: string,
+  wanted: Wanted,
+  watch: Watch,
+  optional: readonly string[] = [],
+): Promise<string> {
   if (!HUB_NAME.test(name)) throw new PolysemeError('FILE_NOT_FOUND', `${name}: no such folder.`);
-  const folder = cachePath('encoders', name.replace('/', '--'));
-  if (existsSync(folder)) return folder;
-  if (/^(?:1|true|yes|on)$/i.test(process.env.HF_HUB_OFFLINE ?? '')) {
+  const settings = hubSettings();
+  const cached = (await cachedFolders(name, settings)).find((folder) =>
+    wanted.every((group) => group.some((file) => existsSync(join(folder, file)))),
+  );
+  if (cached) return cached;
+  if (settings.isOffline) {
     throw new PolysemeError(
       'DOWNLOAD_FAILED',
-      `${name} is not in the cache, and HF_HUB_OFFLINE is set.`,
+      `${name} is not in the cache, and HF_HUB_OFFLINE is set. Unset it, or give a folder.`,
     );
   }
 
-  await mkdir(cachePath('encoders'), { recursive: true });
-  const unlock = await lock(folder, {
-    realpath: false,
-    retries: { retries: 7200, factor: 1, minTimeout: 500 },
-    onCompromised: () => {}, // at worst the files are fetched twice
-  });
-  const partial = `${folder}.partial-${process.pid}`;
+  const { HubClient } = await import('./hub-client.js');
+  const hub = await HubClient.open(name, settings, watch);
   try {
-    if (existsSync(folder)) return folder; // another process held the lock
-    await mkdir(partial, { recursive: true });
-    await download(name, wanted, partial, watch);
-    await rename(partial, folder);
-    return folder;
-  } catch (cause) {
+    const folder = repositoryIn(settings.cache, name);
+    return await onFile(folder, fillSnapshot(hub, folder, wanted, optional));
+  } catch (error) {
     watch.signal?.throwIfAborted();
-    const reason = messageOf((cause as Error).cause ?? cause).split(/\.? URL: |\n/)[0];
-    throw new PolysemeError(
-      'DOWNLOAD_FAILED',
-      `Cannot download the encoder ${name} (${reason}). Check the name and the network, or give a folder.`,
-      { cause },
-    );
+    throw error;
   } finally {
-    await rm(partial, { recursive: true, force: true });
-    await unlock().catch(() => {});
+    await hub.close();
   }
 }
 
-async function download(name: string, wanted: Wanted, folder: string, watch: Watch): Promise<void> {
-  const hub = {
-    repo: name,
-    hubUrl: process.env.HF_ENDPOINT?.replace(/\/$/, '') || HUB_URL,
-    accessToken: process.env.HF_TOKEN || undefined,
-    fetch: ((url, init) => fetch(url, { ...init, signal: watch.signal })) as typeof fetch,
-  };
-  const listed = new Map<string, { size: number; sha256?: string }>();
-  for await (const { path, size, lfs } of listFiles(hub))
-    listed.set(path, { size, sha256: lfs?.oid });
+function repositoryIn(cache: string, name: string): string {
+  return join(cache, `models--${name.replace('/', '--')}`);
+}
 
-  for (const choices of wanted) {
-    const path = choices.find((choice) => listed.has(choice));
-    if (!path) continue;
-    const { size, sha256 } = listed.get(path)!;
-    // The client would ask for these itself, with headers that some mirrors do not answer.
-    const downloadInfo = { size, etag: '', url: `${hub.hubUrl}/${name}/resolve/main/${path}` };
-    const blob = await downloadFile({ ...hub, path, downloadInfo });
-    if (!blob) throw new Error(`${path} is listed but missing`);
-    const hash = createHash('sha256');
-    let done = 0;
-    async function* counted(source: AsyncIterable<Uint8Array>): AsyncGenerator<Uint8Array> {
-      for await (const bytes of source) {
-        hash.update(bytes);
-        done += bytes.length;
-        watch.onProgress?.({ stage: `Downloading ${name}`, done, total: size, unit: 'bytes' });
-        yield bytes;
-      }
-    }
-    await pipeline(counted(blob.stream()), createWriteStream(join(folder, path), { flush: true }));
-    if (done !== size || (sha256 && sha256 !== hash.digest('hex')))
-      throw new Error(`${path} arrived damaged`);
+/** The folders where the repository's files may be. */
+async function cachedFolders(name: string, { pythonCache }: HubSettings): Promise<string[]> {
+  const folders = [cachePath('encoders', name.replace('/', '--'))]; // as version 0.1 stored them
+  for (const cache of [cachePath('encoders'), pythonCache]) {
+    const repository = repositoryIn(cache, name);
+    const commit = await readFile(join(repository, 'refs', 'main'), 'utf8').catch(() => '');
+    if (commit) folders.push(join(repository, 'snapshots', commit.trim()));
+  }
+  return folders;
+}
+
+async function fillSnapshot(
+  hub: HubClient,
+  repository: string,
+  wanted: Wanted,
+  optional: readonly string[],
+): Promise<string> {
+  const { commit, files } = await hub.list();
+  const listed = (names: readonly string[]): HubFile[] =>
+    names.flatMap((name) => files.filter(({ path }) => path === name));
+  const needed = wanted.map((group) => {
+    const [file] = listed(group);
+    if (file) return file;
+    throw new PolysemeError(
+      'BAD_MODEL',
+      `The repository ${hub.name} has no ${group.join(' or ')}. Choose another encoder, or give a folder that has one.`,
+    );
+  });
+
+  const snapshot = join(repository, 'snapshots', commit);
+  for (const folder of [snapshot, join(repository, 'blobs'), join(repository, 'refs')])
+    await mkdir(folder, { recursive: true });
+  // The optional files come first, so that a snapshot with all the needed ones is complete.
+  for (const file of [...listed(optional), ...needed]) {
+    const link = join(snapshot, file.path);
+    const blob = join(repository, 'blobs', file.id);
+    await withLock(blob, hub.watch.signal, async () => {
+      if (existsSync(link)) return;
+      if (!existsSync(blob)) await fetchBlob(hub, file, blob);
+      await rm(link, { force: true }); // its blob may have been deleted
+      // Some file systems have no links.
+      await symlink(relative(snapshot, blob), link).catch(() => rename(blob, link));
+    });
+  }
+  await writeFile(join(repository, 'refs', 'main'), commit);
+  return snapshot;
+}
+
+/** A blob gets its name only when it is whole. Until then, any process can carry it on. */
+async function fetchBlob(hub: HubClient, file: HubFile, blob: string): Promise<void> {
+  const partial = `${blob}.partial`;
+  const pythons = join(repositoryIn(hub.settings.pythonCache, hub.name), 'blobs', file.id);
+  if (existsSync(pythons)) await copyFile(pythons, partial);
+  await hub.download(file, partial);
+  await rename(partial, blob);
+}
+
+/** Waits for as long as another process holds the lock. A killed process's lock goes stale. */
+async function withLock(
+  path: string,
+  signal: AbortSignal | undefined,
+  work: () => Promise<void>,
+): Promise<void> {
+  // If the lock is lost and two processes write at once, the checksum catches it.
+  const options = { realpath: false, onCompromised: () => {} };
+  for (; ; await setTimeout(LOCK_RETRY_MS, undefined, { signal })) {
+    const unlock = await lock(path, options).catch((error: NodeJS.ErrnoException) => {
+      if (error.code !== 'ELOCKED') throw error;
+    });
+    if (unlock) return work().finally(() => unlock().catch(() => {}));
   }
 }
