@@ -2,32 +2,51 @@ import { PolysemeError } from '../base/errors.js';
 import type { OutputFile } from '../base/output-file.js';
 import { mapInOrder } from '../base/streams.js';
 import { inStage } from '../base/watch.js';
+import { toJsonLine } from '../corpus/jsonl.js';
 import type { InputFile } from '../corpus/list-files.js';
-import type { TaggedChunk } from '../tag/chunk.js';
+import { headerOf } from '../tag/formats.js';
 import type { Model } from '../tag/model.js';
 import type { ChunkTagger } from './chunk-tagger.js';
 import type { Cut, Position } from './input.js';
 import { JsonJoiner } from './long-documents.js';
 import type { TagFilesSettings } from './options.js';
+import type { TagSummary } from './summary.js';
 
 /** One call of `tagFiles`, checked and ready. */
 export interface Run {
   model: Model;
   files: InputFile[];
   settings: TagFilesSettings;
+  /** The output, unless that is a stream or a device. */
+  file?: OutputFile;
   /** Where bad records go, if not to warnings. */
   rejects?: OutputFile;
   tagger: ChunkTagger;
   labeller: ChunkTagger;
 }
 
-/** Keeps the tagger busy, and yields its results in the input's order. `cuts` begin at `start`. */
+/** Some of the output, and how far the run has come with it. */
+export interface OutputPiece {
+  output: Uint8Array;
+  /** Lines for the rejects file. */
+  rejects: string;
+  summary: TagSummary;
+  /** Missing before the first record. */
+  position?: Position;
+}
+
+/** Keeps the tagger busy, and yields the output in the input's order. `cuts` begin at `start`. */
 export async function* tagInOrder(
-  { tagger, settings }: Run,
+  run: Run,
   cuts: AsyncIterable<Cut>,
-  start?: Position,
-): AsyncGenerator<[TaggedChunk, Position]> {
+  start?: Pick<OutputPiece, 'summary' | 'position'>,
+): AsyncGenerator<OutputPiece> {
+  const { tagger, settings } = run;
   const { onProgress } = inStage(settings, 'Tagging');
+  let summary = start?.summary ?? { documents: 0, spans: 0, rejected: 0 };
+  const header = Buffer.from(start ? '' : headerOf(settings));
+  yield { output: header, rejects: '', summary, position: start?.position };
+
   const results = mapInOrder(
     cuts,
     ({ chunk, ...cut }) =>
@@ -35,18 +54,28 @@ export async function* tagInOrder(
     1,
     ({ chars }) => tagger.shareOf(chars),
   );
-  const joiner = new JsonJoiner(start?.hasSpans);
+  const joiner = new JsonJoiner(start?.position?.hasSpans);
   for await (const { tagged, part, opening, end, progress } of results) {
     settings.signal?.throwIfAborted();
-    if (part && settings.format === 'jsonl')
-      yield [joiner.join(tagged, opening), { ...end, hasSpans: joiner.hasSpans }];
-    else yield [tagged, end];
+    const isJoined = part && settings.format === 'jsonl';
+    const { output, rejects, documents, spans } = isJoined ? joiner.join(tagged, opening) : tagged;
+    if (rejects[0] && !settings.skipBad) {
+      // A stream gets the good records before the bad one. A file resumes from the chunk's start.
+      if (!run.file) yield { output, rejects: '', summary };
+      const fault = rejects[0].error.replace(/\.?$/, '.');
+      throw new PolysemeError(
+        rejects[0].code,
+        `${fault} To set bad records aside, give --skip-bad.`,
+      );
+    }
+    if (!run.rejects) for (const { error } of rejects) settings.onWarning?.(`Skipped ${error}`);
+    summary = {
+      documents: summary.documents + documents,
+      spans: summary.spans + spans,
+      rejected: summary.rejected + rejects.length,
+    };
+    const position = isJoined ? { ...end, hasSpans: joiner.hasSpans } : end;
+    yield { output, rejects: rejects.map(toJsonLine).join(''), summary, position };
     if (progress) onProgress?.(progress);
   }
-}
-
-export function stopAtBadRecord({ settings }: Run, { rejects: [first] }: TaggedChunk): void {
-  if (!first || settings.skipBad) return;
-  const message = `${first.error.replace(/\.?$/, '.')} To set bad records aside, give --skip-bad.`;
-  throw new PolysemeError(first.code, message);
 }

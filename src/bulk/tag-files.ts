@@ -47,7 +47,7 @@ export async function tagThrough(
   const rejects = await claimRejects(settings, inputs, file);
 
   const tagger = await openTagger(model, chunkSettingsOf(settings), settings);
-  const run = { model, files, settings, rejects, tagger, labeller: tagger };
+  const run = { model, files, settings, file, rejects, tagger, labeller: tagger };
   try {
     const summary = await (file ? tagToFile(run, file) : tagToStream(run, output));
     if (summary.rejected > 0) {

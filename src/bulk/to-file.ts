@@ -2,46 +2,41 @@ import { createHash } from 'node:crypto';
 import { PolysemeError } from '../base/errors.js';
 import type { OutputFile } from '../base/output-file.js';
 import { inStage, notify } from '../base/watch.js';
-import { headerOf } from '../tag/formats.js';
 import { type Cut, chunksOf, skipTo } from './input.js';
-import { type Run, stopAtBadRecord, tagInOrder } from './run.js';
+import { chunkSettingsOf } from './options.js';
+import { type Run, tagInOrder } from './run.js';
 import type { TagSummary } from './summary.js';
 import { type Checkpoint, UnfinishedOutput } from './unfinished.js';
 
 /** Carries on where an earlier run was broken off, if this one would have written the same so far. */
 export async function tagToFile(run: Run, file: OutputFile): Promise<TagSummary> {
   const output = await UnfinishedOutput.open(file);
+  let summary: TagSummary | undefined;
   try {
     // The run whose lock this one waited for may have finished.
     await file.checkUnchanged();
-    await fill(run, output, (await resume(run, output)) ?? (await startAfresh(run, output)));
-    return output.summary;
+    const { checkpoint, cuts = chunksOf(run) } = (await resumption(run, output)) ?? {};
+    await output.begin(originOf(run), checkpoint);
+    for await (const piece of tagInOrder(run, cuts, checkpoint)) {
+      await output.add(piece);
+      summary = piece.summary;
+    }
+    await output.finish(run.rejects);
+    return summary!;
+  } catch (error) {
+    if (summary && (await output.canResume()))
+      run.settings.onWarning?.(`The work so far is kept in ${output.folder}. Run again to resume.`);
+    throw error;
   } finally {
     await output.close();
   }
 }
 
-async function fill(run: Run, output: UnfinishedOutput, cuts: AsyncIterable<Cut>): Promise<void> {
-  try {
-    for await (const [tagged, end] of tagInOrder(run, cuts, output.position)) {
-      stopAtBadRecord(run, tagged);
-      await output.add(tagged, end);
-    }
-    await output.finish(run.rejects);
-  } catch (error) {
-    if (await output.canResume())
-      run.settings.onWarning?.(`The work so far is kept in ${output.folder}. Run again to resume.`);
-    throw error;
-  }
-}
-
-async function startAfresh(run: Run, output: UnfinishedOutput): Promise<AsyncIterable<Cut>> {
-  await output.startAfresh(originOf(run), headerOf(run.settings));
-  return chunksOf(run);
-}
-
-/** The chunks that are left. Undefined if there is nothing to resume, or `force` drops it. */
-async function resume(run: Run, output: UnfinishedOutput): Promise<AsyncIterable<Cut> | undefined> {
+/** The checkpoint and the chunks after it. Undefined if there is none, or `force` drops it. */
+async function resumption(
+  run: Run,
+  output: UnfinishedOutput,
+): Promise<{ checkpoint: Checkpoint; cuts: AsyncIterable<Cut> } | undefined> {
   const { files, settings } = run;
   const drop = (fault: string, canReadAgain = true): undefined => {
     const message = `The unfinished run in ${output.folder} ${fault}`;
@@ -76,24 +71,22 @@ async function resume(run: Run, output: UnfinishedOutput): Promise<AsyncIterable
     settings.onWarning?.('The input files have changed, but not the part that is already tagged.');
   const within = position.offset ? ` and ${position.offset} characters` : '';
   notify(settings, `Resuming after ${checkpoint.summary.documents} documents${within}.`);
-  await output.resume({ ...checkpoint, origin });
-  return cuts;
+  return { checkpoint, cuts };
 }
 
 function originOf({ model, files, settings }: Run): Checkpoint['origin'] {
-  const { format, top, details, only, minConfidence, discourse, shard } = settings;
+  const { skipBad, only, ...shaping } = chunkSettingsOf(settings);
+  const {
+    textColumn = 'text',
+    shard: { first, step },
+  } = settings;
+  const given = { ...shaping, only: only?.toSorted(), textColumn, shard: `${first}/${step}` };
+  const flags = Object.entries(given).map(([name, value]) => [
+    `--${name.replace(/[A-Z]/g, '-$&').toLowerCase()}`,
+    String(value ?? 'none'),
+  ]);
   return {
-    options: {
-      model: model.fingerprint,
-      '--format': format,
-      '--top': String(top ?? 'none'),
-      '--details': String(details),
-      '--only': only?.toSorted().join() ?? 'none',
-      '--min-confidence': String(minConfidence),
-      '--discourse': String(discourse),
-      '--text-column': settings.textColumn ?? 'text',
-      '--shard': `${shard.first}/${shard.step}`,
-    },
+    options: { model: model.fingerprint, ...Object.fromEntries(flags) },
     files: createHash('sha256').update(JSON.stringify(files)).digest('hex'),
   };
 }

@@ -3,36 +3,25 @@ import type { Writable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { onFile } from '../base/errors.js';
 import { OutputFile } from '../base/output-file.js';
-import { toJsonLine } from '../corpus/jsonl.js';
-import type { Reject } from '../tag/chunk.js';
-import { headerOf } from '../tag/formats.js';
 import { chunksOf } from './input.js';
-import { type Run, stopAtBadRecord, tagInOrder } from './run.js';
-import { addTo, emptySummary, type TagSummary } from './summary.js';
+import { type Run, tagInOrder } from './run.js';
+import type { TagSummary } from './summary.js';
 
 /** For what cannot be resumed: a stream, or the name of a pipe or device. */
 export async function tagToStream(run: Run, output: Writable | OutputFile): Promise<TagSummary> {
-  const { settings } = run;
-  const summary = emptySummary();
-  await run.rejects?.write([]);
-  async function* pieces(): AsyncGenerator<string | Uint8Array> {
-    yield headerOf(settings);
-    for await (const [tagged] of tagInOrder(run, chunksOf(run))) {
-      yield tagged.output;
-      stopAtBadRecord(run, tagged);
-      addTo(summary, tagged);
-      await setAside(tagged.rejects, run);
+  const { rejects } = run;
+  let summary!: TagSummary;
+  await rejects?.write([]);
+  async function* pieces(): AsyncGenerator<Uint8Array> {
+    for await (const piece of tagInOrder(run, chunksOf(run))) {
+      yield piece.output;
+      if (rejects && piece.rejects)
+        await onFile(rejects.path, appendFile(rejects.path, piece.rejects));
+      summary = piece.summary;
     }
   }
   await (output instanceof OutputFile
     ? output.write(pieces())
     : pipeline(pieces(), output, { end: false }));
   return summary;
-}
-
-async function setAside(rejects: readonly Reject[], run: Run): Promise<void> {
-  const path = run.rejects?.path;
-  if (!path) for (const { error } of rejects) run.settings.onWarning?.(`Skipped ${error}`);
-  else if (rejects.length > 0)
-    await onFile(path, appendFile(path, rejects.map(toJsonLine).join('')));
 }

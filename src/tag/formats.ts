@@ -33,15 +33,20 @@ function shortened(gloss: string): string {
     : gloss;
 }
 
-/** A part gives only its spans, which `JsonJoiner` puts after the document's own fields. */
-function asJsonl(document: TaggedDocument, part?: TextPart): string {
-  if (!part) return toJsonLine(document);
-  const spans = document.spans.map((span) => ({
+/** A part's spans, with offsets that count from the start of its whole document. */
+function spansInWhole({ spans }: TaggedDocument, part?: TextPart): TaggedSpan[] {
+  if (!part) return spans;
+  return spans.map((span) => ({
     ...span,
     start: part.start + span.start,
     end: part.start + span.end,
   }));
-  return contentsOf(spans) + (part.isLast ? `${DOCUMENT_CLOSING}\n` : '');
+}
+
+/** A part gives only its spans, which `JsonJoiner` puts after the document's own fields. */
+function asJsonl(document: TaggedDocument, part?: TextPart): string {
+  if (!part) return toJsonLine(document);
+  return contentsOf(spansInWhole(document, part)) + (part.isLast ? `${DOCUMENT_CLOSING}\n` : '');
 }
 
 /** An id may be any JSON value. */
@@ -66,40 +71,30 @@ function asTable({ text, spans }: TaggedDocument): string {
   );
 }
 
-const TSV_COLUMNS = ['id', 'start', 'end', 'word', 'lemma', 'pos', 'sense', 'synset', 'confidence'];
+function tsvColumns({ top, details }: OutputLayout): string[] {
+  return [
+    ...['id', 'start', 'end', 'word', 'lemma', 'pos', 'sense', 'synset', 'confidence'],
+    ...(top ? ['candidates'] : []),
+    ...(details ? ['gloss', 'synonyms', 'hypernyms'] : []),
+  ];
+}
 
-function asTsv(document: TaggedDocument, number: number, extras: Extra[], offset = 0): string {
-  const { text, spans } = document;
-  const id = writtenId(document) ?? String(number);
-  const lines = spans.map((span) => {
-    const { start, end, lemma, pos, sense, synset, confidence } = span;
-    const cells = [
-      id,
-      offset + start,
-      offset + end,
-      text.slice(start, end),
-      lemma,
-      pos,
-      sense,
-      synset,
-      confidence,
-    ];
-    return tableLine(
-      [...cells.map((cell) => cell ?? ''), ...extras.map((name) => EXTRAS[name](span))],
-      '\t',
-    );
+function asTsv(document: TaggedDocument, id: string, columns: string[], part?: TextPart): string {
+  const words = document.spans.map(({ start, end }) => document.text.slice(start, end));
+  const lines = spansInWhole(document, part).map((span, i) => {
+    const cellOf = (column: string): string | number => {
+      if (column === 'id') return id;
+      if (column === 'word') return words[i]!;
+      const value =
+        column === 'candidates'
+          ? span.candidates?.map(({ sense, confidence }) => `${sense} ${confidence}`)
+          : (span[column] as string | number | string[] | null | undefined);
+      return Array.isArray(value) ? value.join(' | ') : (value ?? '');
+    };
+    return tableLine(columns.map(cellOf), '\t');
   });
   return lines.join('');
 }
-
-const EXTRAS = {
-  candidates: (span: TaggedSpan) =>
-    span.candidates?.map(({ sense, confidence }) => `${sense} ${confidence}`).join(' | '),
-  gloss: (span: TaggedSpan) => span.gloss,
-  synonyms: (span: TaggedSpan) => span.synonyms?.join(' | '),
-  hypernyms: (span: TaggedSpan) => span.hypernyms?.join(' | '),
-};
-type Extra = keyof typeof EXTRAS;
 
 /** The formats that other tools read end an id at white space. */
 function withoutSpaces(id: string): string {
@@ -107,48 +102,41 @@ function withoutSpaces(id: string): string {
 }
 
 /** The standard scorer's input. A span with no sense has no line, which lowers only recall. */
-function asKeys({ spans }: TaggedDocument, documentId: string, offset = 0): string {
+function asKeys(spans: TaggedSpan[], documentId: string): string {
   const lines = spans.map((span) => {
-    const { start, end, sense } = span;
-    if (sense === null) return '';
-    return `${withoutSpaces(writtenId(span) ?? `${documentId}.${offset + start}-${offset + end}`)} ${withoutSpaces(sense)}\n`;
+    const id = writtenId(span) ?? `${documentId}.${span.start}-${span.end}`;
+    return span.sense === null ? '' : `${withoutSpaces(id)} ${withoutSpaces(span.sense)}\n`;
   });
   return lines.join('');
 }
 
-export interface Layout {
+export interface OutputLayout {
   format: Format;
   top?: number;
   details?: boolean;
 }
 
-function extrasOf({ top, details }: Layout): Extra[] {
-  return [
-    ...(top ? (['candidates'] as const) : []),
-    ...(details ? (['gloss', 'synonyms', 'hypernyms'] as const) : []),
-  ];
-}
-
 /** What stands before the first document. */
-export function headerOf(layout: Layout): string {
-  return layout.format === 'tsv' ? tableLine([...TSV_COLUMNS, ...extrasOf(layout)], '\t') : '';
+export function headerOf(layout: OutputLayout): string {
+  return layout.format === 'tsv' ? tableLine(tsvColumns(layout), '\t') : '';
 }
 
 /** A document's number in the input stands in for a missing id. */
 export type Formatter = (document: TaggedDocument, number: number, part?: TextPart) => string;
 
 /** CoNLL-U is tokenised as `language`. */
-export async function formatterFor(layout: Layout, language: string): Promise<Formatter> {
-  const extras = extrasOf(layout);
+export async function formatterFor(layout: OutputLayout, language: string): Promise<Formatter> {
+  const columns = tsvColumns(layout);
   const { segmenter } = await loadLanguage(language);
   const idOf = (document: TaggedDocument, number: number): string =>
     withoutSpaces(writtenId(document) ?? `d${number}`);
   const formatters: Record<Format, Formatter> = {
     jsonl: (document, _, part) => asJsonl(document, part),
     table: asTable,
-    tsv: (document, number, part) => asTsv(document, number, extras, part?.start),
+    tsv: (document, number, part) =>
+      asTsv(document, writtenId(document) ?? String(number), columns, part),
     conllu: (document, number, part) => toConllu(document, idOf(document, number), segmenter, part),
-    keys: (document, number, part) => asKeys(document, idOf(document, number), part?.start),
+    keys: (document, number, part) => asKeys(spansInWhole(document, part), idOf(document, number)),
   };
   return formatters[layout.format];
 }
