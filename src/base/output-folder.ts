@@ -17,16 +17,18 @@ import { lockFolder } from './lock.js';
 import {
   changedMeanwhile,
   checkNotInput,
-  type FileClaim,
+  type Inputs,
   keptAs,
   needsForce,
   prepareParent,
   refusal,
   spareName,
-} from './output-file.js';
+} from './output-checks.js';
 import { clearLeftovers, withTemporary } from './temporary.js';
 
-export interface FolderClaim extends Pick<FileClaim, 'force' | 'inputs'> {
+export interface FolderClaim {
+  force: boolean;
+  inputs: Inputs;
   /** The names of the files in `folder` that polyseme provably wrote. If it throws, there are none. */
   ownFiles(folder: string): Promise<readonly string[]>;
 }

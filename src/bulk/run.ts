@@ -22,7 +22,6 @@ export interface Run {
   /** Where bad records go, if not to warnings. */
   rejects?: OutputFile;
   tagger: ChunkTagger;
-  labeller: ChunkTagger;
 }
 
 /** Some of the output, and how far the run has come with it. */

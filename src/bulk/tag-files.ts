@@ -1,6 +1,7 @@
 import type { Writable } from 'node:stream';
 import { PolysemeError } from '../base/errors.js';
-import { checkNotInput, type Inputs, OutputFile, openingOf } from '../base/output-file.js';
+import { checkNotInput } from '../base/output-checks.js';
+import { type Inputs, OutputFile, openingOf } from '../base/output-file.js';
 import { validate } from '../base/validate.js';
 import { listFiles } from '../corpus/list-files.js';
 import { pathsSchema } from '../corpus/read.js';
@@ -47,7 +48,7 @@ export async function tagThrough(
   const rejects = await claimRejects(settings, inputs, file);
 
   const tagger = await openTagger(model, chunkSettingsOf(settings), settings);
-  const run = { model, files, settings, file, rejects, tagger, labeller: tagger };
+  const run = { model, files, settings, file, rejects, tagger };
   try {
     const summary = await (file ? tagToFile(run, file) : tagToStream(run, output));
     if (summary.rejected > 0) {
