@@ -1,13 +1,14 @@
 /**
  * Maps a stream with several calls running at once, and yields the results in order. It reads ahead
  * only while the running items' `cost` is under `budget`, and never holds a finished result back to
- * wait for more input.
+ * wait for more input. `signal` stops it even while the source is idle.
  */
 export async function* mapInOrder<T, R>(
   source: Iterable<T> | AsyncIterable<T>,
   map: (item: T) => Promise<R>,
   budget: number,
   cost: (item: T) => number = () => 1,
+  signal?: AbortSignal,
 ): AsyncGenerator<R> {
   const running: { result: Promise<R>; cost: number }[] = [];
   let spent = 0;
@@ -31,6 +32,9 @@ export async function* mapInOrder<T, R>(
       if (isAbandoned) return;
     }
   };
+  signal?.throwIfAborted();
+  const onAbort = (): void => wakeConsumer();
+  signal?.addEventListener('abort', onAbort);
   void read()
     .catch((error: unknown) => start(Promise.reject(error), 0))
     .finally(() => {
@@ -40,6 +44,7 @@ export async function* mapInOrder<T, R>(
 
   try {
     while (isReading || running.length > 0) {
+      signal?.throwIfAborted();
       const next = running.shift();
       if (!next) {
         await new Promise<void>((wake) => (wakeConsumer = wake));
@@ -50,6 +55,7 @@ export async function* mapInOrder<T, R>(
       wakeReader();
     }
   } finally {
+    signal?.removeEventListener('abort', onAbort);
     isAbandoned = true;
     wakeReader();
   }

@@ -38,7 +38,7 @@ const SHARED = {
     command
       .option(
         '--model <dir>',
-        'a model folder, or "default" for the shipped one; of several, the first that knows a word labels it',
+        'a model folder, or "default" for the shipped one; of several, the first that knows a word tags it',
         repeated,
       )
       .option('--precision <name>', 'int8, bf16 or fp32 (default: the fastest)'),
@@ -120,7 +120,7 @@ const COMMANDS: Record<string, Subcommand> = {
     shared: ['model', 'force', 'reading', 'compute'],
     define: (command) =>
       command
-        .description("label the model's words in text")
+        .description("tag the model's words in text")
         .argument('[files...]', 'files or folders (default: standard input)')
         .option('--text <text>', 'tag this text')
         .option('--output <file>', 'write here, resuming a broken run (default: standard output)')
@@ -140,7 +140,7 @@ const COMMANDS: Record<string, Subcommand> = {
         .option('--discourse', "let a word's uses in a document vote on one sense")
         .option('--skip-bad', 'set bad records aside, where by default the first stops the run')
         .option('--rejects <file>', 'where --skip-bad puts them (default: OUTPUT.rejects.jsonl)')
-        .option('--shard <i/n>', 'label every Nth document, beginning with the Ith')
+        .option('--shard <i/n>', 'tag every Nth document, beginning with the Ith')
         .option('--queue <url>', 'hand the work to the workers on this Redis'),
   },
   eval: {
@@ -211,6 +211,16 @@ const COMMANDS: Record<string, Subcommand> = {
         .option('--host <address>', 'any but loopback needs POLYSEME_TOKEN (default: 127.0.0.1)')
         .option('--port <n>', '0 takes any free one (default: 8080)', number)
         .option('--no-auth', 'ask for no token, whatever the address')
+        .option(
+          '--allow-host <names>',
+          'comma-separated names by which it may be called, or *',
+          list,
+        )
+        .option(
+          '--allow-origin <origins>',
+          'comma-separated sites whose pages may call it, or *',
+          list,
+        )
         .option('--max-queue <n>', 'requests to hold before answering 429 (default: 512)', number),
   },
   worker: {
@@ -218,7 +228,7 @@ const COMMANDS: Record<string, Subcommand> = {
     shared: ['model', 'compute'],
     define: (command) =>
       command
-        .description('label the chunks that "tag --queue" hands out, until stopped')
+        .description('tag the chunks that "tag --queue" hands out, until stopped')
         .requiredOption('--queue <url>', 'such as redis://HOST:6379'),
   },
   doctor: {

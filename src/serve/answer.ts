@@ -1,49 +1,98 @@
-import { Readable } from 'node:stream';
-import { chunks, sum } from '../base/collections.js';
-import { pace } from '../base/pacing.js';
-import type { TaggedDocument } from '../corpus/document.js';
-import { contentsOf, DOCUMENT_CLOSING, documentOpening, toJsonLine } from '../corpus/jsonl.js';
+import { chunks } from '../base/collections.js';
+import { pace, turnIsSpent } from '../base/pacing.js';
+import { mapInOrder } from '../base/streams.js';
+import type { Document, TaggedDocument } from '../corpus/document.js';
+import { contentsOf, DOCUMENT_CLOSING, documentOpening, toJson } from '../corpus/jsonl.js';
+import type { TagOptions } from '../tag/decide.js';
+import type { Model } from '../tag/model.js';
+import type { TextPart } from '../tag/parts.js';
+import { checkAnswerSize, mostHeapBytesOf } from './answer-size.js';
+import type { ResponseWriter } from './connection.js';
 
-const SPANS_PER_PIECE = 1000;
-const PIECE_CHARS = 2 ** 16;
+const PART_CHARS = 2 ** 12;
+// Less than `tagAll` reads ahead: enough to keep the model busy, and little for others to wait behind.
+const CHARS_AHEAD_A_CORE = 2 ** 12;
+const HEAP_BYTES_AHEAD = 8 * 2 ** 20;
+const FEWEST_DOCUMENT_CHARS = 128;
+// With more, making their JSON would hold up the event loop.
+const SPANS_A_WRITE = 256;
 
-export type Tagged = TaggedDocument | TaggedDocument[];
-
-/** JSON. A long answer is a stream: as one string it would block the event loop, or not fit at all. */
-export function serialised(tagged: Tagged): string | Readable {
-  const size = Array.isArray(tagged)
-    ? sum(tagged.map(({ spans }) => 1 + spans.length))
-    : tagged.spans.length;
-  if (size <= SPANS_PER_PIECE) return toJsonLine(tagged);
-  return Readable.from(paced(piecesOf(tagged)), { objectMode: false });
+/** What the model is given at a time: a whole document, or a part of a long one. */
+interface Piece {
+  index: number;
+  input: Document;
+  part?: TextPart;
 }
 
-function* piecesOf(tagged: Tagged): Generator<string> {
-  if (Array.isArray(tagged)) {
-    for (const [i, document] of tagged.entries()) {
-      yield i === 0 ? '[' : ',';
-      yield* piecesOf(document);
+/** Tags a document or a list and writes its JSON, piece by piece, so that a long answer is never held whole. */
+export async function writeAnswer(
+  writer: ResponseWriter,
+  model: Model,
+  body: Document | Document[],
+  options: TagOptions,
+): Promise<number> {
+  const isList = Array.isArray(body);
+  const documents = isList ? body : [body];
+  for (const [i, document] of documents.entries()) {
+    if (!canBeCut(document, options))
+      await checkAnswerSize(model, document, options, isList ? `body[${i}]` : 'body');
+  }
+
+  const charsAhead = CHARS_AHEAD_A_CORE * model.cores;
+  const results = mapInOrder(
+    piecesOf(documents, model, options),
+    async (piece) => ({ ...piece, tagged: await model.tag(piece.input, options) }),
+    1,
+    ({ input }) =>
+      Math.max(
+        Math.max(FEWEST_DOCUMENT_CHARS, input.text.length) / charsAhead,
+        mostHeapBytesOf(input, options) / HEAP_BYTES_AHEAD,
+      ),
+  );
+  let hasSpans = false;
+  if (isList) await writer.write('[');
+  for await (const { index, part, tagged } of results) {
+    const { start, isLast } = part ?? { start: 0, isLast: true };
+    const comma = index > 0 ? ',' : '';
+    if (!part && tagged.spans.length <= SPANS_A_WRITE) {
+      await writer.write(comma + toJson(tagged));
+      continue;
     }
-    yield ']';
-    return;
+    if (start === 0) {
+      await writer.write(comma + documentOpening(documents[index]!));
+      hasSpans = false;
+    }
+    for (const json of spansAsJson(tagged, start)) {
+      await writer.write(hasSpans ? `,${json}` : json);
+      hasSpans = true;
+      if (turnIsSpent()) await pace(options.signal);
+    }
+    if (isLast) await writer.write(DOCUMENT_CLOSING);
   }
-  yield documentOpening(tagged);
-  let separator = '';
-  for (const part of chunks(tagged.spans, SPANS_PER_PIECE)) {
-    yield separator + contentsOf(part);
-    separator = ',';
-  }
-  yield DOCUMENT_CLOSING;
+  await writer.write(isList ? ']\n' : '\n');
+  return documents.length;
 }
 
-async function* paced(pieces: Iterable<string>): AsyncGenerator<string> {
-  let text = '';
-  for (const piece of pieces) {
-    text += piece;
-    if (text.length < PIECE_CHARS) continue;
-    yield text;
-    text = '';
-    await pace();
+function canBeCut({ spans }: Document, { discourse }: TagOptions): boolean {
+  return !spans && !discourse;
+}
+
+function* piecesOf(documents: Document[], model: Model, options: TagOptions): Generator<Piece> {
+  for (const [index, input] of documents.entries()) {
+    const { text } = input;
+    if (text.length <= PART_CHARS || !canBeCut(input, options)) {
+      yield { index, input };
+      continue;
+    }
+    for (const part of model.partsOf(text, PART_CHARS))
+      yield { index, input: { text: text.slice(part.start, part.end) }, part };
   }
-  yield `${text}\n`;
+}
+
+function* spansAsJson({ spans }: TaggedDocument, offset: number): Generator<string> {
+  for (const span of spans) {
+    span.start += offset;
+    span.end += offset;
+  }
+  for (const some of chunks(spans, SPANS_A_WRITE)) yield contentsOf(some);
 }

@@ -7,6 +7,7 @@ const STATUSES: Partial<Record<ErrorCode, number>> = {
   INVALID_ARGUMENT: 400,
   UNKNOWN_WORD: 400,
   BAD_TOKEN: 401,
+  FORBIDDEN: 403,
   UNKNOWN_ROUTE: 404,
   TOO_LARGE: 413,
   QUEUE_FULL: 429,
@@ -28,7 +29,7 @@ export function failure(
   reply.code(status);
   if (error instanceof QueueFull) reply.header('retry-after', error.retryAfterSeconds);
   if (status === 401) reply.header('www-authenticate', 'Bearer');
-  if (status === 500) onWarning?.(`${reply.request.routeOptions.url} failed: ${traceOf(error)}`);
+  if (status === 500) onWarning?.(logLineOf(error, reply));
 
   if (isOurs) return { error: { code: error.code, message: error.message } };
   if (status >= 500)
@@ -39,10 +40,11 @@ export function failure(
 }
 
 /** The kind of error and where it arose. Its message is left out, as that may quote a caller's text. */
-function traceOf(error: Error): string {
+export function logLineOf(error: Error, reply: FastifyReply): string {
   const { name, message, stack = '' } = error;
   const kind = error instanceof PolysemeError ? error.code : name;
   const heading = `${name}: ${message}`;
   const frames = stack.indexOf(heading);
-  return frames < 0 ? kind : kind + stack.slice(frames + heading.length);
+  const trace = frames < 0 ? '' : stack.slice(frames + heading.length);
+  return `${reply.request.routeOptions.url} failed: ${kind}${trace}`;
 }

@@ -25,7 +25,10 @@ const json = (description: string, schema: object): object => ({
 });
 const refusal = (description: string): object => json(description, one('Failure'));
 
-const BAD_TOKEN = { 401: refusal('The token is missing or wrong.') };
+const NOT_ALLOWED = {
+  401: refusal('The token is missing or wrong.'),
+  403: refusal('The Host or the Origin is not allowed.'),
+};
 const CLOSING = { 503: refusal('The service is shutting down.') };
 
 const tag = {
@@ -38,17 +41,17 @@ const tag = {
   })),
   requestBody: {
     required: true,
-    ...json('With spans, exactly those are labelled. Offsets count UTF-16 units.', {
+    ...json('With spans, exactly those are tagged. Offsets count UTF-16 units.', {
       oneOf: [one('Document'), many('Document')],
     }),
   },
   responses: {
-    200: json('The same, with labelled spans.', {
+    200: json('The same, with tagged spans.', {
       oneOf: [one('TaggedDocument'), many('TaggedDocument')],
     }),
     400: refusal('A field or an option is wrong. The message names it.'),
-    ...BAD_TOKEN,
-    413: refusal('The body is past a limit.'),
+    ...NOT_ALLOWED,
+    413: refusal('The body, or the answer that it asks for, is past a limit.'),
     429: {
       ...refusal('The queue is full.'),
       headers: { 'Retry-After': { description: 'Seconds.', schema: { type: 'integer' } } },
@@ -67,7 +70,7 @@ const senses = {
   responses: {
     200: json("In the inventory's order.", many('Sense')),
     400: refusal('An option is wrong.'),
-    ...BAD_TOKEN,
+    ...NOT_ALLOWED,
     404: refusal('The model does not know the word.'),
   },
 };
@@ -88,7 +91,7 @@ export function openApi(prefix: string, hasToken: boolean): object {
       '/v1/senses/{word}': { get: senses },
       '/healthz': { get: { ...plain('health', 'Whether it is alive', {}), security: [] } },
       '/readyz': { get: { ...plain('readiness', 'Whether it takes work', CLOSING), security: [] } },
-      '/metrics': { get: plain('metrics', 'Metrics for Prometheus', BAD_TOKEN) },
+      '/metrics': { get: plain('metrics', 'Metrics for Prometheus', NOT_ALLOWED) },
     },
     components: {
       schemas: Object.fromEntries(schemas),

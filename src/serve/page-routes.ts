@@ -1,7 +1,7 @@
 import type { FastifyInstance, FastifyRequest } from 'fastify';
 import { PolysemeError } from '../base/errors.js';
-import type { TaggedDocument } from '../corpus/document.js';
-import type { Desk } from './desk.js';
+import { mostHeapBytes } from './answer-size.js';
+import type { RouteContext } from './dispatcher.js';
 import { failure } from './failures.js';
 import { type Form, MAX_PAGE_CHARS, sensesTable, tryPage, warning } from './page.js';
 import { tokenCheck } from './token.js';
@@ -13,7 +13,7 @@ const HEADERS = { 'content-type': 'text/html; charset=utf-8', 'cache-control': '
 /** The page for people. Its form is posted, which keeps the text and the token out of any URL. */
 export async function pageRoutes(
   app: FastifyInstance,
-  { desk, token, onWarning }: { desk: Desk; token?: string; onWarning: (message: string) => void },
+  { model, dispatcher, token, onWarning }: RouteContext,
 ): Promise<void> {
   const checkToken = tokenCheck(token);
   const formOf = ({ body }: FastifyRequest): Form => {
@@ -40,10 +40,15 @@ export async function pageRoutes(
       const message = `This page takes ${MAX_PAGE_CHARS} characters. For more, use POST /v1/tag.`;
       throw new PolysemeError('TOO_LARGE', message);
     }
-    await desk.attend(reply, Buffer.byteLength(text), async (place, signal) => {
-      const tagged = await desk.tag(place, { text }, { top: SENSES_SHOWN, details: true, signal });
-      reply.headers(HEADERS);
-      return tryPage(form, sensesTable(tagged as TaggedDocument, desk.model));
-    });
+    const options = { top: SENSES_SHOWN, details: true };
+    await dispatcher.respond(reply, Buffer.byteLength(text), (_place, signal) => ({
+      heapBytes: mostHeapBytes(text.length, options),
+      async run(writer) {
+        const tagged = await model.tag(text, { ...options, signal });
+        reply.headers(HEADERS);
+        await writer.write(tryPage(form, sensesTable(tagged, model)));
+        return 1;
+      },
+    }));
   });
 }

@@ -3,11 +3,12 @@ import type { z } from 'zod';
 import { validate } from '../base/validate.js';
 import { checkModel, type Model } from '../tag/model.js';
 import { apiRoutes } from './api-routes.js';
-import { Desk } from './desk.js';
+import { Dispatcher } from './dispatcher.js';
 import { failure } from './failures.js';
 import { metricsOf } from './metrics.js';
 import { openApi } from './openapi.js';
 import { routeOptions } from './options.js';
+import { allowHosts, allowOrigins } from './origins.js';
 import { pageRoutes } from './page-routes.js';
 import { Queue } from './queue.js';
 
@@ -21,12 +22,15 @@ export async function polyseme(app: FastifyInstance, options: PluginOptions): Pr
   checkModel(options.model, 'polyseme/fastify: model');
   const {
     token,
+    allowHost,
+    allowOrigin,
     maxQueue,
     onWarning = (message: string): void => app.log.error(message),
   } = validate(routeOptions, options, 'polyseme/fastify');
   const queue = new Queue(maxQueue);
   const metrics = await metricsOf(queue);
-  const desk = new Desk(options.model, queue, metrics);
+  const dispatcher = new Dispatcher(queue, metrics, onWarning);
+  const context = { model: options.model, dispatcher, queue, metrics, token, onWarning };
 
   app.removeAllContentTypeParsers();
   app.setErrorHandler<Error>((error, _request, reply) =>
@@ -37,6 +41,8 @@ export async function polyseme(app: FastifyInstance, options: PluginOptions): Pr
     done();
   });
   app.addHook('preClose', () => queue.drain());
+  if (allowHost) allowHosts(app, allowHost);
+  if (allowOrigin) allowOrigins(app, allowOrigin);
 
   app.get('/healthz', () => 'ok\n');
   app.get('/readyz', () => {
@@ -45,8 +51,8 @@ export async function polyseme(app: FastifyInstance, options: PluginOptions): Pr
   });
   const description = JSON.stringify(openApi(app.prefix, token !== undefined));
   app.get('/openapi.json', (_request, reply) => reply.type('application/json').send(description));
-  app.register(apiRoutes, { desk, token });
-  app.register(pageRoutes, { desk, token, onWarning });
+  app.register(apiRoutes, context);
+  app.register(pageRoutes, context);
 }
 
 export default polyseme;

@@ -8,6 +8,8 @@ const LANES = [
   { name: 'medium', maxBytes: 256 * 2 ** 10, atOnce: 4, shareOfPlaces: 1 / 8 },
   { name: 'long', maxBytes: MAX_DOCUMENT_CHARS, atOnce: 1, shareOfPlaces: 1 / 64 },
 ] as const;
+// A request whose answer may be large takes the turns of several.
+const HEAP_BYTES_A_LANE = 64 * 2 ** 20;
 
 export class QueueFull extends PolysemeError {
   constructor(readonly retryAfterSeconds: number) {
@@ -21,46 +23,61 @@ class Lane {
   held = 0;
   running = 0;
   lastRunSeconds = 0;
-  private readonly waiters = new Set<() => void>();
+  private freeTurns: number;
+  private readonly waiters = new Set<{ turns: number; start(): void }>();
 
   constructor(
     readonly name: string,
     readonly maxBytes: number,
     readonly places: number,
     private readonly atOnce: number,
-  ) {}
+  ) {
+    this.freeTurns = atOnce;
+  }
 
   get waiting(): number {
     return this.waiters.size;
   }
 
   /** Work whose signal aborts before its turn is dropped at once, with all that it holds. */
-  async run<T>(work: () => Promise<T>, signal: AbortSignal): Promise<T> {
+  async run(work: () => Promise<void>, heapBytes: number, signal: AbortSignal): Promise<void> {
     signal.throwIfAborted();
-    if (this.running < this.atOnce) this.running++;
-    else await this.turn(signal);
+    const share = Math.min(1, heapBytes / HEAP_BYTES_A_LANE);
+    const turns = Math.max(1, Math.ceil(share * this.atOnce));
+    await new Promise<void>((resolve, reject) => {
+      const giveUp = (): void => {
+        this.waiters.delete(waiter);
+        reject(signal.reason);
+        this.startWaiters();
+      };
+      const start = (): void => {
+        signal.removeEventListener('abort', giveUp);
+        resolve();
+      };
+      const waiter = { turns, start };
+      signal.addEventListener('abort', giveUp);
+      this.waiters.add(waiter);
+      this.startWaiters();
+    });
     const startMs = performance.now();
     try {
-      return await work();
+      await work();
     } finally {
       this.lastRunSeconds = (performance.now() - startMs) / 1000;
-      const [next] = this.waiters;
-      if (next) next();
-      else this.running--;
+      this.running--;
+      this.freeTurns += turns;
+      this.startWaiters();
     }
   }
 
-  private turn(signal: AbortSignal): Promise<void> {
-    return new Promise((resolve, reject) => {
-      const stopWaiting = (): void => {
-        this.waiters.delete(stopWaiting);
-        signal.removeEventListener('abort', stopWaiting);
-        if (signal.aborted) reject(signal.reason);
-        else resolve();
-      };
-      this.waiters.add(stopWaiting);
-      signal.addEventListener('abort', stopWaiting);
-    });
+  private startWaiters(): void {
+    for (const waiter of this.waiters) {
+      if (waiter.turns > this.freeTurns) return;
+      this.waiters.delete(waiter);
+      this.running++;
+      this.freeTurns -= waiter.turns;
+      waiter.start();
+    }
   }
 }
 
@@ -71,6 +88,7 @@ export interface Place {
 
 export class Queue {
   readonly lanes: readonly Lane[];
+  closingSinceMs?: number;
   private draining?: Promise<void>;
   private onEmpty?: () => void;
 
@@ -90,12 +108,14 @@ export class Queue {
     return { lane: this.takePlace(bytes) };
   }
 
-  /** A body of no stated length changes lanes as it arrives. */
-  grow(place: Place, bytes: number): void {
-    if (bytes <= place.lane.maxBytes) return;
-    const lane = this.takePlace(bytes);
-    place.lane.held--;
-    place.lane = lane;
+  /** A body of no stated length changes lanes as it arrives. Gives the most that its lane takes. */
+  grow(place: Place, bytes: number): number {
+    if (bytes > place.lane.maxBytes) {
+      const lane = this.takePlace(bytes);
+      place.lane.held--;
+      place.lane = lane;
+    }
+    return place.lane.maxBytes;
   }
 
   leave({ lane }: Place): void {
@@ -105,6 +125,7 @@ export class Queue {
 
   /** Lets no more in, and resolves when the last has left. */
   drain(): Promise<void> {
+    this.closingSinceMs ??= performance.now();
     this.draining ??= new Promise((resolve) => {
       this.onEmpty = resolve;
       if (this.isEmpty()) resolve();

@@ -1,4 +1,4 @@
-import { type AddressInfo, BlockList, isIP, isIPv6 } from 'node:net';
+import { type AddressInfo, isIPv6 } from 'node:net';
 import type { FastifyInstance, FastifyReply } from 'fastify';
 import { z } from 'zod';
 import { messageOf, PolysemeError } from '../base/errors.js';
@@ -9,6 +9,7 @@ import { load, loadOptions } from '../tag/model.js';
 import { PATIENCE_MS } from './connection.js';
 import { failure } from './failures.js';
 import { routeOptions } from './options.js';
+import { isLoopback } from './origins.js';
 import { polyseme } from './plugin.js';
 
 const serveOptions = z.strictObject({
@@ -33,7 +34,8 @@ export interface Service {
 /** Loads a model and serves it over HTTP. Resolves when it is listening. */
 export async function serve(options: ServeOptions = {}): Promise<Service> {
   const settings = validate(serveOptions, options, 'serve');
-  const { model: folders, host, port, auth, token, maxQueue, onWarning, ...placement } = settings;
+  const { model: folders, host, port, auth, device, threads, precision, ...routes } = settings;
+  const token = auth ? routes.token : undefined;
   if (auth && !token && !isLoopback(host)) {
     throw new PolysemeError(
       'INVALID_ARGUMENT',
@@ -42,9 +44,12 @@ export async function serve(options: ServeOptions = {}): Promise<Service> {
   }
 
   const app = await application();
-  const model = await load(folders, placement);
+  const model = await load(folders, { device, threads, precision });
   app.addHook('onClose', () => model.close());
-  app.register(polyseme, { model, token: auth ? token : undefined, maxQueue, onWarning });
+  // A token keeps other sites' pages out by itself. Off loopback, the service's names are unknown.
+  const allowHost = routes.allowHost ?? (!token && isLoopback(host) ? [] : undefined);
+  const allowOrigin = routes.allowOrigin ?? (token ? undefined : []);
+  app.register(polyseme, { ...routes, model, token, allowHost, allowOrigin });
   try {
     await app.listen({ host, port });
   } catch (cause) {
@@ -64,6 +69,7 @@ async function application(): Promise<FastifyInstance> {
   const { fastify } = await optional(import('fastify'), 'The service', 'fastify prom-client');
   const app = fastify({
     requestTimeout: PATIENCE_MS,
+    http: { connectionsCheckingInterval: 250 }, // by default a late request is noticed up to 30 s later
     routerOptions: { maxParamLength: 1000 },
     frameworkErrors: (error, _request, reply: FastifyReply) => reply.send(failure(error, reply)),
     // While it drains, for however long, it still answers its probes. Then only idle callers are left.
@@ -76,12 +82,4 @@ async function application(): Promise<FastifyInstance> {
     return reply.send(failure(new PolysemeError('UNKNOWN_ROUTE', message), reply));
   });
   return app;
-}
-
-function isLoopback(host: string): boolean {
-  const loopback = new BlockList();
-  loopback.addSubnet('127.0.0.0', 8);
-  loopback.addAddress('::1', 'ipv6');
-  if (!isIP(host)) return host.toLowerCase() === 'localhost';
-  return loopback.check(host, isIPv6(host) ? 'ipv6' : 'ipv4');
 }

@@ -21,6 +21,7 @@ import { labelGiven } from './annotate.js';
 import { type Criteria, type TagOptions, tagOptions } from './decide.js';
 import { Overflow } from './overflow.js';
 import { partsOf, type TextPart } from './parts.js';
+import { foundIn, recognisedIn } from './questions.js';
 import { charsToKeepBusy, ReadAhead } from './read-ahead.js';
 import { Tagger } from './tagger.js';
 import { Workers } from './workers.js';
@@ -194,7 +195,7 @@ export class Model {
     };
     const start = (input: Input): Promise<TaggedDocument> =>
       this.start(input, settings, `document ${++count}`);
-    for await (const document of mapInOrder(inputs, start, 1, shareOf)) {
+    for await (const document of mapInOrder(inputs, start, 1, shareOf, settings.signal)) {
       readAhead.record(document.text.length, document.spans.length);
       yield document;
     }
@@ -211,6 +212,12 @@ export class Model {
   /** @internal */
   partsOf(text: string, chars: number): Iterable<TextPart> {
     return partsOf(text, this.taggers, chars);
+  }
+
+  /** @internal What each of its folders would ask the network about a document, in sections. */
+  *wordsIn({ text, spans }: Document): Generator<{ candidates: readonly number[] }[]> {
+    for (const tagger of this.taggers)
+      yield* spans ? recognisedIn(text, spans, tagger) : foundIn(text, tagger);
   }
 
   /** @internal Makes `close` wait for some work, which must not begin after it. */

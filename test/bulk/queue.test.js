@@ -2,6 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { createServer } from 'node:net';
+import { createServer as createTlsServer } from 'node:tls';
 import test from 'ava';
 import { Redis } from 'ioredis';
 import { load, tagOnQueue, worker } from '../../dist/index.js';
@@ -212,4 +213,31 @@ redisTest('the password may come from the environment, and is never shown', asyn
   await refuses(`redis://:secret@${address}`, 'QUEUE_FAILED', /ECONNREFUSED/);
   await until(() => idle.stderr.includes('Lost'));
   t.is(await idle.kill('SIGTERM'), 0, 'a worker stops even while Redis is away');
+});
+
+redisTest("a user's password may come from the environment, and one in the URL wins", async (t) => {
+  const redis = await startRedis(t);
+  await redis.client.acl('SETUSER', 'alice', 'on', '>50%:@ é', '~*', '&*', '+@all');
+  const env = { ...process.env, POLYSEME_QUEUE_PASSWORD: '50%:@ é' };
+  for (const queue of [`redis://alice@127.0.0.1:${redis.port}`, redis.url]) {
+    const running = startPolyseme(t, ['worker', '--model', folder, '--queue', queue], { env });
+    await until(() => running.stderr.includes('\n'));
+    t.regex(running.stderr, /^Working for redis:\/\/127/);
+  }
+});
+
+test('rediss:// tells the server its name, but not an address', async (t) => {
+  const names = [];
+  const SNICallback = (name, done) => {
+    names.push(name);
+    done(new Error('It has no certificate.'));
+  };
+  const server = createTlsServer({ SNICallback }).listen(0, '127.0.0.1');
+  t.teardown(() => server.close());
+  await once(server, 'listening');
+  for (const host of ['localhost', '127.0.0.1']) {
+    const queue = `rediss://${host}:${server.address().port}`;
+    await t.throwsAsync(worker(model, { queue }), { code: 'QUEUE_FAILED' });
+  }
+  t.deepEqual(names, ['localhost']);
 });

@@ -88,7 +88,7 @@ test.serial('a caller that pipelines and hangs up leaves no place taken', async 
   const socket = connect(Number(new URL(url).port), '127.0.0.1');
   for (const body of [JSON.stringify(BOOK), ...Array(20).fill(SHORT)])
     socket.write(
-      `POST /v1/tag HTTP/1.1\r\nHost: x\r\nContent-Length: ${body.length}\r\n\r\n${body}`,
+      `POST /v1/tag HTTP/1.1\r\nHost: localhost\r\nContent-Length: ${body.length}\r\n\r\n${body}`,
     );
   await untilMetric(url, 'documents_total', 20);
   t.is(await metric(url, 'lane_held{lane="short"}'), 20);

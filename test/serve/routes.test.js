@@ -152,7 +152,7 @@ test('counts requests and documents, and times the queue and the model', async (
   t.is(await metric(url, 'requests_total{route="/v1/tag",status="400"}'), 1);
   t.is(await metric(url, 'requests_total{route="/v1/senses/:word",status="200"}'), 1);
   t.is(await metric(url, 'documents_total'), 2);
-  t.is(await metric(url, 'queue_seconds_count{lane="short"}'), 1);
+  t.is(await metric(url, 'queue_seconds_count{lane="short"}'), 2);
   t.true((await metric(url, 'compute_seconds_sum{lane="short"}')) > 0);
 });
 

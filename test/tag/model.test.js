@@ -202,6 +202,20 @@ test('tagAll keeps the order, and reads ahead only a bounded way', async (t) => 
   t.true(read < 1000);
 });
 
+test('aborting tagAll rejects even while its source is idle', async (t) => {
+  async function* idle() {
+    yield MONEY;
+    await new Promise(() => {});
+  }
+  const [cancel, reason] = [new AbortController(), new Error('Enough.')];
+  const tagged = model.tagAll(idle(), { signal: cancel.signal });
+  await tagged.next();
+  const next = tagged.next();
+  setImmediate(() => cancel.abort(reason));
+  await t.throwsAsync(next, { is: reason });
+  await t.throwsAsync(collect(model.tagAll([], { signal: cancel.signal })), { is: reason });
+});
+
 test('more concurrent calls than the queue holds all get their own answer', async (t) => {
   const tagged = await Promise.all(
     Array.from({ length: 3000 }, (_, i) => model.tag(i % 2 ? MONEY : RIVER)),

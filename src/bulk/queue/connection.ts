@@ -1,3 +1,4 @@
+import { isIP } from 'node:net';
 import type { Redis } from 'ioredis';
 import { z } from 'zod';
 import { messageOf, PolysemeError } from '../../base/errors.js';
@@ -14,6 +15,11 @@ export const queueSchema = z
     'expected redis://[USER:PASSWORD@]HOST[:PORT][/DB] or rediss://…, with any password percent-encoded',
   );
 
+/** The client's own option would lose to the empty password that it reads in `redis://alice@host`. */
+function withPassword(url: string, password = ''): string {
+  return Object.assign(new URL(url), { password: encodeURIComponent(password) }).href;
+}
+
 /** A connection to Redis that waits out any outage: commands are held until it is back. */
 export class Connection {
   /** Its URL without the password. */
@@ -26,16 +32,21 @@ export class Connection {
     Client: typeof Redis,
     readonly bullmq: typeof import('bullmq'),
   ) {
-    const { protocol, host, pathname } = new URL(url);
+    const { protocol, host, hostname, pathname, password } = new URL(url);
     this.name = `${protocol}//${host}${pathname}`;
-    this.redis = new Client(url, {
-      password: process.env.POLYSEME_QUEUE_PASSWORD,
-      lazyConnect: true,
-      keepAlive: 10_000,
-      maxRetriesPerRequest: null,
-      // Its duplicates share this, so none of them holds the process once it is closed.
-      retryStrategy: () => (this.isWanted ? RECONNECT_MS : null),
-    });
+    const isAddress = hostname.startsWith('[') || isIP(hostname) !== 0;
+    this.redis = new Client(
+      password ? url : withPassword(url, process.env.POLYSEME_QUEUE_PASSWORD),
+      {
+        // Node sends no server name unless told to, and hosted servers route by it. It may not be an address.
+        tls: protocol === 'rediss:' ? { servername: isAddress ? undefined : hostname } : undefined,
+        lazyConnect: true,
+        keepAlive: 10_000,
+        maxRetriesPerRequest: null,
+        // Its duplicates share this, so none of them holds the process once it is closed.
+        retryStrategy: () => (this.isWanted ? RECONNECT_MS : null),
+      },
+    );
   }
 
   /** A Redis that does not answer at the start is an error, as its address is likely wrong. */
