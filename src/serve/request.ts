@@ -55,7 +55,10 @@ export function readBody(stream: Readable, roomFor: (bytes: number) => number): 
         reject(error);
       }
     };
-    stream.on('data', onData).on('end', () => resolve(body.subarray(0, bytes))).on('error', reject);
+    stream
+      .on('data', onData)
+      .on('end', () => resolve(body.subarray(0, bytes)))
+      .on('error', reject);
   });
 }
 
