@@ -1,3 +1,5 @@
+import { onAbort } from './watch.js';
+
 /**
  * Maps a stream with several calls running at once, and yields the results in order. It reads ahead
  * only while the running items' `cost` is under `budget`, and never holds a finished result back to
@@ -33,8 +35,7 @@ export async function* mapInOrder<T, R>(
     }
   };
   signal?.throwIfAborted();
-  const onAbort = (): void => wakeConsumer();
-  signal?.addEventListener('abort', onAbort);
+  const stopListening = onAbort(signal, () => wakeConsumer());
   void read()
     .catch((error: unknown) => start(Promise.reject(error), 0))
     .finally(() => {
@@ -55,7 +56,7 @@ export async function* mapInOrder<T, R>(
       wakeReader();
     }
   } finally {
-    signal?.removeEventListener('abort', onAbort);
+    stopListening();
     isAbandoned = true;
     wakeReader();
   }

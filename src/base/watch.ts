@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import { z } from 'zod';
 
 /** How far one stage of a long call has come. `total` is missing where it cannot be known. */
@@ -39,13 +40,19 @@ export function shareDone(stage: string, share: number): Progress {
   return { stage, done: 100 * share, total: 100, unit: '%' };
 }
 
+/** Calls `listener` on an abort, at once if that is past. Gives a function that stops listening. */
+export function onAbort(signal: AbortSignal | undefined, listener: () => void): () => void {
+  if (signal?.aborted) listener();
+  // Any number of calls may share a signal, and Node would print a warning at the eleventh.
+  if (signal) setMaxListeners(0, signal);
+  signal?.addEventListener('abort', listener);
+  return () => signal?.removeEventListener('abort', listener);
+}
+
 /** Stops waiting for work that cannot itself be cancelled. */
 export function unlessAborted<T>(work: Promise<T>, signal?: AbortSignal): Promise<T> {
   if (!signal) return work;
   return new Promise((resolve, reject) => {
-    const giveUp = (): void => reject(signal.reason);
-    if (signal.aborted) giveUp();
-    signal.addEventListener('abort', giveUp);
-    work.then(resolve, reject).finally(() => signal.removeEventListener('abort', giveUp));
+    work.then(resolve, reject).finally(onAbort(signal, () => reject(signal.reason)));
   });
 }
