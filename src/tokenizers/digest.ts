@@ -32,13 +32,16 @@ export interface UnigramTables {
 
 const onlyMarks = z.array(z.object({ id: z.number(), special: z.literal(true) })).default([]);
 
+// Older files give the model no type. The library then goes by its fields, and so do these schemas.
+
 // BERT's own settings, under which each character is normalised on its own.
 const wordPieceSchema = z.object({
   added_tokens: onlyMarks,
   normalizer: z.object({ type: z.literal('BertNormalizer'), lowercase: z.boolean() }),
   pre_tokenizer: z.object({ type: z.literal('BertPreTokenizer') }),
   model: z.object({
-    type: z.literal('WordPiece'),
+    type: z.literal('WordPiece').optional(),
+    merges: z.never().optional(),
     unk_token: z.string(),
     continuing_subword_prefix: z.literal('##'),
     max_input_chars_per_word: z.number(),
@@ -65,7 +68,7 @@ const unigramSchema = z.object({
     }),
   ),
   model: z.object({
-    type: z.literal('Unigram'),
+    type: z.literal('Unigram').optional(),
     unk_id: z.int(),
     byte_fallback: z.literal(false).optional(),
     vocab: z.custom<[piece: string, score: number][]>(Array.isArray),

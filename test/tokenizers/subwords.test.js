@@ -5,13 +5,15 @@ import test from 'ava';
 import fc from 'fast-check';
 import { Tokenizer } from 'tokenizers';
 import { shippedModelPath } from '../../dist/base/paths.js';
+import { digest } from '../../dist/tokenizers/digest.js';
 import { Subwords } from '../../dist/tokenizers/subwords.js';
 import { fetchRepository } from '../../dist/weights/hub.js';
 
-const MULTILINGUAL = 'sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2';
 const definitionIn = (folder) => readFileSync(join(folder, 'tokenizer.json'), 'utf8');
 const wordPiece = definitionIn(shippedModelPath);
-const sentencePiece = definitionIn(await fetchRepository(MULTILINGUAL, [['tokenizer.json']], {}));
+const fromHub = async (name) => definitionIn(await fetchRepository(name, [['tokenizer.json']], {}));
+const sentencePiece = await fromHub('FacebookAI/xlm-roberta-base');
+const untypedWordPiece = await fromHub('google-bert/bert-base-uncased');
 
 const texts = fc
   .array(
@@ -25,6 +27,7 @@ const texts = fc
 
 for (const [kind, definition] of [
   ['WordPiece', wordPiece],
+  ['WordPiece with no type', untypedWordPiece],
   ['SentencePiece', sentencePiece],
 ]) {
   test(`${kind} splits text as its library does`, async (t) => {
@@ -55,10 +58,25 @@ for (const [kind, definition] of [
   });
 }
 
+test('the fast tokenizers are chosen whether or not the model has a type', (t) => {
+  const kindOf = (definition, fields) => {
+    const parsed = JSON.parse(definition);
+    // Only the start of a list of pieces is needed.
+    const vocab = Array.isArray(parsed.model.vocab)
+      ? parsed.model.vocab.slice(0, 100)
+      : parsed.model.vocab;
+    const model = { ...parsed.model, vocab, ...fields };
+    return digest(JSON.stringify({ ...parsed, model }), 'tokenizer.json').tables?.kind;
+  };
+  for (const type of [undefined, 'WordPiece']) t.is(kindOf(wordPiece, { type }), 'wordpiece');
+  for (const type of [undefined, 'Unigram']) t.is(kindOf(sentencePiece, { type }), 'unigram');
+  t.is(kindOf(wordPiece, { type: undefined, merges: [] }), undefined); // the library takes it for BPE
+});
+
 test('a large tokenizer that is damaged is refused by name', async (t) => {
   for (const damaged of [
     sentencePiece.slice(0, -9),
-    sentencePiece.replace('"unk_id":3', '"unk_id":-3'),
+    sentencePiece.replace(/"unk_id": ?3/, '"unk_id":-3'),
   ]) {
     await t.throwsAsync(Subwords.parse(damaged, 'big.json'), {
       code: 'BAD_MODEL',
