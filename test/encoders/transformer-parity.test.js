@@ -9,6 +9,7 @@ import { Network } from '../../dist/engine/network.js';
 import { readSafetensors } from '../../dist/weights/safetensors.js';
 import { environment } from '../../scripts/python.mjs';
 import { deepTest, ENCODER, freshPath, largestGap, testIf } from '../support/index.js';
+import { trainOnce } from '../support/random-networks.js';
 
 const python = join(environment('reference', ['torch', 'transformers']), 'python');
 const FP32 = { device: 'cpu', precision: 'fp32', threads: 1 };
@@ -34,20 +35,40 @@ const USAGES = [
   };
 });
 
-function reference(request) {
-  const folder = freshPath('checkpoint');
-  const input = JSON.stringify({ encoder: ENCODER, usages: USAGES, folder, ...request });
-  return {
-    folder,
-    ...JSON.parse(
-      execFileSync(python, ['test/support/reference.py'], {
-        input,
-        stdio: 'pipe',
-        maxBuffer: 2 ** 28,
-      }),
-    ),
-  };
+const FAMILIES = {
+  bert: 'google-bert/bert-base-uncased',
+  distilbert: 'distilbert/distilbert-base-uncased',
+  roberta: 'FacebookAI/roberta-base',
+  'xlm-roberta': 'FacebookAI/xlm-roberta-base',
+  mpnet: 'sentence-transformers/all-mpnet-base-v2',
+};
+const TRAINING = {
+  epochs: 4,
+  batchSequences: 8,
+  encoderLearningRate: 0.01,
+  headLearningRate: 0.05,
+  weightDecay: 0.1,
+  warmupShare: 0.5,
+  maxGradientNorm: 0.1,
+  dropout: 0,
+  seed: 1,
+  threads: 1,
+};
+
+/** Each request, with what transformers computes for it. */
+function references(requests) {
+  const input = JSON.stringify(requests.map((request) => ({ ...request, usages: USAGES })));
+  const options = { input, stdio: 'pipe', maxBuffer: 2 ** 28 };
+  const answers = JSON.parse(execFileSync(python, ['test/support/reference.py'], options));
+  return requests.map((request, i) => ({ ...request, ...answers[i] }));
 }
+
+const tinyOf = (encoder) => ({ encoder, folder: freshPath('checkpoint') });
+const [miniLm, training, ...tiny] = references([
+  { encoder: ENCODER },
+  { ...tinyOf(FAMILIES.bert), training: { ...TRAINING, rateFactors: [0.5, 1, 1, 0.5] } },
+  ...Object.values(FAMILIES).map(tinyOf),
+]);
 
 async function checkVectors(t, name, { vectors }, placement = FP32, tolerance = 1e-4) {
   const encoder = await loadEncoder(name);
@@ -70,77 +91,46 @@ async function checkVectors(t, name, { vectors }, placement = FP32, tolerance = 
   }
 }
 
-test.serial('MiniLM matches to 1e-4 in fp32', (t) => checkVectors(t, ENCODER, reference()));
+test.serial('MiniLM matches to 1e-4 in fp32', (t) => checkVectors(t, ENCODER, miniLm));
 gpuTest('MiniLM matches on CUDA in fp32', (t) =>
-  checkVectors(t, ENCODER, reference(), { ...FP32, device: 'cuda:0' }),
+  checkVectors(t, ENCODER, miniLm, { ...FP32, device: 'cuda:0' }),
 );
 gpuTest('MiniLM is close on CUDA in bf16', (t) =>
-  checkVectors(t, ENCODER, reference(), { device: 'cuda:0', precision: 'bf16', threads: 1 }, 0.1),
+  checkVectors(t, ENCODER, miniLm, { device: 'cuda:0', precision: 'bf16', threads: 1 }, 0.1),
 );
 
-for (const encoder of [
-  'google-bert/bert-base-uncased',
-  'sentence-transformers/all-mpnet-base-v2',
-  'distilbert/distilbert-base-uncased',
-  'FacebookAI/roberta-base',
-  'sentence-transformers/paraphrase-multilingual-mpnet-base-v2',
-]) {
+for (const [i, [family, encoder]] of Object.entries(FAMILIES).entries()) {
+  test.serial(`a tiny ${family} matches to 1e-4 in fp32`, (t) => {
+    t.is(tiny[i].family, family);
+    return checkVectors(t, tiny[i].folder, tiny[i]);
+  });
   deepTest(`${encoder} matches to 1e-4 in fp32`, (t) =>
-    checkVectors(t, encoder, reference({ encoder })),
+    checkVectors(t, encoder, ...references([{ encoder }])),
   );
 }
 
-for (const tiny of [
-  { model_type: 'mpnet', intermediate_size: 40 },
-  { model_type: 'roberta', intermediate_size: 40, pad_token_id: 1 },
-  { model_type: 'distilbert', hidden_dim: 40 },
-]) {
-  test.serial(`a small ${tiny.model_type} matches`, (t) => {
-    const expected = reference({ tiny });
-    return checkVectors(t, expected.folder, expected);
-  });
-}
-
 async function checkTraining(t, device) {
-  const training = {
-    epochs: 4,
-    batchSequences: 8,
-    encoderLearningRate: 0.01,
-    headLearningRate: 0.05,
-    weightDecay: 0.1,
-    warmupShare: 0.5,
-    maxGradientNorm: 0.1,
-    dropout: 0,
-    seed: 1,
-    threads: 1,
-  };
-  const expected = reference({
-    tiny: { model_type: 'bert', intermediate_size: 40 },
-    training,
-    rateFactors: [0.5, 1, 1, 0.5],
-  });
-  const encoder = await loadEncoder(expected.folder);
+  const encoder = await loadEncoder(training.folder);
   const tensors = {
     ...encoder.tensors,
-    ...(await readSafetensors(join(expected.folder, 'head.safetensors'))),
+    ...(await readSafetensors(join(training.folder, 'head.safetensors'))),
   };
-  const args = [
-    { encoder: encoder.config, head: { classes: 3, parts: 1 }, tensors, ...FP32, device },
-    await batchOf(encoder, USAGES),
-    { ...training, trainable: Object.keys(tensors) },
-  ];
+  const head = { classes: 3, parts: 1 };
+  const spec = { encoder: encoder.config, head, tensors, ...FP32, device };
+  const examples = await batchOf(encoder, USAGES);
+  const options = { ...TRAINING, trainable: Object.keys(tensors) };
 
-  const gradients = await addon().gradients(...args).result;
-  const trained = await addon().train(...args).result;
-  t.deepEqual(Object.keys(gradients).sort(), Object.keys(expected.gradients).sort());
+  const gradients = await addon().gradients(spec, examples, options).result;
+  const trained = await trainOnce(spec, examples, options);
+  t.deepEqual(Object.keys(gradients).sort(), Object.keys(training.gradients).sort());
   for (const name of Object.keys(gradients)) {
     t.true(
-      largestGap(gradients[name].values, expected.gradients[name]) < 1e-5,
+      largestGap(gradients[name].values, training.gradients[name]) < 1e-5,
       `gradient of ${name}`,
     );
     // A key's bias has no effect, so Adam scales up nothing but rounding noise there.
     if (!name.endsWith('key.bias'))
-      t.true(largestGap(trained[name].values, expected.trained[name]) < 1e-3, `trained ${name}`);
+      t.true(largestGap(trained[name].values, training.trained[name]) < 1e-3, `trained ${name}`);
   }
 }
 

@@ -7,7 +7,6 @@ import { lexiconPath } from '../../dist/base/paths.js';
 import { Random } from '../../dist/base/random.js';
 import { addon } from '../../dist/engine/addon.js';
 import { Network } from '../../dist/engine/network.js';
-import { train } from '../../dist/engine/trainer.js';
 import { load } from '../../dist/index.js';
 import { elmoSettings, untrainedLanguageModel } from '../../dist/learn/pretrain/elmo.js';
 import { node, testIf } from '../support/index.js';
@@ -17,6 +16,7 @@ import {
   randomBilstm,
   randomStaticVectors,
   randomTransformer,
+  trainOnce,
   VOCABULARY_SIZE,
   withDefinitions,
   withHead,
@@ -156,7 +156,7 @@ for (const [name, { spec, width, spell, frozen }] of Object.entries(NETWORKS)) {
       const trainable = Object.keys(untrained.tensors).filter((key) => !frozen?.test(key));
       const examples = randomBatch(Array(400).fill(20), { isLabelled: true, spell });
       const options = { ...TRAINING, trainable, dropout: 0.1 };
-      const learned = await train(untrained, examples, options, GPU);
+      const learned = await trainOnce(untrained, examples, options, GPU);
 
       const trained = { ...untrained, tensors: { ...untrained.tensors, ...learned } };
       const unseen = randomBatch(Array(400).fill(20), { seed: 2, isLabelled: true, spell });
@@ -202,7 +202,7 @@ gpuTest('concurrent calls to two networks, beside training, get their own answer
   const batches = range(100).map((seed) => randomBatch(LENGTHS.slice(seed % 49), { seed }));
   const expected = await runEach(spec, CPU, batches);
   const classifier = withHead(spec, width);
-  const training = train(
+  const training = trainOnce(
     classifier,
     randomBatch(Array(1000).fill(20), { isLabelled: true }),
     { ...TRAINING, trainable: Object.keys(classifier.tensors), dropout: 0.1 },
@@ -223,14 +223,13 @@ gpuTest('batches shrink when memory runs out, in tagging and in training', async
   // 16,000 tokens need 1,000 MiB in the middle of this network's layers.
   const script = `
     import { Network } from ${from('../../dist/engine/network.js')};
-    import { train } from ${from('../../dist/engine/trainer.js')};
     import * as random from ${from('../support/random-networks.js')};
     const spec = random.withHead(random.randomTransformer({ intermediate: 32768 }), 128);
     const placement = ${JSON.stringify({ ...GPU, threads: 1 })};
     const batch = random.randomBatch(Array(400).fill(40), { isLabelled: true });
     const options = { ...${JSON.stringify(TRAINING)}, batchSequences: 400 };
     const trainable = ['head.weight', 'embeddings.LayerNorm.bias'];
-    const learned = await train(spec, batch, { ...options, trainable }, placement);
+    const learned = await random.trainOnce(spec, batch, { ...options, trainable }, placement);
     const network = await Network.open({ ...spec, tensors: { ...spec.tensors, ...learned } }, placement);
     console.log(JSON.stringify([...(await network.run(batch))]));`;
   const [ample, scarce] = await Promise.all(

@@ -5,6 +5,7 @@ import { loadEncoder } from '../../dist/encoders/checkpoint.js';
 import { addon } from '../../dist/engine/addon.js';
 import { batchOf } from '../../dist/engine/batch.js';
 import { ENCODER } from '../support/index.js';
+import { trainOnce } from '../support/random-networks.js';
 
 const encoder = await loadEncoder(ENCODER);
 const SPEC = {
@@ -54,7 +55,7 @@ test('any number of threads gives the gradient that one gives', async (t) => {
 
 test('with dropout, the seed alone decides the weights', async (t) => {
   const options = { ...TRAINING, batchSequences: 7, dropout: 0.3, threads: 3 };
-  const train = (seed) => addon().train(SPEC, BATCH, { ...options, seed }).result;
+  const train = (seed) => trainOnce(SPEC, BATCH, { ...options, seed });
   const [first, again, other] = await Promise.all([1, 1, 2].map(train));
   t.deepEqual(again, first);
   t.notDeepEqual(other, first);

@@ -2,6 +2,7 @@
 import { range } from '../../dist/base/collections.js';
 import { Random } from '../../dist/base/random.js';
 import { untrainedLstm } from '../../dist/encoders/bilstm.js';
+import { addon } from '../../dist/engine/addon.js';
 import { BatchBuilder } from '../../dist/engine/batch.js';
 
 export const VOCABULARY_SIZE = 250;
@@ -103,6 +104,18 @@ export function withProjection(spec, width, rank) {
     ['head.projection.bias', [rank]],
   ]);
   return { ...spec, rank, tensors: { ...spec.tensors, ...projection } };
+}
+
+/** Trains for one run, and returns the tensors that learned. */
+export async function trainOnce(spec, examples, options, placement = {}) {
+  const trainer = await addon().openTrainer({ ...spec, ...placement }, { ...placement, ...options })
+    .result;
+  try {
+    await trainer.train(examples, options).result;
+    return await trainer.tensors().result;
+  } finally {
+    trainer.close();
+  }
 }
 
 /**

@@ -1,6 +1,6 @@
-"""Prints what Hugging Face transformers computes, for reference.test.js to compare with.
+"""Prints what Hugging Face transformers computes, for transformer-parity.test.js to compare with.
 
-Reads a JSON request on standard input. With "tiny", it first saves a small random model.
+Reads a JSON list of requests on standard input, and answers each. Importing transformers takes longer than the work.
 """
 
 import json
@@ -8,29 +8,25 @@ import sys
 
 import torch
 from safetensors.torch import save_file
-from transformers import AutoConfig, AutoModel, AutoTokenizer
+from transformers import AutoConfig, AutoModel, AutoModelForMaskedLM, AutoTokenizer
 
-request = json.load(sys.stdin)
-folder = request["folder"]
-torch.manual_seed(0)
-torch.set_num_threads(1)
-tokenizer = AutoTokenizer.from_pretrained(request["encoder"], add_prefix_space=True)
+WIDTH = 24
 
-if "tiny" in request:
-    config = AutoConfig.for_model(
-        **request["tiny"], vocab_size=len(tokenizer), hidden_size=24, num_hidden_layers=2, num_attention_heads=2
-    )
-    model = AutoModel.from_config(config)
+
+def save_tiny(encoder, tokenizer, folder):
+    """A checkpoint with the encoder's own settings, tensor names and tokenizer, but small and random."""
+    config = AutoConfig.from_pretrained(encoder)
+    config.update({"hidden_size": WIDTH, "num_hidden_layers": 2, "num_attention_heads": 2})
+    config.update({"hidden_dim" if config.model_type == "distilbert" else "intermediate_size": 40})
+    model = AutoModelForMaskedLM.from_config(config)
     for parameter in model.parameters():
         parameter.data += 0.2 * torch.randn_like(parameter)
     model.save_pretrained(folder)
     tokenizer.save_pretrained(folder)
-else:
-    model = AutoModel.from_pretrained(request["encoder"])
-model.eval()
+    return model.base_model
 
 
-def encode(usage):
+def encode(model, tokenizer, usage):
     """The target's vector, then the sentence's. Offsets are in code points."""
     inputs = tokenizer(usage["text"], return_tensors="pt", return_offsets_mapping=True)
     offsets = inputs["offset_mapping"][0]
@@ -39,25 +35,22 @@ def encode(usage):
     return torch.stack([hidden[is_target].mean(0), hidden.mean(0)])
 
 
-def loss():
+def loss(model, tokenizer, head, usages):
     total = 0
-    for usage in request["usages"]:
-        unit = torch.nn.functional.normalize(encode(usage)[0], dim=0)
+    for usage in usages:
+        unit = torch.nn.functional.normalize(encode(model, tokenizer, usage)[0], dim=0)
         scores = (head["head.weight"] @ unit + head["head.bias"])[usage["candidates"]]
         total -= usage["weight"] * scores.log_softmax(0) @ torch.tensor(usage["label"]).float()
-    return total / len(request["usages"])
+    return total / len(usages)
 
 
-answer = {"vectors": [encode(usage).tolist() for usage in request["usages"]]}
-
-if "training" in request:
-    training = request["training"]
-    head = {"head.weight": torch.randn(3, 24).requires_grad_(), "head.bias": torch.randn(3).requires_grad_()}
+def train(model, tokenizer, usages, training, folder):
+    head = {"head.weight": torch.randn(3, WIDTH).requires_grad_(), "head.bias": torch.randn(3).requires_grad_()}
     save_file(head, f"{folder}/head.safetensors")
     body = {name: tensor for name, tensor in model.named_parameters() if "pooler" not in name}
     everything = body | head
-    loss().backward()
-    answer["gradients"] = {name: tensor.grad.flatten().tolist() for name, tensor in everything.items()}
+    loss(model, tokenizer, head, usages).backward()
+    gradients = {name: tensor.grad.flatten().tolist() for name, tensor in everything.items()}
 
     optimiser = torch.optim.AdamW(
         [
@@ -68,13 +61,25 @@ if "training" in request:
         lr=training["encoderLearningRate"],
         weight_decay=0,
     )
-    schedule = torch.optim.lr_scheduler.LambdaLR(optimiser, lambda step: (request["rateFactors"] + [0])[step])
-    for _ in request["rateFactors"]:
+    schedule = torch.optim.lr_scheduler.LambdaLR(optimiser, lambda step: (training["rateFactors"] + [0])[step])
+    for _ in training["rateFactors"]:
         optimiser.zero_grad()
-        loss().backward()
+        loss(model, tokenizer, head, usages).backward()
         torch.nn.utils.clip_grad_norm_(everything.values(), training["maxGradientNorm"])
         optimiser.step()
         schedule.step()
-    answer["trained"] = {name: tensor.flatten().tolist() for name, tensor in everything.items()}
+    trained = {name: tensor.flatten().tolist() for name, tensor in everything.items()}
+    return {"gradients": gradients, "trained": trained}
 
-json.dump(answer, sys.stdout)
+
+def answer(encoder, usages, folder=None, training=None):
+    """With a folder, it uses a tiny checkpoint of the encoder's family, which it saves there."""
+    torch.manual_seed(0)
+    tokenizer = AutoTokenizer.from_pretrained(encoder, add_prefix_space=True)
+    model = (save_tiny(encoder, tokenizer, folder) if folder else AutoModel.from_pretrained(encoder)).eval()
+    result = {"family": model.config.model_type, "vectors": [encode(model, tokenizer, usage).tolist() for usage in usages]}
+    return result | (train(model, tokenizer, usages, training, folder) if training else {})
+
+
+torch.set_num_threads(1)
+json.dump([answer(**request) for request in json.load(sys.stdin)], sys.stdout)
