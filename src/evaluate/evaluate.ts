@@ -1,24 +1,16 @@
 import { z } from 'zod';
-import { detached } from '../base/collections.js';
 import { PolysemeError } from '../base/errors.js';
 import { nameOf } from '../base/files.js';
 import { OutputFile } from '../base/output-file.js';
-import { pace, turnIsSpent } from '../base/pacing.js';
 import { validate } from '../base/validate.js';
-import type { Watch } from '../base/watch.js';
-import { type Document, NO_SENSE, type Span, type TaggedSpan } from '../corpus/document.js';
 import { type InputFile, listFiles } from '../corpus/list-files.js';
 import { documentsIn, pathsSchema, type ReadOptions, readOptions } from '../corpus/read.js';
 import { inputsOf } from '../corpus/run-inputs.js';
 import { unifiedName } from '../corpus/unified.js';
-import { senseNamed, standardId } from '../inventory/sense-ids.js';
 import { checkModel, type Model } from '../tag/model.js';
-import { normalisePos } from '../text/analyser.js';
-import { usageInSentence } from '../text/context.js';
-import { fold } from '../text/tokens.js';
-import { ListedSenses } from './listed-senses.js';
+import { type GoldDocument, Scorer } from './outcomes.js';
 import { evaluationReport } from './report.js';
-import { type Evaluation, isCorrect, type Outcome, score } from './scores.js';
+import { type Evaluation, score } from './scores.js';
 
 const evaluateOptions = z.strictObject({
   ...readOptions.shape,
@@ -29,18 +21,6 @@ const evaluateOptions = z.strictObject({
   force: z.boolean().default(false),
 });
 export type EvaluateOptions = z.input<typeof evaluateOptions>;
-
-// The unified format's ids, when its sets are joined: senseval2.d000.s000.t000.
-const TASK_IN_ID = /^(.+)\.d\d+\.s\d+\.t\d+$/;
-
-/** A gold span, and the model's span in its place. */
-interface Answer {
-  text: string;
-  span: Span;
-  answer: TaggedSpan | undefined;
-  /** The model's verdict is that no sense fits, in a set where that is an answer. */
-  isNone: boolean;
-}
 
 /** Scores a model on the spans that have `gold`. Each file is a set. */
 export async function evaluate(
@@ -56,17 +36,12 @@ export async function evaluate(
   const inputs = report && (await inputsOf(given, model.folders, files.flat()));
   const page = inputs && (await OutputFile.claim(report, { format: 'html', force, inputs }));
 
-  const listed = new ListedSenses(model);
-  const outcomes: Outcome[] = [];
+  const scorer = new Scorer(model, findSpans, reading.signal);
+  const { outcomes } = scorer;
   for (const [i, path] of given.entries()) {
     const before = outcomes.length;
-    for (const file of files[i]!) {
-      const set = setName(file.path, files.flat());
-      for await (const answer of answersIn(file, model, findSpans, reading)) {
-        outcomes.push(await outcomeOf(set, answer, listed));
-        if (turnIsSpent()) await pace(reading.signal);
-      }
-    }
+    for (const file of files[i]!)
+      await scorer.add(setName(file.path, files.flat()), await goldIn(file, reading));
     if (outcomes.length === before) {
       throw new PolysemeError(
         'BAD_INPUT',
@@ -74,7 +49,13 @@ export async function evaluate(
       );
     }
   }
-  warnOfUnreachable(outcomes, listed, reading);
+  const unreachable = scorer.unreachable();
+  if (unreachable[0]) {
+    const { lemma, gold } = unreachable[0];
+    reading.onWarning?.(
+      `${unreachable.length} span(s) count as wrong because the model cannot give their gold sense, such as "${gold[0]}" for ${lemma}.`,
+    );
+  }
   const evaluation = score(outcomes);
   if (page) await page.write([evaluationReport(evaluation, outcomes)]);
   return evaluation;
@@ -87,85 +68,11 @@ function setName(file: string, files: readonly InputFile[]): string {
   return name && !isShared ? name : nameOf(file);
 }
 
-async function* answersIn(
-  file: InputFile,
-  model: Model,
-  findSpans: boolean,
-  reading: ReadOptions,
-): AsyncGenerator<Answer> {
-  const documents: { text: string; gold: Span[] }[] = [];
-  for await (const { text, spans } of documentsIn([file], reading)) {
-    const gold = spans?.filter((span) => span.gold?.length) ?? [];
-    if (gold.length > 0) documents.push({ text, gold });
+async function goldIn(file: InputFile, options: ReadOptions): Promise<GoldDocument[]> {
+  const documents: GoldDocument[] = [];
+  for await (const document of documentsIn([file], options)) {
+    const spans = document.spans?.filter(({ gold }) => gold?.length);
+    if (spans?.length) documents.push({ text: document.text, spans });
   }
-  // Where `none` is ever right, the model may say so of any span: it must not learn which from the gold.
-  const mayBeNone = documents.some(({ gold }) => gold.some((span) => span.gold!.some(isNoSense)));
-  // A given span gets its best listed sense, unless it comes with a null one.
-  const asked = ({ start, end, lemma, pos }: Span): Span =>
-    mayBeNone ? { start, end, lemma, pos, sense: null } : { start, end, lemma, pos };
-  function* questions(): Generator<Document> {
-    for (const { text, gold } of documents)
-      yield findSpans ? { text } : { text, spans: gold.map(asked) };
-  }
-
-  let next = 0;
-  for await (const { text, spans } of model.tagAll(questions(), { signal: reading.signal })) {
-    const found = new Map(spans.map((span) => [`${span.start} ${span.end}`, span]));
-    for (const [i, span] of documents[next++]!.gold.entries()) {
-      const answer = findSpans ? found.get(`${span.start} ${span.end}`) : spans[i];
-      // A null without a confidence only says that the model lacks the word.
-      const isNone = mayBeNone && answer?.sense === null && answer.confidence !== undefined;
-      yield { text, span, answer, isNone };
-    }
-  }
-}
-
-function isNoSense(label: string): boolean {
-  return label.trim().toLowerCase() === NO_SENSE;
-}
-
-async function outcomeOf(
-  set: string,
-  { text, span, answer, isNone }: Answer,
-  listed: ListedSenses,
-): Promise<Outcome> {
-  const written = span.lemma ?? answer?.lemma ?? text.slice(span.start, span.end);
-  const lemma = detached(fold(written.replaceAll('_', ' ')));
-  const pos = span.pos ? normalisePos(span.pos) : undefined;
-  const senses = listed.of(lemma);
-  const gold = span.gold!.map(
-    (label) =>
-      senses[senseNamed(label, senses)]?.id ??
-      (isNoSense(label) ? NO_SENSE : detached(standardId(label))),
-  );
-  const sense = isNone ? NO_SENSE : (answer?.sense ?? null);
-  return {
-    set,
-    task: typeof span.id === 'string' ? TASK_IN_ID.exec(span.id)?.[1] : undefined,
-    lemma,
-    pos: pos ?? 'ANY',
-    gold,
-    sense,
-    confidence: sense === null ? 0 : answer!.confidence!,
-    firstSense: await listed.first(lemma, pos, gold[0]!),
-    isPolysemous: listed.of(lemma, pos).length > 1,
-    usage: isCorrect({ gold, sense }) ? undefined : detached(usageInSentence(text, span)),
-  };
-}
-
-function warnOfUnreachable(
-  outcomes: readonly Outcome[],
-  listed: ListedSenses,
-  { onWarning }: Watch,
-): void {
-  const unreachable = outcomes.filter((outcome) => {
-    const { lemma, gold } = outcome;
-    const isKnown = isCorrect(outcome) || listed.of(lemma).some(({ id }) => gold.includes(id));
-    return !isKnown && !gold.includes(NO_SENSE);
-  });
-  if (!unreachable[0]) return;
-  const { lemma, gold } = unreachable[0];
-  onWarning?.(
-    `${unreachable.length} span(s) count as wrong because the model cannot give their gold sense, such as "${gold[0]}" for ${lemma}.`,
-  );
+  return documents;
 }

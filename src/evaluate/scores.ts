@@ -5,7 +5,7 @@ import type { Usage } from '../text/analyser.js';
 export interface Outcome {
   set: string;
   /** Its part of a set that joins several. */
-  task?: string;
+  subset?: string;
   lemma: string;
   pos: string;
   gold: string[];
@@ -52,7 +52,7 @@ export interface Evaluation {
   calibrationError: number;
   words: Record<string, Comparison>;
   partsOfSpeech: Record<string, Comparison>;
-  /** Each file, and each task within a file that joins several. */
+  /** Each file, and each subset of a file that joins several. */
   sets: Record<string, Comparison>;
 }
 
@@ -65,34 +65,35 @@ export function goldSense(outcome: Pick<Outcome, 'gold' | 'sense'>): string {
   return isCorrect(outcome) ? outcome.sense! : outcome.gold[0]!;
 }
 
+/** Gives the answer that is scored: the model's, or that of a rule to compare it with. */
+type Answerer = (outcome: Outcome) => string | null | undefined;
+
 export function score(outcomes: Group): Evaluation {
-  const commonest = mostFrequentSenses(outcomes);
-  const compare = (group: Group): Comparison => ({
-    ...scoresOf(group),
-    firstSense: scoresOf(group, ({ firstSense }) => firstSense),
-    mostFrequentSense: { ...scoresOf(group, (outcome) => commonest.get(outcome)), isCeiling: true },
-  });
+  const commonest = mostFrequentSense(outcomes);
+  const compare = (group: Group): Comparison =>
+    comparison(
+      scoresOf(group, ({ sense }) => sense),
+      scoresOf(group, ({ firstSense }) => firstSense),
+      scoresOf(group, commonest),
+    );
   const compareEach = (groups: Iterable<[string, Group]>): Record<string, Comparison> =>
     Object.fromEntries([...groups].map(([key, group]) => [key, compare(group)]));
-  const compareIf = (isMember: (outcome: Outcome) => unknown): Comparison | undefined => {
-    const group = outcomes.filter(isMember);
-    return group.length > 0 ? compare(group) : undefined;
-  };
+  const compareIfAny = (group: Group): Comparison | undefined =>
+    group.length > 0 ? compare(group) : undefined;
 
   const words = compareEach(groupBy(outcomes, ({ lemma }) => lemma));
   const perWord = Object.values(words);
   return {
     pooled: compare(outcomes),
-    meanOverWords: {
-      ...averaged(perWord),
-      firstSense: averaged(perWord.map((word) => word.firstSense)),
-      mostFrequentSense: {
-        ...averaged(perWord.map((word) => word.mostFrequentSense)),
-        isCeiling: true,
-      },
-    },
-    polysemous: compareIf(({ isPolysemous }) => isPolysemous),
-    notFirstSense: compareIf(({ gold, firstSense }) => firstSense && !gold.includes(firstSense)),
+    meanOverWords: comparison(
+      averaged(perWord),
+      averaged(perWord.map((word) => word.firstSense)),
+      averaged(perWord.map((word) => word.mostFrequentSense)),
+    ),
+    polysemous: compareIfAny(outcomes.filter(({ isPolysemous }) => isPolysemous)),
+    notFirstSense: compareIfAny(
+      outcomes.filter(({ gold, firstSense }) => firstSense && !gold.includes(firstSense)),
+    ),
     calibrationError: calibrationError(outcomes.filter(({ sense }) => sense !== null)),
     words,
     partsOfSpeech: compareEach(groupBy(outcomes, ({ pos }) => pos)),
@@ -100,18 +101,22 @@ export function score(outcomes: Group): Evaluation {
   };
 }
 
+function comparison(model: Scores, firstSense: Scores, commonest: Scores): Comparison {
+  return { ...model, firstSense, mostFrequentSense: { ...commonest, isCeiling: true } };
+}
+
 function* setsOf(outcomes: Group): Generator<[string, Group]> {
   const sets = groupBy(outcomes, ({ set }) => set);
   for (const [set, group] of sets) {
-    const tasks = groupBy(group, ({ task }) => task);
-    for (const [task, part] of tasks.size > 1 ? tasks : [])
-      if (task) yield [sets.size > 1 ? `${set}/${task}` : task, part];
+    const subsets = groupBy(group, ({ subset }) => subset);
+    for (const [name, subset] of subsets.size > 1 ? subsets : [])
+      if (name) yield [sets.size > 1 ? `${set}/${name}` : name, subset];
     yield [set, group];
   }
 }
 
-/** For each outcome, the commonest gold sense of its word and part of speech. */
-function mostFrequentSenses(outcomes: Group): Map<Outcome, string> {
+/** Answers with the commonest gold sense of each word and part of speech. */
+function mostFrequentSense(outcomes: Group): Answerer {
   const senses = new Map<Outcome, string>();
   for (const group of groupBy(outcomes, ({ lemma, pos }) => `${lemma}\t${pos}`).values()) {
     const labels = group.flatMap(({ gold }) => gold);
@@ -119,14 +124,10 @@ function mostFrequentSenses(outcomes: Group): Map<Outcome, string> {
     const [commonest] = bySense[argmax(bySense.map(([, same]) => same.length))]!;
     for (const outcome of group) senses.set(outcome, commonest);
   }
-  return senses;
+  return (outcome) => senses.get(outcome);
 }
 
-/** `senseOf` may stand a baseline's answers in for the model's. */
-function scoresOf(
-  outcomes: Group,
-  senseOf: (outcome: Outcome) => string | null | undefined = ({ sense }) => sense,
-): Scores {
+function scoresOf(outcomes: Group, senseOf: Answerer): Scores {
   // By word first, as two words may use the same id for their senses.
   type Tally = { gold: number; given: number; correct: number };
   const tallies = new Map<string, Map<string, Tally>>();

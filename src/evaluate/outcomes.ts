@@ -1,0 +1,126 @@
+import { detached, getOrCreate } from '../base/collections.js';
+import { pace, turnIsSpent } from '../base/pacing.js';
+import { type Document, NO_SENSE, type Span, type TaggedSpan } from '../corpus/document.js';
+import { lemmaOfKey, senseNamed, standardId } from '../inventory/sense-ids.js';
+import { loadWordNet, type WordNet } from '../inventory/wordnet.js';
+import type { ListedSense, Model } from '../tag/model.js';
+import { normalisePos } from '../text/analyser.js';
+import { usageInSentence } from '../text/context.js';
+import { fold } from '../text/tokens.js';
+import { isCorrect, type Outcome } from './scores.js';
+
+// The unified format's ids, when its sets are joined: senseval2.d000.s000.t000.
+const SUBSET_IN_ID = /^(.+)\.d\d+\.s\d+\.t\d+$/;
+
+/** A text, and those of its spans that have gold senses. */
+export interface GoldDocument {
+  text: string;
+  spans: Span[];
+}
+
+/** Has a model tag gold data, and sets each of its answers beside the right ones. */
+export class Scorer {
+  readonly outcomes: Outcome[] = [];
+  private readonly sensesByWord = new Map<string, ListedSense[]>();
+  private readonly firstInWordNet = new Map<string, string | undefined>();
+  private wordnet?: WordNet;
+
+  constructor(
+    private readonly model: Model,
+    private readonly findSpans: boolean,
+    private readonly signal?: AbortSignal,
+  ) {}
+
+  async add(set: string, documents: readonly GoldDocument[]): Promise<void> {
+    const { model, findSpans, signal } = this;
+    // Where `none` is ever right, the model may say it of any span, or the gold would tell it which.
+    const mayBeNone = documents.some(({ spans }) => spans.some(({ gold }) => gold!.some(isNone)));
+    // A given span gets its best listed sense, unless it comes with a null one.
+    const asked = ({ start, end, lemma, pos }: Span): Span =>
+      mayBeNone ? { start, end, lemma, pos, sense: null } : { start, end, lemma, pos };
+    const questions = documents.map(
+      ({ text, spans }): Document => (findSpans ? { text } : { text, spans: spans.map(asked) }),
+    );
+
+    let next = 0;
+    for await (const { text, spans } of model.tagAll(questions, { signal })) {
+      const found = new Map(spans.map((span) => [`${span.start} ${span.end}`, span]));
+      for (const [i, span] of documents[next++]!.spans.entries()) {
+        const answer = findSpans ? found.get(`${span.start} ${span.end}`) : spans[i];
+        // A null without a confidence only says that the model lacks the word.
+        if (mayBeNone && answer?.confidence !== undefined) answer.sense ??= NO_SENSE;
+        this.outcomes.push(await this.outcomeOf(set, text, span, answer));
+        if (turnIsSpent()) await pace(signal);
+      }
+    }
+  }
+
+  /** The mistakes whose gold sense the model does not list. */
+  unreachable(): Outcome[] {
+    const canGive = (lemma: string, label: string): boolean =>
+      label === NO_SENSE || this.listed(lemma).some(({ id }) => id === label);
+    return this.outcomes.filter(
+      ({ lemma, gold, usage }) => usage && !gold.some((label) => canGive(lemma, label)),
+    );
+  }
+
+  private async outcomeOf(
+    set: string,
+    text: string,
+    span: Span,
+    answer?: TaggedSpan,
+  ): Promise<Outcome> {
+    const written = span.lemma ?? answer?.lemma ?? text.slice(span.start, span.end);
+    const lemma = detached(fold(written.replaceAll('_', ' ')));
+    const pos = span.pos ? normalisePos(span.pos) : undefined;
+    const senses = this.listed(lemma);
+    const gold = span.gold!.map(
+      (label) =>
+        senses[senseNamed(label, senses)]?.id ??
+        (isNone(label) ? NO_SENSE : detached(standardId(label))),
+    );
+    const sense = answer?.sense ?? null;
+    return {
+      set,
+      subset: typeof span.id === 'string' ? SUBSET_IN_ID.exec(span.id)?.[1] : undefined,
+      lemma,
+      pos: pos ?? 'ANY',
+      gold,
+      sense,
+      confidence: sense === null ? 0 : answer!.confidence!,
+      firstSense: await this.firstSense(lemma, pos, gold[0]!),
+      isPolysemous: this.listed(lemma, pos).length > 1,
+      usage: isCorrect({ gold, sense }) ? undefined : detached(usageInSentence(text, span)),
+    };
+  }
+
+  private listed(lemma: string, pos?: string): ListedSense[] {
+    return getOrCreate(this.sensesByWord, `${lemma}\t${pos}`, () => this.model.listed(lemma, pos));
+  }
+
+  /** For a gold sense key, WordNet's first sense, whatever the model lists; else the model's. */
+  private async firstSense(
+    lemma: string,
+    pos: string | undefined,
+    gold: string,
+  ): Promise<string | undefined> {
+    const keyLemma = lemmaOfKey(gold);
+    if (!keyLemma) return this.listed(lemma, pos)[0]?.id;
+    this.wordnet ??= await loadWordNet();
+    const { wordnet } = this;
+    const firstOf = (word: string, tag?: string): string | undefined =>
+      wordnet.senses(word).find((sense) => sense.pos === tag)?.id;
+    const goldPos = (): string | undefined =>
+      wordnet.senses(keyLemma).find(({ id }) => id === gold)?.pos;
+    const key = `${lemma}\t${pos}\t${gold}`;
+    return getOrCreate(
+      this.firstInWordNet,
+      key,
+      () => firstOf(lemma, pos) ?? firstOf(keyLemma, goldPos()),
+    );
+  }
+}
+
+function isNone(label: string): boolean {
+  return label.trim().toLowerCase() === NO_SENSE;
+}
