@@ -1,7 +1,8 @@
-import type { Analyser, BaseForm, Form, Pos, Range, Token, Usage } from '../analyser.js';
+import type { Pos, Range, Token, Usage } from '../analyser.js';
 import type { Language } from '../languages.js';
+import { PlainAnalyser } from '../plain.js';
 import { splitSentences } from '../sentences.js';
-import { Dictionary, type Morpheme } from './dictionary.js';
+import { JapaneseDictionary, type Morpheme } from './dictionary.js';
 import { substitute } from './substitution.js';
 
 // Besides the classes below. Each is a noun or a verb by its grammar, but says little alone.
@@ -31,33 +32,12 @@ const MAX_JOINED_CHARS = 2000;
  * A token's key is its dictionary form, as its context shows it. So a lemma alone finds all its
  * forms, and 行った is told apart as 行く or 行う.
  */
-class Japanese implements Analyser {
-  constructor(private readonly dictionary: Dictionary) {}
-
-  /** 「行こう。」と言った。 is one sentence. */
-  *sentences(text: string): Generator<Range> {
-    let last: Range | undefined;
-    for (const range of splitSentences(text, new Set())) {
-      if (last && goesOn(text, last, range)) last.end = range.end;
-      else {
-        if (last) yield last;
-        last = range;
-      }
-    }
-    if (last) yield last;
+class Japanese extends PlainAnalyser {
+  constructor(private readonly dictionary: JapaneseDictionary) {
+    super({ sentences, tokens: (text, range) => tokens(dictionary, text, range) });
   }
 
-  tokens(text: string, { start, end }: Range = { start: 0, end: text.length }): Token[] {
-    const morphemes = this.dictionary.parse(text.slice(start, end));
-    return morphemes.map((morpheme, i) => ({
-      start: start + morpheme.start,
-      end: start + morpheme.end,
-      key: i === morphemes.length - 1 ? keyAtEnd(morpheme) : morpheme.base,
-      isWord: /[\p{L}\p{N}]/u.test(morpheme.surface),
-    }));
-  }
-
-  isFunctionWord(key: string): boolean {
+  override isFunctionWord(key: string): boolean {
     if (LIGHT_WORDS.has(key)) return true;
     const [first, ...others] = this.dictionary.parse(key);
     if (!first || others.length > 0) return false;
@@ -65,30 +45,27 @@ class Japanese implements Analyser {
     return isLoneKana || FUNCTION_CLASSES.has(first.tag) || FUNCTION_CLASSES.has(first.subtag);
   }
 
-  isAlwaysFunctionWord(key: string): boolean {
-    return this.isFunctionWord(key);
-  }
-
-  baseForms(): BaseForm[] {
-    return [];
-  }
-
-  lemma(key: string): string {
-    return key;
-  }
-
   partsOfSpeech(lemma: string): Pos[] {
     const head = this.dictionary.parse(lemma).at(-1);
     return [...((head && (POS_OF_CLASS[head.subtag] ?? POS_OF_CLASS[head.tag])) ?? [])];
   }
 
-  forms(lemma: string): Form[] {
-    return [{ text: lemma, inflection: 'base' }];
-  }
-
-  substitute(usage: Usage, word: string, lemma = word): Usage {
+  override substitute(usage: Usage, word: string, lemma = word): Usage {
     return substitute(usage, lemma, this.dictionary);
   }
+}
+
+/** 「行こう。」と言った。 is one sentence. */
+function* sentences(text: string): Generator<Range> {
+  let last: Range | undefined;
+  for (const range of splitSentences(text, new Set())) {
+    if (last && goesOn(text, last, range)) last.end = range.end;
+    else {
+      if (last) yield last;
+      last = range;
+    }
+  }
+  if (last) yield last;
 }
 
 function goesOn(text: string, last: Range, next: Range): boolean {
@@ -100,6 +77,17 @@ function goesOn(text: string, last: Range, next: Range): boolean {
   );
 }
 
+function tokens(dictionary: JapaneseDictionary, text: string, range?: Range): Token[] {
+  const start = range?.start ?? 0;
+  const morphemes = dictionary.parse(text.slice(start, range?.end));
+  return morphemes.map((morpheme, i) => ({
+    start: start + morpheme.start,
+    end: start + morpheme.end,
+    key: i === morphemes.length - 1 ? keyAtEnd(morpheme) : morpheme.base,
+    isWord: /[\p{L}\p{N}]/u.test(morpheme.surface),
+  }));
+}
+
 /** With nothing after it, a stem is a word of its own: the noun 考え, or the adverb 深く. */
 function keyAtEnd({ form, surface, base }: Morpheme): string {
   return /^(?:連用形|未然形|連用テ接続|ガル接続)$/.test(form) ? surface : base;
@@ -107,6 +95,6 @@ function keyAtEnd({ form, surface, base }: Morpheme): string {
 
 /** Unlike other languages', its segmenter needs the dictionary. */
 export async function loadJapanese(): Promise<Language> {
-  const analyser = new Japanese(await Dictionary.load());
+  const analyser = new Japanese(await JapaneseDictionary.load());
   return { segmenter: analyser, loadAnalyser: async () => analyser };
 }

@@ -15,15 +15,15 @@ export interface Morpheme extends Range, Grammar {
 // Guessing at a run of one script takes time that grows with its square.
 const PIECE = /[^、。]{0,199}[、。]|[^、。]{1,199} |[^、。]{1,200}/g;
 
-export class Dictionary {
-  private static loading: Promise<Dictionary> | undefined;
+export class JapaneseDictionary {
+  private static loading: Promise<JapaneseDictionary> | undefined;
 
   private constructor(private readonly ipadic: Ipadic) {}
 
   /** The tables are large, so they are read once. */
-  static load(): Promise<Dictionary> {
-    Dictionary.loading ??= loadIpadic().then((ipadic) => new Dictionary(ipadic));
-    return Dictionary.loading;
+  static load(): Promise<JapaneseDictionary> {
+    JapaneseDictionary.loading ??= loadIpadic().then((ipadic) => new JapaneseDictionary(ipadic));
+    return JapaneseDictionary.loading;
   }
 
   /** White space belongs to no morpheme. */

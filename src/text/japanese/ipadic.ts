@@ -31,7 +31,7 @@ const ENTRY_BYTES = 10;
 const [OTHER_SCRIPT, SPACE_SCRIPT] = [0, 1];
 
 /** The entries of the known words, or of the guesses. */
-export class Entries {
+export class IpadicTable {
   private readonly numbers: Int16Array;
   /** After a count, each key, the number of its entries, and those entries. */
   readonly lists: Int32Array;
@@ -80,9 +80,9 @@ export class Entries {
 export interface Ipadic {
   /** A double-array trie over the words' UTF-8. Its values are the keys of `known`. */
   trie: { base: Int32Array; check: Int32Array };
-  known: Entries;
+  known: IpadicTable;
   /** Its keys are places in `scripts`. */
-  guesses: Entries;
+  guesses: IpadicTable;
   scripts: Script[];
   scriptOfCharacter: Uint8Array;
   /** The two sizes of a matrix, and then its costs: a row for each right context. */
@@ -97,8 +97,8 @@ export async function loadIpadic(): Promise<Ipadic> {
     const path = join(folder, `${name}.dat.gz`);
     return onFile(path, readFile(path).then(unpacked));
   };
-  const entries = async (name: string): Promise<Entries> =>
-    new Entries(...(await Promise.all([read(name), read(`${name}_pos`), read(`${name}_map`)])));
+  const entries = async (name: string): Promise<IpadicTable> =>
+    new IpadicTable(...(await Promise.all([read(name), read(`${name}_pos`), read(`${name}_map`)])));
   const [base, check, known, guesses, scripts, scriptOfCharacter, connections] = await Promise.all([
     read('base'),
     read('check'),

@@ -1,9 +1,9 @@
-import type { Entries, Grammar, Ipadic } from './ipadic.js';
+import type { Grammar, Ipadic, IpadicTable } from './ipadic.js';
 
 /** A word that may end at some place, with the cheapest path that leads up to it. */
 interface Node {
   end: number;
-  entries: Entries;
+  entries: IpadicTable;
   entry: number;
   rightContext: number;
   cost: number;
@@ -75,7 +75,7 @@ export class Lattice {
     this.add(start, end, guesses, script);
   }
 
-  private add(start: number, end: number, entries: Entries, key: number): void {
+  private add(start: number, end: number, entries: IpadicTable, key: number): void {
     const list = entries.listOf(key);
     for (let i = 1; i <= entries.lists[list]!; i++) {
       const entry = entries.lists[list + i]!;

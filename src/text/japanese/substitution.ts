@@ -1,6 +1,6 @@
 import type { Usage } from '../analyser.js';
 import { joinUsage } from '../context.js';
-import type { Dictionary, Morpheme } from './dictionary.js';
+import type { JapaneseDictionary, Morpheme } from './dictionary.js';
 
 /** What follows a word in a text: its ending, and all the rest. */
 type Tail = [ending: string, after: string];
@@ -54,7 +54,7 @@ const ADJECTIVE_ENDINGS: [i: string, na: string, following: RegExp][] = [
 ];
 
 /** Puts a lemma in a usage's place, conjugated as the text around it demands. */
-export function substitute(usage: Usage, lemma: string, dictionary: Dictionary): Usage {
+export function substitute(usage: Usage, lemma: string, dictionary: JapaneseDictionary): Usage {
   const { text, start, end } = usage;
   const morphemes = dictionary.parse(text);
   const place = morphemes.findIndex((morpheme) => morpheme.end === end);

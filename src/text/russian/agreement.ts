@@ -1,7 +1,7 @@
 import type { Parse, Tag } from 'az';
 import type { Token, Usage } from '../analyser.js';
 import { joinUsage, wordOf } from '../context.js';
-import { type Dictionary, isName, lemmaOf, spelledLike } from './dictionary.js';
+import { isName, lemmaOf, type RussianDictionary, spelledLike } from './dictionary.js';
 import { isNoun, nounForms, preferring, type TaggedForm } from './forms.js';
 import { agrees, casesAfter, declensionOf, isAttribute, nounInflection } from './grammar.js';
 
@@ -19,7 +19,7 @@ const NUMERAL_AT_END = /(?<![\p{L}\p{M}])(дв|об)[ае](?=\s+$)/iu;
 
 /** Replaces one noun with another, and makes the words around it agree with the new one. */
 export class Agreement {
-  constructor(private readonly dictionary: Dictionary) {}
+  constructor(private readonly dictionary: RussianDictionary) {}
 
   /** The usage with its old word still in place, and the form that should take that place. */
   prepare(usage: Usage, tokens: Token[], word: string, lemma?: string): [Usage, string] {

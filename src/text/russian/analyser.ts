@@ -2,7 +2,7 @@ import type { Analyser, BaseForm, Form, IsLemma, Pos, Segmenter, Usage } from '.
 import { joinUsage, wordOf } from '../context.js';
 import { PlainAnalyser, plainSegmenter } from '../plain.js';
 import { Agreement } from './agreement.js';
-import { Dictionary, foldRussian, isName, lemmaOf, paradigmOf } from './dictionary.js';
+import { foldRussian, isName, lemmaOf, paradigmOf, RussianDictionary } from './dictionary.js';
 import { russianForms } from './forms.js';
 
 // Those that often end a sentence (др., руб., гг.) are left out: a lower-case word after them
@@ -50,7 +50,7 @@ export const segmenter: Segmenter = plainSegmenter(ABBREVIATIONS, foldRussian);
 class Russian extends PlainAnalyser {
   private readonly agreement: Agreement;
 
-  constructor(private readonly dictionary: Dictionary) {
+  constructor(private readonly dictionary: RussianDictionary) {
     super(segmenter, withAllForms(FUNCTION_WORDS, dictionary));
     this.agreement = new Agreement(dictionary);
   }
@@ -106,7 +106,7 @@ class Russian extends PlainAnalyser {
   }
 }
 
-function withAllForms(words: string, dictionary: Dictionary): string {
+function withAllForms(words: string, dictionary: RussianDictionary): string {
   const forms = words.split(/\s+/).flatMap((word) => {
     const declining = dictionary.parse(word).filter(({ tag }) => tag.NPRO || tag.Apro || tag.INFN);
     return [word, ...declining.flatMap(paradigmOf)];
@@ -115,5 +115,5 @@ function withAllForms(words: string, dictionary: Dictionary): string {
 }
 
 export async function loadAnalyser(): Promise<Analyser> {
-  return new Russian(await Dictionary.load());
+  return new Russian(await RussianDictionary.load());
 }

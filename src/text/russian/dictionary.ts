@@ -18,22 +18,24 @@ const GUESS = { ...LOOK_UP, parsers: ['HyphenWords', 'PrefixKnown', 'SuffixKnown
 const GUESSABLE = /^[а-я-]{4,40}$/;
 
 /** OpenCorpora's dictionary, through az. */
-export class Dictionary {
-  private static loading: Promise<Dictionary> | undefined;
+export class RussianDictionary {
+  private static loading: Promise<RussianDictionary> | undefined;
 
   private constructor(private readonly morph: Morph) {}
 
   /** az keeps its tables in globals, so they are read once. */
-  static load(): Promise<Dictionary> {
-    Dictionary.loading ??= optional(import('az'), 'Learning Russian', 'az').then(
+  static load(): Promise<RussianDictionary> {
+    RussianDictionary.loading ??= optional(import('az'), 'Learning Russian', 'az').then(
       ({ default: { Morph } }) =>
         new Promise((resolve, reject) => {
           Morph.init((error) =>
-            error ? reject(fileError("az's dictionary", error)) : resolve(new Dictionary(Morph)),
+            error
+              ? reject(fileError("az's dictionary", error))
+              : resolve(new RussianDictionary(Morph)),
           );
         }),
     );
-    return Dictionary.loading;
+    return RussianDictionary.loading;
   }
 
   /** The readings of a word, likeliest first. An unknown word is guessed at by its ending. */

@@ -2,11 +2,11 @@ import type { Parse, Tag } from 'az';
 import type { Form, Pos } from '../analyser.js';
 import { isCapitalised } from '../tokens.js';
 import {
-  type Dictionary,
   foldRussian,
   isName,
   lemmaOf,
   paradigmOf,
+  type RussianDictionary,
   spelledLike,
 } from './dictionary.js';
 import {
@@ -30,7 +30,7 @@ const LEMMA_INFLECTION: Record<Pos, string> = {
   ADV: 'ADVB',
 };
 
-export function russianForms(lemma: string, pos: Pos, dictionary: Dictionary): Form[] {
+export function russianForms(lemma: string, pos: Pos, dictionary: RussianDictionary): Form[] {
   const forms = pos === 'NOUN' ? nounForms(lemma, dictionary) : otherForms(lemma, pos, dictionary);
   const first = { text: lemma, inflection: forms[0]?.inflection ?? LEMMA_INFLECTION[pos] };
   const distinct = new Map<string, Form>();
@@ -42,7 +42,7 @@ export function russianForms(lemma: string, pos: Pos, dictionary: Dictionary): F
 }
 
 /** Declines a phrase's head, and the attributes that agree with it. */
-export function nounForms(lemma: string, dictionary: Dictionary): TaggedForm[] {
+export function nounForms(lemma: string, dictionary: RussianDictionary): TaggedForm[] {
   const words = lemma.split(' ');
   const readings = words.map((word) => dictionary.parse(word).filter(({ tag }) => tag.nomn));
   const head = headOfLemma(words, readings);
@@ -108,7 +108,11 @@ const IS_DICTIONARY_FORM: Record<Exclude<Pos, 'NOUN'>, (parse: Parse) => unknown
 const AS_ADJECTIVE = { POST: 'ADJF', TEns: undefined, VOic: undefined };
 
 /** In a phrase, only the first verb or adjective changes. */
-function otherForms(lemma: string, pos: Exclude<Pos, 'NOUN'>, dictionary: Dictionary): Form[] {
+function otherForms(
+  lemma: string,
+  pos: Exclude<Pos, 'NOUN'>,
+  dictionary: RussianDictionary,
+): Form[] {
   const words = lemma.split(' ');
   for (const [head, word] of words.entries()) {
     const lexemes = lexemesOf(word, dictionary.parse(word).filter(IS_DICTIONARY_FORM[pos]));
