@@ -4,13 +4,9 @@ import { withScratchFolder } from '../base/temporary.js';
 import { validate } from '../base/validate.js';
 import { type Inventory, lemmasAround, type Sense, type Synset } from '../inventory/inventory.js';
 import { loadInventory } from '../inventory/load.js';
+import { unknownId, unknownWord } from '../inventory/refusals.js';
 import { lemmaOfKey, senseNamed, standardId } from '../inventory/sense-ids.js';
-import {
-  type TargetSense,
-  unknownId,
-  unknownWord,
-  wordsFromInventory,
-} from '../inventory/targets.js';
+import { type TargetSense, wordsFromInventory } from '../inventory/targets.js';
 import { recipeSchema } from '../learn/bootstrap/recipe.js';
 import { inventoryOptions, learningOptions, openSetting } from '../learn/options.js';
 import { rankRelatives, surveyCorpus } from '../learn/survey.js';

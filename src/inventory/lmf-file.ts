@@ -1,11 +1,12 @@
 import type { Watch } from '../base/watch.js';
 import type { Pos } from '../text/analyser.js';
 import { languageSchema } from '../text/languages.js';
+import { POS_OF_LETTER } from './sense-ids.js';
 import type { Link } from './thesaurus.js';
 import { readXml, type XmlElement, type XmlVisitor } from './xml.js';
 
 /** A Lexicon or a LexiconExtension. An extension's ids may be those of its base. */
-export interface Lexicon {
+export interface LmfLexicon {
   id: string;
   label: string;
   version: string;
@@ -23,23 +24,15 @@ export interface Lexicon {
   links: Link[];
 }
 
-const POS_OF_LETTER = new Map<string, Pos>([
-  ['n', 'NOUN'],
-  ['v', 'VERB'],
-  ['a', 'ADJ'],
-  ['s', 'ADJ'],
-  ['r', 'ADV'],
-]);
-
 /** The lexicons of a file in WN-LMF 1.0 to 1.4. */
-export async function readLexicons(path: string, watch: Watch): Promise<Lexicon[]> {
+export async function readLexicons(path: string, watch: Watch): Promise<LmfLexicon[]> {
   const reader = new LexiconReader();
   await readXml(path, reader, watch);
   return reader.lexicons;
 }
 
 class LexiconReader implements XmlVisitor {
-  readonly lexicons: Lexicon[] = [];
+  readonly lexicons: LmfLexicon[] = [];
   private word = '';
   private sensesOfWord = 0;
   /** The sense or synset that was opened last. */
@@ -103,7 +96,7 @@ class LexiconReader implements XmlVisitor {
   }
 }
 
-function emptyLexicon(element: XmlElement): Lexicon {
+function emptyLexicon(element: XmlElement): LmfLexicon {
   const id = element.required('id');
   const language = element.required('language');
   return {

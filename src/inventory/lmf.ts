@@ -3,21 +3,20 @@ import { PolysemeError } from '../base/errors.js';
 import { forEachPaced } from '../base/pacing.js';
 import type { Watch } from '../base/watch.js';
 import type { Pos } from '../text/analyser.js';
-import { type Lexicon, readLexicons } from './lmf-file.js';
-import type { InventoryFormat } from './source.js';
-import { wrongLanguage } from './source.js';
+import { type LmfLexicon, readLexicons } from './lmf-file.js';
+import { wrongLanguage } from './refusals.js';
 import { type Concept, type Contents, type Entry, isHierarchical, Thesaurus } from './thesaurus.js';
 
 const ONE_FOLDER = 'Put both files in one folder, and give the folder.';
 
 /** Reads the first lexicon of a language, or the first of all, with its extensions. */
-async function readLmf(
-  place: string,
-  paths: readonly string[],
-  language: string | undefined,
+export async function readLmf(
+  paths: string[],
   watch: Watch,
-): Promise<Contents> {
-  const lexicons: Lexicon[] = [];
+  language?: string,
+): Promise<Thesaurus> {
+  const place = paths.join(', ');
+  const lexicons: LmfLexicon[] = [];
   for (const path of paths) lexicons.push(...(await readLexicons(path, watch)));
 
   const chosen = choose(lexicons, language, place);
@@ -30,7 +29,8 @@ async function readLmf(
   const others = lexicons.filter((lexicon) => !parts.has(lexicon) && !lexicon.base);
   const required = others.filter(({ id }) => chosen.required.includes(id));
   // Version 1.0 cannot name a lender, so a lexicon with no hierarchy takes the first that there is.
-  const hasHierarchy = ({ links }: Pick<Lexicon, 'links'>): boolean => links.some(isHierarchical);
+  const hasHierarchy = ({ links }: Pick<LmfLexicon, 'links'>): boolean =>
+    links.some(isHierarchical);
   const lenders =
     required.length > 0 || hasHierarchy(contents)
       ? required
@@ -43,10 +43,10 @@ async function readLmf(
       `${place}: ${chosen.id} borrows its relations from ${missing.join(', ')}, which is not there. ${ONE_FOLDER}`,
     );
   }
-  return contents;
+  return Thesaurus.build(contents, watch);
 }
 
-function choose(lexicons: Lexicon[], language: string | undefined, place: string): Lexicon {
+function choose(lexicons: LmfLexicon[], language: string | undefined, place: string): LmfLexicon {
   const fitting = lexicons.filter((lexicon) => lexicon.language === (language ?? lexicon.language));
   const chosen = fitting.find((lexicon) => !lexicon.base);
   if (chosen) return chosen;
@@ -64,7 +64,7 @@ function choose(lexicons: Lexicon[], language: string | undefined, place: string
 }
 
 /** Joins a lexicon and its extensions. What is said of a sense is said of its synset. */
-async function merge(parts: Lexicon[], watch: Watch): Promise<Contents> {
+async function merge(parts: LmfLexicon[], watch: Watch): Promise<Contents> {
   const entriesByRank = new Map<number, Entry[]>();
   const synsetOfSense = new Map<string, string>();
   const posOfWords = new Map<string, Pos | undefined>();
@@ -72,21 +72,21 @@ async function merge(parts: Lexicon[], watch: Watch): Promise<Contents> {
   const links: Contents['links'] = [];
   const synsetOf = (id: string): string => synsetOfSense.get(id) ?? id;
 
-  const addSense = ({ id, word, synset, rank }: Lexicon['senses'][number]): void => {
+  const addSense = ({ id, word, synset, rank }: LmfLexicon['senses'][number]): void => {
     const { lemma = '', pos } = parts.find(({ words }) => words.has(word))?.words.get(word) ?? {};
     getOrCreate(entriesByRank, rank, () => []).push({ id, lemma, synset });
     synsetOfSense.set(id, synset);
     posOfWords.set(synset, pos);
   };
-  const addSynset = ({ id, pos = posOfWords.get(id) }: Lexicon['synsets'][number]): void => {
+  const addSynset = ({ id, pos = posOfWords.get(id) }: LmfLexicon['synsets'][number]): void => {
     if (pos) concepts.set(id, { id, pos, gloss: '', examples: [] });
   };
-  const addText = ({ owner, isExample, text }: Lexicon['texts'][number]): void => {
+  const addText = ({ owner, isExample, text }: LmfLexicon['texts'][number]): void => {
     const concept = concepts.get(synsetOf(owner));
     if (isExample) concept?.examples.push(text);
     else if (concept) concept.gloss ||= text;
   };
-  const addLink = ({ from, relation, to }: Lexicon['links'][number]): void => {
+  const addLink = ({ from, relation, to }: LmfLexicon['links'][number]): void => {
     links.push({ from: synsetOf(from), relation, to: synsetOf(to) });
   };
   for (const { senses } of parts) await forEachPaced(senses, addSense, watch);
@@ -105,8 +105,8 @@ async function merge(parts: Lexicon[], watch: Watch): Promise<Contents> {
  */
 async function borrowLinks(
   { concepts, links }: Contents,
-  borrowers: Lexicon[],
-  lender: Lexicon,
+  borrowers: LmfLexicon[],
+  lender: LmfLexicon,
   watch: Watch,
 ): Promise<void> {
   const ownIdOfIli = new Map<string | undefined, string>();
@@ -114,12 +114,12 @@ async function borrowLinks(
     await forEachPaced(synsets, ({ id, ili }) => ili && ownIdOfIli.set(ili, id), watch);
   }
   const translations = new Map<string, string>();
-  const translate = ({ id, pos, ili }: Lexicon['synsets'][number]): void => {
+  const translate = ({ id, pos, ili }: LmfLexicon['synsets'][number]): void => {
     const ownId = ownIdOfIli.get(ili);
     translations.set(id, ownId ?? id);
     if (!ownId && pos) concepts.push({ id, pos, gloss: '', examples: [] });
   };
-  const copyLink = (link: Lexicon['links'][number]): void => {
+  const copyLink = (link: LmfLexicon['links'][number]): void => {
     const from = translations.get(link.from);
     const to = translations.get(link.to);
     if (from && to) links.push({ from, relation: link.relation, to });
@@ -127,10 +127,3 @@ async function borrowLinks(
   await forEachPaced(lender.synsets, translate, watch);
   await forEachPaced(lender.links, copyLink, watch);
 }
-
-export const lmf: InventoryFormat = async ({ path, files, roots, language, watch }) => {
-  const own = files.filter((file) => roots.get(file) === 'LexicalResource');
-  return own.length > 0
-    ? Thesaurus.build(await readLmf(path, own, language, watch), watch)
-    : undefined;
-};

@@ -1,20 +1,47 @@
-import { PolysemeError } from '../base/errors.js';
+import { readdir, stat } from 'node:fs/promises';
+import { join } from 'node:path';
+import { onFile, PolysemeError } from '../base/errors.js';
+import { streamMarkedText } from '../base/files.js';
 import type { Watch } from '../base/watch.js';
 import type { Inventory } from './inventory.js';
-import { lmf } from './lmf.js';
-import { omwTab } from './omw.js';
-import { ruWordNet } from './ruwordnet.js';
-import { type InventoryFormat, openSource, wrongLanguage } from './source.js';
-import { NO_INVENTORY } from './targets.js';
-import { wlsp } from './wlsp.js';
+import { readLmf } from './lmf.js';
+import { OMW_HEADER, readOmwTab } from './omw.js';
+import { NO_INVENTORY, wrongLanguage } from './refusals.js';
+import { readRuWordNet } from './ruwordnet.js';
+import { readWlsp, WLSP_RECORD } from './wlsp.js';
 import { loadWordNet } from './wordnet.js';
 
-const FORMATS: Record<string, InventoryFormat> = {
-  'a WN-LMF file (XML that opens with <LexicalResource>) or a folder of them': lmf,
-  'an Open Multilingual Wordnet .tab file': omwTab,
-  "WLSP's bunruidb.txt": wlsp,
-  "the folder that holds RuWordNet's synsets.*.xml": ruWordNet,
-};
+interface InventoryFormat {
+  description: string;
+  /** What its files have near their start. */
+  opening: RegExp;
+  /** The names to look for in a folder. Without it, the file itself must be given. */
+  fileName?: RegExp;
+  read(paths: string[], watch: Watch, language?: string): Promise<Inventory>;
+}
+
+const FORMATS: InventoryFormat[] = [
+  {
+    description: 'a WN-LMF file (XML that opens with <LexicalResource>) or a folder of them',
+    opening: /<LexicalResource\b/,
+    fileName: /^[^.].*\.xml(?:\.gz|\.zst)?$/i,
+    read: readLmf,
+  },
+  { description: 'an Open Multilingual Wordnet .tab file', opening: OMW_HEADER, read: readOmwTab },
+  {
+    description: "WLSP's bunruidb.txt",
+    opening: WLSP_RECORD,
+    fileName: /^bunruidb\.txt/i,
+    read: readWlsp,
+  },
+  {
+    description: "the folder that holds RuWordNet's synsets.*.xml",
+    opening: /<synsets\b/,
+    fileName: /^synsets\.(?:.*\.)?xml(?:\.gz|\.zst)?$/i,
+    read: readRuWordNet,
+  },
+];
+const OPENING_CHARS = 2 ** 16;
 
 /**
  * The thesaurus at `path`. With no path: WordNet for English, and an empty inventory for any other
@@ -35,13 +62,29 @@ async function readInventory(
   language: string | undefined,
   watch: Watch,
 ): Promise<Inventory> {
-  const source = await openSource(path, language, watch);
-  for (const read of Object.values(FORMATS)) {
-    const inventory = await read(source);
-    if (!inventory) continue;
+  const isFolder = (await onFile(path, stat(path))).isDirectory();
+  const names = isFolder ? (await onFile(path, readdir(path))).sort() : undefined;
+  for (const { opening, fileName, read } of FORMATS) {
+    const paths: string[] = [];
+    const named = names?.filter((name) => fileName?.test(name)).map((name) => join(path, name));
+    for (const file of named ?? [path]) if (opening.test(await openingOf(file))) paths.push(file);
+    if (paths.length === 0) continue;
+    const inventory = await read(paths, watch, language);
     if (language === undefined || language === inventory.language) return inventory;
     throw wrongLanguage(path, language, [inventory.language]);
   }
-  const choices = new Intl.ListFormat('en', { type: 'disjunction' }).format(Object.keys(FORMATS));
+  const choices = new Intl.ListFormat('en', { type: 'disjunction' }).format(
+    FORMATS.map(({ description }) => description),
+  );
   throw new PolysemeError('BAD_INPUT', `${path}: not an inventory. Give ${choices}.`);
+}
+
+/** Formats are told by ASCII alone, so any encoding that takes every byte will do. */
+async function openingOf(path: string): Promise<string> {
+  let opening = '';
+  for await (const text of streamMarkedText(path, { encoding: 'latin1' })) {
+    opening += text;
+    if (opening.length >= OPENING_CHARS) break;
+  }
+  return opening;
 }

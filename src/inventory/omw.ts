@@ -2,15 +2,15 @@
 
 import { getOrCreate } from '../base/collections.js';
 import { PolysemeError } from '../base/errors.js';
+import { readText } from '../base/files.js';
 import { forEachPaced } from '../base/pacing.js';
 import type { Watch } from '../base/watch.js';
 import { languageSchema } from '../text/languages.js';
 import type { Inventory } from './inventory.js';
-import { type InventoryFormat, linesIn } from './source.js';
 import { type Concept, type Entry, Thesaurus } from './thesaurus.js';
 import { loadWordNet } from './wordnet.js';
 
-const HEADER = /^#\s*([^\t]*)\t([a-z]{2,3})\b/;
+export const OMW_HEADER = /^#[ \t]*([^\t\r\n]*)\t([a-z]{2,3})\b/;
 const ROW = /^(\d{8}-[nvasr])\t(?:([\w-]+):)?(lemma|def|exe)(:\w+)?\t(?:\d+\t)?\s*(.*\S)/;
 
 /** What some wordnets write around a word, and no text does. */
@@ -27,18 +27,10 @@ function lemmaIn(cell: string): string | undefined {
   return /^(?:PSEUDO)?GAP!$/.test(lemma) ? undefined : lemma;
 }
 
-export const omwTab: InventoryFormat = async ({ path, isFolder, roots, watch }) => {
-  const lines = isFolder || roots.size > 0 ? undefined : await linesIn(path, 'utf-8');
-  return lines && HEADER.test(lines[0]!) ? readOmwTab(path, lines, watch) : undefined;
-};
-
 /** A sense's id is its synset's. Links are WordNet's, and so is a gloss that the file lacks. */
-async function readOmwTab(
-  path: string,
-  lines: readonly string[],
-  watch: Watch,
-): Promise<Inventory> {
-  const [, name = '', code = ''] = HEADER.exec(lines[0]!)!;
+export async function readOmwTab([path]: string[], watch: Watch): Promise<Inventory> {
+  const lines = (await readText(path!)).split(/\r\n?|\n/);
+  const [, name = '', code = ''] = OMW_HEADER.exec(lines[0]!)!;
   const language = languageSchema.parse(code);
   const wordnet = await loadWordNet();
   const concepts = new Map<string, Concept>();

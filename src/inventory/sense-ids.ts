@@ -1,4 +1,10 @@
+import type { Pos } from '../text/analyser.js';
 import { fold } from '../text/tokens.js';
+
+/** As wordnets abbreviate them. `s` is a satellite adjective. */
+export const POS_OF_LETTER = new Map<string, Pos>(
+  Object.entries({ n: 'NOUN', v: 'VERB', a: 'ADJ', s: 'ADJ', r: 'ADV' } as const),
+);
 
 const SYNSET_ID = /^(?:wn:)?(\d{8})-?([nvasr])$/i;
 const SENSE_KEY = /^(.+)%[1-5]:\d\d:\d\d:/;

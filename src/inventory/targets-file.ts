@@ -8,6 +8,7 @@ import type { Watch } from '../base/watch.js';
 import { posSchema } from '../text/analyser.js';
 import { languageSchema } from '../text/languages.js';
 import { fold } from '../text/tokens.js';
+import { POS_OF_LETTER } from './sense-ids.js';
 
 export const MAX_SENSES = 1000;
 
@@ -26,12 +27,11 @@ const phrases = oneOrMany(phrase)
   .nullish()
   .transform((given) => given ?? []);
 
-const SHORT_POS: Record<string, string> = { n: 'NOUN', v: 'VERB', a: 'ADJ', r: 'ADV' };
 /** Also as dictionaries write it: `n.`, `adj.`, `adverb`. */
 const partOfSpeech = z
   .string()
   .transform((written) => fold(written.trim()).replace(/\.$|(?<=adj)ective$|(?<=adv)erb$/, ''))
-  .transform((tag) => SHORT_POS[tag] ?? tag)
+  .transform((tag) => POS_OF_LETTER.get(tag) ?? tag)
   .pipe(posSchema)
   .nullish()
   .transform((pos) => pos ?? undefined);

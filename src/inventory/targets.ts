@@ -3,11 +3,9 @@ import { PolysemeError } from '../base/errors.js';
 import { keyOf, type Pos, type Segmenter } from '../text/analyser.js';
 import { fold } from '../text/tokens.js';
 import { type Inventory, type Synset, synsetsOf, titleOf } from './inventory.js';
+import { unknownId, unknownWord } from './refusals.js';
 import { standardId } from './sense-ids.js';
 import { type CheckedTargets, checkSenseCount } from './targets-file.js';
-
-/** The name of the empty inventory, which a language other than English has by default. */
-export const NO_INVENTORY = 'no inventory';
 
 /** All that is known of a sense before learning. */
 export interface TargetSense {
@@ -45,21 +43,6 @@ export function wordsFromInventory(lemmas: readonly string[], inventory: Invento
     if (senses.length === 0) throw unknownWord(lemma, inventory);
     return { lemma, forms: [], caseSensitive: false, senses };
   });
-}
-
-export function unknownWord(lemma: string, inventory: Inventory): PolysemeError {
-  const fault = isEmpty(inventory)
-    ? `"${lemma}" cannot be looked up: ${noInventory(inventory)}`
-    : `"${lemma}" is not in ${titleOf(inventory)}. Give its dictionary form`;
-  return new PolysemeError('UNKNOWN_WORD', `${fault}, or describe its senses in a targets file.`);
-}
-
-function isEmpty({ name }: Inventory): boolean {
-  return name === NO_INVENTORY;
-}
-
-function noInventory({ language }: Inventory): string {
-  return `polyseme has no inventory of its own for the language "${language}". Give a wordnet as --inventory`;
 }
 
 export function inventorySenses(lemma: string, inventory: Inventory): TargetSense[] {
@@ -114,13 +97,6 @@ function requireSynset(id: string, inventory: Inventory, place: string): Synset 
   const synset = inventory.synset(id) ?? inventory.synset(standardId(id));
   if (!synset) throw unknownId(`${place}: synset ${id}`, inventory);
   return synset;
-}
-
-export function unknownId(id: string, inventory: Inventory): PolysemeError {
-  const fault = isEmpty(inventory)
-    ? `cannot be looked up: ${noInventory(inventory)}.`
-    : `is not in ${titleOf(inventory)}. Ids differ between thesauri and versions; "polyseme senses WORD" lists the right ones.`;
-  return new PolysemeError('UNKNOWN_SYNSET', `${id} ${fault}`);
 }
 
 function usualPos(lemma: string, inventory: Inventory): Pos {

@@ -1,15 +1,15 @@
 // The Word List by Semantic Principles (分類語彙表), as NINJAL publishes it in bunruidb.txt.
-import { basename } from 'node:path';
 import { parse } from 'csv-parse/sync';
 import { getOrCreate } from '../base/collections.js';
 import { PolysemeError } from '../base/errors.js';
+import { readText } from '../base/files.js';
 import { forEachPaced } from '../base/pacing.js';
 import type { Watch } from '../base/watch.js';
 import type { Analyser, Pos } from '../text/analyser.js';
 import { loadLanguage } from '../text/languages.js';
-import { type InventoryFormat, linesIn } from './source.js';
 import { type Contents, Thesaurus } from './thesaurus.js';
 
+export const WLSP_RECORD = /^(?:[^,\r\n]*,){7}"?[1-4]\.\d+"?,/m;
 const COLUMNS = 15;
 const CATEGORY = /^[1-4]\.\d{4}$/;
 const DIVIDER = '＊';
@@ -25,15 +25,11 @@ interface Paragraph {
   words: string[];
 }
 
-function isWlsp(lines: readonly string[]): boolean {
-  return lines.slice(0, 10).some((line) => /^(?:[^,]*,){7}"?[1-4]\.\d+"?,/.test(line));
-}
-
 /**
  * A sense is a category (1.5110), as in BCCWJ-WLSP's labels. Its synset is the word's paragraph
  * (1.5110-01), whose hypernyms are the category and then the section (1.51).
  */
-async function readWlsp(path: string, lines: readonly string[], watch: Watch): Promise<Contents> {
+export async function readWlsp([path]: string[], watch: Watch): Promise<Thesaurus> {
   const analyser = await (await loadLanguage('ja')).loadAnalyser();
   const title = { name: 'WLSP', version: '', language: 'ja' };
   const contents: Contents = { ...title, concepts: [], entries: [], links: [] };
@@ -52,15 +48,13 @@ async function readWlsp(path: string, lines: readonly string[], watch: Watch): P
     addParent(id, category, name);
     addParent(category, category.slice(0, 4), section);
   };
-  await forEachPaced(await paragraphsOf(path, lines, watch), addParagraph, watch);
-  return contents;
+  await forEachPaced(await paragraphsIn(path!, watch), addParagraph, watch);
+  return Thesaurus.build(contents, watch);
 }
 
-async function paragraphsOf(
-  path: string,
-  lines: readonly string[],
-  watch: Watch,
-): Promise<Map<string, Paragraph>> {
+async function paragraphsIn(path: string, watch: Watch): Promise<Map<string, Paragraph>> {
+  // It is published in Shift-JIS, and is often saved again in UTF-8.
+  const text = await readText(path).catch(() => readText(path, { encoding: 'shift_jis' }));
   const paragraphs = new Map<string, Paragraph>();
   const listed = new Set<string>();
   const addRecord = ([index, line]: [number, string]): void => {
@@ -81,7 +75,7 @@ async function paragraphsOf(
     const create = (): Paragraph => ({ category, section, name, words: [] });
     getOrCreate(paragraphs, `${category}-${paragraph.padStart(2, '0')}`, create).words.push(word);
   };
-  await forEachPaced(lines.entries(), addRecord, watch);
+  await forEachPaced(text.split(/\r\n?|\n/).entries(), addRecord, watch);
   return paragraphs;
 }
 
@@ -100,14 +94,3 @@ function areAdverbs(words: readonly string[], analyser: Analyser): boolean {
   const tags = words.flatMap((word) => analyser.partsOfSpeech!(word));
   return tags.filter((tag) => tag === 'ADV').length > tags.filter((tag) => tag === 'ADJ').length;
 }
-
-export const wlsp: InventoryFormat = async ({ isFolder, files, roots, watch }) => {
-  const path = files.find(
-    (file) => !roots.has(file) && (!isFolder || /^bunruidb\.txt/i.test(basename(file))),
-  );
-  // It is published in Shift-JIS, and is often saved again in UTF-8.
-  const lines = path && ((await linesIn(path, 'utf-8')) ?? (await linesIn(path, 'shift_jis')));
-  return lines && isWlsp(lines)
-    ? Thesaurus.build(await readWlsp(path, lines, watch), watch)
-    : undefined;
-};

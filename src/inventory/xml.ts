@@ -42,7 +42,6 @@ export class XmlElement {
 export interface XmlVisitor {
   open?(element: XmlElement): void;
   close?(element: XmlElement): void;
-  isDone?(): boolean;
 }
 
 /** Streams a file's elements. */
@@ -50,7 +49,6 @@ export async function readXml(path: string, visitor: XmlVisitor, watch: Watch): 
   const parser = xmlParser(path, visitor);
   for await (const text of streamText(path)) {
     parser.write(text);
-    if (visitor.isDone?.()) return;
     await pace(watch.signal);
   }
   parser.close();
@@ -72,7 +70,6 @@ export function xmlParser(fileName: string, visitor: XmlVisitor): XmlParser {
     if (element && /\S/.test(text)) element.rawText += text;
   };
   parser.on('error', ({ message }) => {
-    if (visitor.isDone?.()) return;
     throw new PolysemeError('BAD_INPUT', `${message} Mend the XML, or copy the file again.`);
   });
   parser.on('text', addText);
@@ -97,18 +94,4 @@ export function xmlParser(fileName: string, visitor: XmlVisitor): XmlParser {
     },
     close: () => void parser.close(),
   };
-}
-
-/** The name of a file's outermost element; undefined if it does not open as XML does. */
-export async function rootOf(path: string, watch: Watch): Promise<string | undefined> {
-  let root: string | undefined;
-  const open = ({ name }: XmlElement): void => {
-    root ??= name;
-  };
-  try {
-    await readXml(path, { open, isDone: () => root !== undefined }, watch);
-  } catch (error) {
-    if ((error as PolysemeError).code !== 'BAD_INPUT') throw error;
-  }
-  return root;
 }
