@@ -115,7 +115,11 @@ export class OutputFolder {
       const reason = `holds ${other.name}, which polyseme cannot tell is its own, so it is never replaced`;
       throw refusal(this.path, reason);
     }
-    for (const { name } of contents) await checkNotInput(join(this.path, name), inputs);
+    for (const { name } of contents) {
+      // A model may lie in its corpus's folder, where its JSON files are listed but hold no text.
+      if (!inputs.corpusThatReads?.(this.inside(name)))
+        await checkNotInput(join(this.path, name), inputs);
+    }
     if (!force) throw needsForce(this.path);
   }
 

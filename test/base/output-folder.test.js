@@ -15,6 +15,7 @@ import {
 import { dirname, join } from 'node:path';
 import test from 'ava';
 import { OutputFolder } from '../../dist/base/output-folder.js';
+import { inputsOf } from '../../dist/corpus/run-inputs.js';
 import { folderWith, freshPath, testIf } from '../support/index.js';
 import { canMount, withMounts } from '../support/mounts.js';
 
@@ -77,6 +78,12 @@ test('a folder is replaced only with force, and only if all of it is provably ou
     await (await claim(path, { force: path === model })).write(fill);
     t.deepEqual([contentsOf(path), readdirSync(dirname(path))], [NEW, ['out']]);
   }
+});
+
+test('a folder that lies within its corpus can be replaced', async (t) => {
+  const path = folderOf({ 'manifest.json': '{}' });
+  const inputs = await inputsOf([dirname(path)]);
+  await t.notThrowsAsync(claim(path, { inputs, ownFiles: async () => ['manifest.json'] }));
 });
 
 test('modes and a symbolic link are kept', async (t) => {
