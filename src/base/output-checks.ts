@@ -43,7 +43,8 @@ export function checkExtension(path: string, format: string): void {
     throw new PolysemeError('INVALID_ARGUMENT', `${path}: cannot write ${packed}. Use .gz.`);
   const promised = FORMAT_EXTENSION.exec(path)?.[1]?.toLowerCase();
   if (promised && (OTHER_SPELLINGS[promised] ?? promised) !== format) {
-    const message = `${path}: the output's format is ${format}, not ${promised}. Give it a name that fits.`;
+    const fitting = FORMAT_EXTENSION.test(`.${format}`) ? format : 'txt';
+    const message = `${path}: the output's format is ${format}, not ${promised}. End its name in .${fitting}.`;
     throw new PolysemeError('INVALID_ARGUMENT', message);
   }
 }

@@ -2,7 +2,7 @@
 // looks again at the moment of replacing, since hours may have passed.
 import { type BigIntStats, createReadStream, createWriteStream } from 'node:fs';
 import { copyFile, rename, rm } from 'node:fs/promises';
-import { basename, dirname, join } from 'node:path';
+import { basename, dirname, join, sep } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { pipeline } from 'node:stream/promises';
 import { createGzip } from 'node:zlib';
@@ -34,23 +34,30 @@ export interface FileClaim {
 
 export type Pieces = Iterable<string | Uint8Array> | AsyncIterable<string | Uint8Array>;
 
+// It may lead to a file, but one that the shell has opened, and perhaps for appending.
+const DESCRIPTOR = /^\/(?:dev\/(?:stdout|stderr|fd\/\d+)|proc\/self\/fd\/\d+)$/;
+
 export class OutputFile {
   private constructor(
     /** As it was given. */
     readonly path: string,
     /** Where its symbolic links lead. */
     readonly realPath: string,
-    private readonly found?: BigIntStats,
+    private readonly found: BigIntStats | undefined,
+    /** Such as /dev/null or a named pipe, which is written to and never replaced. */
+    readonly isDevice = false,
   ) {}
 
   static async claim(path: string, claim: FileClaim): Promise<OutputFile> {
     checkExtension(path, claim.format);
     const found = await statOf(path);
-    if (found?.isDirectory()) throw refusal(path, 'is a folder, where a file is to be written');
-    if (found && !found.isFile()) return new OutputFile(path, path, found);
+    if (found?.isDirectory() || path.endsWith(sep))
+      throw refusal(path, 'is a folder, where a file is to be written');
+    if (found) await checkNotInput(path, claim.inputs);
+    if (found && (!found.isFile() || DESCRIPTOR.test(path)))
+      return new OutputFile(path, path, found, true);
 
     const realPath = await onFile(path, realPathOf(path));
-    if (found) await checkNotInput(path, claim.inputs);
     const linkPath = join(await realPathOf(dirname(path)), basename(path));
     const corpus =
       claim.inputs.corpusThatReads?.(realPath) ?? claim.inputs.corpusThatReads?.(linkPath);
@@ -65,11 +72,6 @@ export class OutputFile {
     return new OutputFile(path, realPath, found);
   }
 
-  /** Such as /dev/null or a named pipe, which is written to and never replaced. */
-  get isDevice(): boolean {
-    return this.found?.isFile() === false;
-  }
-
   /** For files that hold this output's contents meanwhile, so that a private one stays private. */
   get mode(): number {
     return this.found ? (Number(this.found.mode) & 0o666) | 0o600 : 0o666;
@@ -78,7 +80,7 @@ export class OutputFile {
   /** The file gets its name only when it is whole. It is compressed if the name ends in .gz. */
   write(pieces: Pieces): Promise<void> {
     const bytes = /\.gz$/i.test(this.path) ? gzipped(pieces) : pieces;
-    if (this.isDevice) return writeTo(this.path, this.path, bytes, {});
+    if (this.isDevice) return writeTo(this.path, this.path, bytes, { flags: 'a' });
     return withTemporary(this.realPath, async (partial) => {
       await writeTo(this.path, partial, bytes, { flush: true, mode: this.mode });
       await this.replaceWith(partial);
@@ -134,7 +136,7 @@ async function writeTo(
   name: string,
   path: string,
   pieces: Pieces,
-  options: { flush?: boolean; mode?: number },
+  options: { flags?: string; flush?: boolean; mode?: number },
 ): Promise<void> {
   await pipeline(pieces, createWriteStream(path, options)).catch((error: NodeJS.ErrnoException) => {
     throw error.syscall ? fileError(name, error) : error;

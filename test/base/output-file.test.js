@@ -4,6 +4,7 @@ import {
   linkSync,
   lstatSync,
   mkdirSync,
+  openSync,
   readdirSync,
   readFileSync,
   statSync,
@@ -31,7 +32,8 @@ test('a file is replaced only with force, and never if there is a reason to keep
     code: 'OUTPUT_EXISTS',
     message: /out is precious, so it is never replaced/,
   });
-  await t.throwsAsync(claim(dirname(path)), { message: /is a folder/ });
+  for (const folder of [dirname(path), `${path}-new/`])
+    await t.throwsAsync(claim(folder), { message: /is a folder/ });
   await write(path);
   t.is(read(path), 'new');
   t.deepEqual(readdirSync(dirname(path)), ['out']);
@@ -50,6 +52,12 @@ test('the mode and symbolic links are kept, also a link that leads to nothing ye
   symlinkSync('later/out', link);
   await write(link, { force: false });
   t.is(read(join(dirname(link), 'later/out')), 'new');
+});
+
+test('a file that is named by an open descriptor is added to', async (t) => {
+  const path = fileWith('log', 'old ');
+  await write(`/dev/fd/${openSync(path, 'a')}`, { force: false });
+  t.is(read(path), 'old new');
 });
 
 test('no input is replaced, under any name', async (t) => {
