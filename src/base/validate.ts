@@ -5,7 +5,10 @@ export const MAX_NESTING = 64;
 // JSON.parse takes about a hundred bytes for each level that is open.
 const HARMLESS_JSON_CHARS = 2 ** 20;
 // A list of a million bad items would otherwise make a million issues.
-const FIRST_ISSUE_ONLY: z.core.ParseContextInternal<z.core.$ZodIssue> = { abortEarly: true };
+const FIRST_ISSUE_ONLY: z.core.ParseContextInternal<z.core.$ZodIssue> = {
+  abortEarly: true,
+  async: false, // zod sets it on a copy, which V8 makes slowly if the key is new
+};
 
 /** Checks a value against a schema. The error names `place`, the field and the fault. */
 export function validate<S extends z.ZodType>(

@@ -16,6 +16,7 @@ declare const WebAssembly: {
 };
 
 const BUFFER_BYTES = 2 ** 16;
+const MAX_IDLE_BYTES = 2 ** 25;
 // By their numbers in zstd_errors.h.
 const FAULTS: Record<number, string> = {
   10: 'it holds something other than Zstandard frames',
@@ -27,32 +28,44 @@ const WINDOW_TOO_LARGE = 16;
 /** libzstd's own limit is 128 MiB, which bounds the memory that a file can ask for. */
 export class WindowTooLarge extends Error {}
 
+/** An instance of libzstd, and the addresses of what is allocated in it. It is all collected together. */
+interface Instance {
+  zstd: Libzstd;
+  context: number;
+  input: number;
+  output: number;
+  /** A ZSTD_inBuffer and a ZSTD_outBuffer: each an address, a size and a position. */
+  cursors: number;
+}
+
 let compiled: object | undefined;
+/** Kept for the next file, as making one takes longer than a small file does. */
+let idle: Instance | undefined;
 
 // The package's own wrapper takes no asynchronous input, and loops for ever on damaged data. So only
 // its binary is used, and its version is pinned.
-function instantiate(): Libzstd {
+function instantiate(): Instance {
   if (!compiled) {
     const script = readFileSync(new URL(import.meta.resolve('zstddec/stream')), 'latin1');
     compiled = new WebAssembly.Module(Buffer.from(/wasm = "(.+?)"/.exec(script)![1]!, 'base64'));
   }
   const env = { emscripten_notify_memory_growth() {} };
-  return new WebAssembly.Instance(compiled, { env }).exports;
+  const zstd = new WebAssembly.Instance(compiled, { env }).exports;
+  const [input, output] = [zstd.malloc(BUFFER_BYTES), zstd.malloc(BUFFER_BYTES)];
+  return { zstd, context: zstd.ZSTD_createDCtx(), input, output, cursors: zstd.malloc(24) };
 }
 
-/** Each has an instance of its own, so its memory is collected with it. */
 export class ZstdDecoder {
-  private readonly zstd = instantiate();
-  private readonly context = this.zstd.ZSTD_createDCtx();
-  private readonly input = this.zstd.malloc(BUFFER_BYTES);
-  private readonly output = this.zstd.malloc(BUFFER_BYTES);
-  /** A ZSTD_inBuffer and a ZSTD_outBuffer: each an address, a size and a position. */
-  private readonly cursors = this.zstd.malloc(24);
+  private readonly instance = idle ?? instantiate();
   private isWhole = false;
+
+  constructor() {
+    idle = undefined;
+  }
 
   /** Unpacks the next bytes, a bounded piece at a time. */
   *push(bytes: Uint8Array): Generator<Uint8Array> {
-    const { zstd, context, input, output, cursors } = this;
+    const { zstd, context, input, output, cursors } = this.instance;
     // Views of the memory do not outlive its growth.
     const heap = (): Uint8Array => new Uint8Array(zstd.memory.buffer);
     const fields = (): Uint32Array => new Uint32Array(zstd.memory.buffer, cursors, 6);
@@ -73,5 +86,6 @@ export class ZstdDecoder {
 
   end(): void {
     if (!this.isWhole) throw new Error('unexpected end of file');
+    if (this.instance.zstd.memory.buffer.byteLength <= MAX_IDLE_BYTES) idle = this.instance;
   }
 }

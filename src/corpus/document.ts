@@ -1,7 +1,6 @@
 import { z } from 'zod';
 import { PolysemeError } from '../base/errors.js';
 import { MAX_NESTING, nestsTooDeep, oneOrMany, validate } from '../base/validate.js';
-import { WrittenNumber } from './json-numbers.js';
 
 export const MAX_DOCUMENT_CHARS = 16 * 2 ** 20;
 
@@ -62,20 +61,10 @@ export interface TaggedDocument extends Document {
 }
 
 export function checkDocument(value: unknown, place: string): Document {
-  readOffsets(value);
   const document = validate(documentSchema, value, place, 'BAD_INPUT');
   if (document.text.length > MAX_DOCUMENT_CHARS) throw documentTooLarge(place);
   if (nestsDeeperThan(document, MAX_NESTING)) throw nestsTooDeep(place);
   return document;
-}
-
-/** Offsets are used, and not only passed through. pandas writes 4 as 4.0. */
-function readOffsets(document: unknown): void {
-  const spans = (document as { spans?: unknown } | null)?.spans;
-  for (const span of Array.isArray(spans) ? spans : []) {
-    if (span?.start instanceof WrittenNumber) span.start = Number(span.start.digits);
-    if (span?.end instanceof WrittenNumber) span.end = Number(span.end.digits);
-  }
 }
 
 export function documentTooLarge(place: string): PolysemeError {
@@ -84,6 +73,5 @@ export function documentTooLarge(place: string): PolysemeError {
 
 export function nestsDeeperThan(value: unknown, depth: number): boolean {
   if (typeof value !== 'object' || value === null || ArrayBuffer.isView(value)) return false;
-  if (value instanceof WrittenNumber) return false;
   return depth === 0 || Object.values(value).some((inner) => nestsDeeperThan(inner, depth - 1));
 }

@@ -2,8 +2,7 @@
 import { isUtf8 } from 'node:buffer';
 import type { ParquetParsers, SchemaElement, SchemaTree } from 'hyparquet';
 import { isListLike, isMapLike } from 'hyparquet/src/schema.js';
-import { WrittenNumber } from './json-numbers.js';
-import { parseKeepingIds } from './jsonl.js';
+import { RawJson } from './raw-json.js';
 
 type Convert = (value: never) => unknown;
 
@@ -21,11 +20,10 @@ function fromJson(bytes: Uint8Array): unknown {
   const text = bufferOf(bytes).toString();
   try {
     JSON.parse(text);
+    return new RawJson(text);
   } catch {
     return fromBytes(bytes);
   }
-  // In brackets, as a number that stands alone would not be kept.
-  return (parseKeepingIds(`[${text}]`, 'a JSON column') as unknown[])[0];
 }
 
 /** A Date stops at milliseconds. */
@@ -38,14 +36,14 @@ function fromNanoseconds(nanoseconds: bigint): string | null {
   return date?.replace('Z', `${digits}Z`) ?? null;
 }
 
-function fromDecimal(stored: Uint8Array | bigint | number, scale: number): WrittenNumber {
+function fromDecimal(stored: Uint8Array | bigint | number, scale: number): RawJson {
   const units =
     stored instanceof Uint8Array
       ? BigInt.asIntN(8 * stored.length, BigInt(`0x0${bufferOf(stored).toString('hex')}`))
       : BigInt(stored);
   const digits = String(units < 0 ? -units : units).padStart(scale + 1, '0');
   const unsigned = scale > 0 ? `${digits.slice(0, -scale)}.${digits.slice(-scale)}` : digits;
-  return new WrittenNumber(units < 0 ? `-${unsigned}` : unsigned);
+  return new RawJson(units < 0 ? `-${unsigned}` : unsigned);
 }
 
 function fromInterval(bytes: Uint8Array): unknown {

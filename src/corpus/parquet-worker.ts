@@ -11,8 +11,8 @@ import {
 import { compressors } from 'hyparquet-compressors';
 import { answerOrders } from '../base/threads.js';
 import { ZstdDecoder } from '../base/zstd.js';
-import { toJson } from './jsonl.js';
 import { parsers, takeOverTypes } from './parquet-values.js';
+import { toJson } from './raw-json.js';
 
 export interface Rows {
   json: string[];
@@ -25,10 +25,8 @@ const BATCH_CHARS = 2 ** 17;
 const SLICE_BYTES = 2 ** 25;
 const MAX_PAGE_BYTES = 2 ** 28;
 
-let zstd: ZstdDecoder | undefined;
-
 function unzstd(packed: Uint8Array, length: number): Uint8Array {
-  zstd ??= new ZstdDecoder();
+  const zstd = new ZstdDecoder();
   const page = new Uint8Array(length);
   let filled = 0;
   for (const piece of zstd.push(packed)) {

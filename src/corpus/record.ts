@@ -2,7 +2,7 @@ import { NOT_TEXT, notText } from '../base/decoding.js';
 import { type ErrorCode, PolysemeError } from '../base/errors.js';
 import { checkDocument, type Document } from './document.js';
 import { withText } from './fields.js';
-import { parseKeepingIds } from './jsonl.js';
+import { parseAsWritten } from './jsonl.js';
 import { linesOf, type Source } from './source.js';
 
 /**
@@ -51,7 +51,7 @@ export function textOf(record: InputRecord): string {
 }
 
 /** Throws for a bad record, naming its place. */
-export function documentOf(record: InputRecord, parse = parseKeepingIds): Document {
+export function documentOf(record: InputRecord, parse = parseAsWritten): Document {
   if ('document' in record) return record.document;
   if (record.fault) throw new PolysemeError(record.fault.code, record.fault.message);
   const place = placeOf(record);

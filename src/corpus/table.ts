@@ -1,9 +1,10 @@
 import { PolysemeError } from '../base/errors.js';
 import { columnKey, filledCells, type Row, readTable } from '../base/table.js';
+import { parseJson } from '../base/validate.js';
 import type { Watch } from '../base/watch.js';
 import { joinUsage } from '../text/context.js';
 import { NoTextColumn, otherCells, TEXT_COLUMN, withText } from './fields.js';
-import { parseKeepingIds, toJson } from './jsonl.js';
+import { RawJson, toJson } from './raw-json.js';
 import { badRecord, type InputRecord } from './record.js';
 import { fromRusseRow, RUSSE_COLUMNS } from './russe.js';
 import type { Source } from './source.js';
@@ -54,8 +55,9 @@ export async function* readTableRows(source: Source): AsyncGenerator<InputRecord
 }
 
 function fromTextRow(row: Row, place: string, textColumn: string): unknown {
-  const filled = filledCells(row);
-  const spans = filled.spans && parseKeepingIds(filled.spans, `${place}: spans`);
+  const json = filledCells(row).spans;
+  if (json) parseJson(json, `${place}: spans`, 'BAD_INPUT');
+  const spans = json && new RawJson(json);
   return withText({ ...otherCells(row, ['spans']), spans }, place, textColumn);
 }
 

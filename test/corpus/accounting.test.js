@@ -187,6 +187,13 @@ test.serial("a span's numbers pass through too, and its offsets may be written 4
   }
 });
 
+test.serial('numbers pass through at any depth, however the JSON is laid out', async (t) => {
+  const fields = ['"a\\\\":[1.0,[2.50]]', '"b":{"c":"x: 1.0, \\"y\\"","d":-0}', '"e":"1.0"'];
+  const laidOut = fields.map((field) => field.replace(/[[{]/g, '$&\r\n  ')).join(' ,\n');
+  const path = fileWith('a.json', `[{"text":"a","f":1.0,"f":2,\n${laidOut}\n}]`);
+  t.deepEqual((await tag(path)).lines, [`{"text":"a","f":2,${fields},"spans":[]}`]);
+});
+
 test.serial('a long document keeps its numbers', async (t) => {
   const path = fileWith('a.jsonl', `{"id":1.10,"text":"${'Some words. '.repeat(6000)}"}`);
   t.regex((await tag(path)).lines[0], /^\{"id":1\.10,/);
@@ -198,7 +205,7 @@ test.serial("Parquet's decimals, bytes, JSON, times and intervals pass through",
       line.replace(/"text":"[^"]*",/, '').replace(/,"spans":.*/, '}'),
     );
   t.deepEqual(await fieldsIn('types'), [
-    '{"id":12345678901234567890123456789012345678,"price":1.10,"hash":{"base64":"8PHy8/T19vf4+fr7/P3+/w=="},"meta":{"user":12345678901234567891,"score":1.0},"at":"2020-09-13T12:26:40.123456789Z","items":[{"cost":2.50},null],"rates":{"vat":0.20}}',
+    '{"id":12345678901234567890123456789012345678,"price":1.10,"hash":{"base64":"8PHy8/T19vf4+fr7/P3+/w=="},"meta":{"user": 12345678901234567891, "score": 1.0},"at":"2020-09-13T12:26:40.123456789Z","items":[{"cost":2.50},null],"rates":{"vat":0.20}}',
     '{"id":-12345678901234567890123456789012345679,"price":-0.05,"hash":null,"meta":1e400,"at":"1969-12-31T23:59:59.999999Z","items":[],"rates":null}',
   ]);
   t.deepEqual(await fieldsIn('duckdb'), [
