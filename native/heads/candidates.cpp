@@ -1,7 +1,9 @@
 #include "heads/candidates.h"
 
+#include <ATen/ops/cat.h>
 #include <ATen/ops/full.h>
 #include <ATen/ops/linalg_vector_norm.h>
+#include <c10/core/GradMode.h>
 
 #include <algorithm>
 #include <limits>
@@ -11,6 +13,23 @@
 #include "runtime/require.h"
 
 namespace polyseme {
+namespace {
+
+// Each candidate's product of its target's vector and its class's. A word may have 70 candidates,
+// so a CPU that needs no gradient gathers their rows a slice at a time, which stays in its cache.
+at::Tensor products(const at::Tensor& targetVectors, const at::Tensor& targets,
+                    const Table& classVectors, const at::Tensor& classes) {
+  const auto count = classes.size(0);
+  const auto step = classes.is_cpu() && !c10::GradMode::is_enabled() ? 512 : count;
+  std::vector<at::Tensor> slices;
+  for (int64_t first = 0; first < count; first += step) {
+    const auto left = targetVectors.index_select(0, targets.slice(0, first, first + step));
+    slices.push_back(left.mul(classVectors.rows(classes.slice(0, first, first + step))).sum(1));
+  }
+  return slices.size() == 1 ? slices.front() : at::cat(slices);
+}
+
+}  // namespace
 
 ClassTableConfig::ClassTableConfig(const Settings& settings, int64_t width)
     : classes(settings.count("classes")), parts(settings.count("parts")) {
@@ -38,7 +57,7 @@ at::Tensor scoreCandidates(const at::Tensor& targetVectors, const Table& classVe
                            const Backend& backend) {
   const auto classes = backend.upload(batch.candidates);
   const auto targets = backend.upload(owners(batch.candidateOffsets));
-  auto scores = targetVectors.index_select(0, targets).mul(classVectors.rows(classes)).sum(1);
+  auto scores = products(targetVectors, targets, classVectors, classes);
   if (classBiases.defined()) scores = scores.add(classBiases.index_select(0, classes));
 
   // Words differ in their number of candidates, so the softmax runs on a table with empty cells.
