@@ -38,9 +38,7 @@ NetworkSpec readNetworkSpec(const Fields& spec) {
 }
 
 SchedulerOptions readSchedulerOptions(const Fields& options) {
-  return {.threads = readThreads(options),
-          .maxBatchTokens = options.count("maxBatchTokens"),
-          .maxQueuedTokens = options.count("maxQueuedTokens")};
+  return {.threads = readThreads(options), .maxBatchTokens = options.count("maxBatchTokens")};
 }
 
 TrainingOptions readTrainingOptions(const Fields& options) {

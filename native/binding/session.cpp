@@ -26,14 +26,12 @@ class Session : public std::enable_shared_from_this<Session> {
     mailbox_->keepProcessAlive(false);
   }
 
-  // A promise of the values, or undefined when the queue is full.
+  // A promise of the values.
   Napi::Value trySubmit(const Napi::CallbackInfo& call) {
     auto batch = Fields(call[0], "batch").toBatch();
     require(!isClosing_ && mailbox_->isOpen(), "the network is closed");
     batch.validate(service_->limits);
     auto& scheduler = service_->scheduler;
-    // Only its own answers make a session try again, so one that awaits none is never refused.
-    if (!pending_.empty() && !scheduler.hasRoomFor(batch)) return call.Env().Undefined();
 
     // The threads write straight into the array, which JavaScript sees only once it is full.
     auto values = Napi::Float32Array::New(call.Env(), scheduler.valueCount(batch));

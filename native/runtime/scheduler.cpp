@@ -28,11 +28,6 @@ void Scheduler::stop() {
   for (auto& thread : threads_) thread.join();
 }
 
-bool Scheduler::hasRoomFor(const Batch& batch) {
-  const std::scoped_lock lock(mutex_);
-  return queue_.empty() || queuedTokens_ + std::ssize(batch.tokens) <= options_.maxQueuedTokens;
-}
-
 int64_t Scheduler::valueCount(const Batch& batch) const {
   return valuesBefore(batch, batch.sequenceCount());
 }

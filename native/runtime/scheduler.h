@@ -20,7 +20,6 @@ namespace polyseme {
 struct SchedulerOptions {
   int64_t threads = 1;
   int64_t maxBatchTokens = 0;
-  int64_t maxQueuedTokens = 0;
 };
 
 using ValueSink = std::function<void(std::span<const float> values)>;
@@ -31,7 +30,8 @@ struct OutOfMemory : std::runtime_error {
 };
 
 // Cuts and merges requests into batches of a token budget, and computes those on threads of its
-// own, first come first served. It knows nothing of tensors or JavaScript.
+// own, first come first served. It knows nothing of tensors or JavaScript. Its callers bound how
+// many requests they have waiting.
 class Scheduler {
  public:
   struct Engine {
@@ -47,8 +47,6 @@ class Scheduler {
   Scheduler(const Scheduler&) = delete;
   Scheduler& operator=(const Scheduler&) = delete;
 
-  // An empty queue has room for a request of any size.
-  [[nodiscard]] bool hasRoomFor(const Batch& batch);
   [[nodiscard]] int64_t valueCount(const Batch& batch) const;
   // `values` has room for valueCount(batch), and lives until `done` is called or the client
   // withdraws.

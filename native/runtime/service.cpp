@@ -6,19 +6,11 @@
 #include "runtime/memory.h"
 
 namespace polyseme {
-namespace {
-
-SchedulerOptions scaleBudgets(SchedulerOptions options, int64_t factor) {
-  options.maxBatchTokens *= factor;
-  options.maxQueuedTokens *= factor;
-  return options;
-}
-
-}  // namespace
 
 Service::Service(const std::shared_ptr<const Network>& network, const SchedulerOptions& options)
     : limits(network->limits()),
-      scheduler(scaleBudgets(options, limits.budgetFactor),
+      scheduler({.threads = options.threads,
+                 .maxBatchTokens = options.maxBatchTokens * limits.budgetFactor},
                 {.startThread = [network] { network->backend().joinThread(); },
                  .compute = [network](const Batch& batch,
                                       const ValueSink& deliver) { network->infer(batch, deliver); },

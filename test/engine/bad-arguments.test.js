@@ -27,7 +27,7 @@ const JUNK = [
 const WORD_END = 259;
 const FP32 = { device: 'cpu', precision: 'fp32' };
 const FASTEST = { device: 'cpu', precision: addon().capabilities().cpuInt8 ? 'int8' : 'fp32' };
-const QUEUE = { threads: 1, maxBatchTokens: 8, maxQueuedTokens: 20 };
+const QUEUE = { threads: 1, maxBatchTokens: 8 };
 const TRAINING = {
   trainable: ['head.bias'],
   batchSequences: 1,
@@ -193,17 +193,7 @@ test('a closed network or trainer refuses calls, and finishes what it has begun'
   await t.notThrowsAsync(running.result);
 });
 
-test('the queue is bounded, and a cancelled job stops', async (t) => {
-  const session = await addon().openNetwork(SPEC, QUEUE).result;
-  const answers = Array.from({ length: 200 }, () => session.trySubmit(BATCH));
-  t.true(answers.includes(undefined));
-  t.true(
-    (await Promise.all(answers.filter(Boolean))).every(
-      (values) => values.length === BATCH.candidates.length,
-    ),
-  );
-  session.close();
-
+test('a cancelled job stops', async (t) => {
   const trainer = await addon().openTrainer(SPEC, TRAINING).result;
   const job = trainer.train(BATCH, { epochs: 1e9, seed: 1 });
   trainer.close();

@@ -80,7 +80,6 @@ void submit(Scheduler& scheduler, std::vector<Call>& calls, int seed, bool mayBe
   std::mt19937 random(seed);
   for (auto& call : calls) {
     auto batch = randomBatch(random, mayBePoisoned);
-    while (!scheduler.hasRoomFor(batch)) std::this_thread::yield();
     call.expected = answer(batch);
     call.isPoisoned = isPoisoned(batch);
     call.values.resize(scheduler.valueCount(batch));
@@ -108,9 +107,7 @@ void runRound(int round) {
   const bool hasPoison = round % 3 == 0;
   std::vector<Call> lastCalls(kRequestsPerCaller);
   {
-    Scheduler scheduler({.threads = 1 + (round % 5),
-                         .maxBatchTokens = 1 + (round % 31),
-                         .maxQueuedTokens = 4 * round},
+    Scheduler scheduler({.threads = 1 + (round % 5), .maxBatchTokens = 1 + (round % 31)},
                         {.startThread = [] {}, .compute = compute});
     const auto call = [&](int seed) {
       std::vector<Call> calls(kRequestsPerCaller);
