@@ -22,16 +22,16 @@ export const precisionSchema = z.enum(['int8', 'bf16', 'fp32']);
 // While one thread's batch is computed, the others prepare theirs or copy their results.
 const GPU_THREADS = 4;
 
-type Wishes = z.output<typeof computeOptions> & { precision?: Placement['precision'] };
+type Requested = z.output<typeof computeOptions> & { precision?: Placement['precision'] };
 
 const thisMachine = (): Capabilities => addon().capabilities() as unknown as Capabilities;
 
 /** The fastest precision that the device has, unless one is asked for. */
-export function placeInference(wishes: Wishes, machine = thisMachine()): Placement {
-  const device = chooseDevice(wishes.device, machine);
+export function placeInference(requested: Requested, machine = thisMachine()): Placement {
+  const device = chooseDevice(requested.device, machine);
   const hasInt8 = device === 'cpu' && machine.cpuInt8;
   const fastestFloat = device === 'cpu' ? 'fp32' : floatPrecision(device, machine);
-  const precision = wishes.precision ?? (hasInt8 ? 'int8' : fastestFloat);
+  const precision = requested.precision ?? (hasInt8 ? 'int8' : fastestFloat);
   if (precision === 'int8' && !hasInt8) {
     throw new PolysemeError(
       'DEVICE_UNAVAILABLE',
@@ -41,14 +41,14 @@ export function placeInference(wishes: Wishes, machine = thisMachine()): Placeme
   return {
     device,
     precision,
-    threads: device === 'cpu' ? wishes.threads : Math.min(GPU_THREADS, wishes.threads),
+    threads: device === 'cpu' ? requested.threads : Math.min(GPU_THREADS, requested.threads),
   };
 }
 
 /** Weights stay in fp32; products are in bf16 where the hardware has it. */
-export function placeTraining(wishes: Wishes, machine = thisMachine()): Placement {
-  const device = chooseDevice(wishes.device, machine);
-  return { device, precision: floatPrecision(device, machine), threads: wishes.threads };
+export function placeTraining(requested: Requested, machine = thisMachine()): Placement {
+  const device = chooseDevice(requested.device, machine);
+  return { device, precision: floatPrecision(device, machine), threads: requested.threads };
 }
 
 /** A warning for when `auto` takes the CPU although this build sees a GPU. */

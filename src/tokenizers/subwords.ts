@@ -2,14 +2,14 @@ import { Tokenizer } from 'tokenizers';
 import { readText } from '../base/files.js';
 import { askOnce } from '../base/threads.js';
 import { CachedChunks } from './cached-chunks.js';
-import { type Digest, digest, notATokenizer } from './digest.js';
+import { type CompiledTokenizer, compileTokenizer, notATokenizer } from './compile.js';
 import type { Tokenised, Tokeniser } from './tokeniser.js';
 import { Unigram } from './unigram.js';
 import { WordPieces } from './wordpieces.js';
 
 // A multilingual vocabulary would stall the event loop, and leave 100 MB of garbage in its heap.
 const LARGE_CHARS = 2 ** 20;
-const DIGEST_THREAD = new URL('./digest-thread.js', import.meta.url);
+const COMPILE_THREAD = new URL('./compile-thread.js', import.meta.url);
 
 type Splitter = Pick<Tokeniser, 'tokenise'>;
 
@@ -29,8 +29,8 @@ export class Subwords implements Tokeniser {
   static async parse(definition: string, path: string): Promise<Subwords> {
     const { settings, tables } =
       definition.length > LARGE_CHARS
-        ? await askOnce<Digest>(DIGEST_THREAD, [definition, path])
-        : digest(definition, path);
+        ? await askOnce<CompiledTokenizer>(COMPILE_THREAD, [definition, path])
+        : compileTokenizer(definition, path);
     try {
       const library = Tokenizer.fromString(settings);
       const sample = await library.encode('a 𐌰'); // fails if it cannot stand an unknown letter
@@ -48,7 +48,7 @@ export class Subwords implements Tokeniser {
   }
 }
 
-function splitterFor(tables: Digest['tables'], library: Tokenizer): Splitter {
+function splitterFor(tables: CompiledTokenizer['tables'], library: Tokenizer): Splitter {
   if (!tables) return new CachedChunks(library);
   const normaliser = library.getNormalizer()!;
   return tables.kind === 'wordpiece'

@@ -1,7 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import { z } from 'zod';
 
-// The tokenizers library trusts the parts of a tokenizer.json to fit one another. Where they do
+// The tokenizers library trusts the components of a tokenizer.json to fit one another. Where they do
 // not, it panics, which ends the process. These checks come first.
 
 const piece = z.object({
@@ -16,16 +16,25 @@ const templateSchema = z.object({
   ),
 });
 
-type Part = Record<string, unknown>;
+type Component = Record<string, unknown>;
 
 /** Throws the reason why the library cannot be given this tokenizer. */
-export function checkTokenizer({ model, normalizer, pre_tokenizer, post_processor }: Part): void {
-  // The library goes by a part's fields where its type is missing or unknown.
-  for (const part of [normalizer, pre_tokenizer, post_processor].flatMap(partsOf)) {
-    if ('precompiled_charsmap' in part || part.type === 'Precompiled')
-      expect(isCharacterMap(part.precompiled_charsmap), 'its character map is damaged');
-    if ('single' in part) expect(isTemplate(part), 'its template names a mark that it lacks');
-    expect(part.type !== 'FixedLength' || part.length !== 0, 'it cuts text into empty pieces');
+export function checkTokenizer({
+  model,
+  normalizer,
+  pre_tokenizer,
+  post_processor,
+}: Component): void {
+  // The library goes by a component's fields where its type is missing or unknown.
+  for (const component of [normalizer, pre_tokenizer, post_processor].flatMap(componentsOf)) {
+    if ('precompiled_charsmap' in component || component.type === 'Precompiled')
+      expect(isCharacterMap(component.precompiled_charsmap), 'its character map is damaged');
+    if ('single' in component)
+      expect(isTemplate(component), 'its template names a mark that it lacks');
+    expect(
+      component.type !== 'FixedLength' || component.length !== 0,
+      'it cuts text into empty pieces',
+    );
   }
   expect(mergesFit(Object(model)), 'a merge is not in its vocabulary');
 }
@@ -34,16 +43,16 @@ function expect(condition: boolean, fault: string): void {
   if (!condition) throw new Error(fault);
 }
 
-/** A sequence holds further parts. */
-function partsOf(value: unknown): Part[] {
+/** A sequence holds further components. */
+function componentsOf(value: unknown): Component[] {
   if (typeof value !== 'object' || value === null) return [];
-  const { normalizers, pretokenizers, processors } = value as Part;
+  const { normalizers, pretokenizers, processors } = value as Component;
   const inner = Array.isArray(value) ? value : [normalizers, pretokenizers, processors];
-  return [value as Part, ...inner.flatMap(partsOf)];
+  return [value as Component, ...inner.flatMap(componentsOf)];
 }
 
-function isTemplate(part: Part): boolean {
-  const { data } = templateSchema.safeParse(part);
+function isTemplate(component: Component): boolean {
+  const { data } = templateSchema.safeParse(component);
   if (!data) return false;
   const marks = new Map(Object.entries(data.special_tokens));
   return (
@@ -53,7 +62,7 @@ function isTemplate(part: Part): boolean {
   );
 }
 
-function mergesFit({ merges, vocab, continuing_subword_prefix }: Part): boolean {
+function mergesFit({ merges, vocab, continuing_subword_prefix }: Component): boolean {
   if (!Array.isArray(merges)) return true;
   const prefix = String(continuing_subword_prefix ?? '');
   return merges.every((merge) => {

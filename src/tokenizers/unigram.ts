@@ -1,6 +1,6 @@
 import type { Normalizer } from 'tokenizers';
 import { FlatTrie, NOWHERE, ROOT } from '../base/flat-trie.js';
-import type { UnigramTables } from './digest.js';
+import type { UnigramTables } from './compile.js';
 import { NormalWords } from './normal-words.js';
 import type { Tokenised } from './tokeniser.js';
 

@@ -4,7 +4,7 @@ import { z } from 'zod';
 import { PolysemeError } from '../base/errors.js';
 import { readText } from '../base/files.js';
 import { validateJson } from '../base/validate.js';
-import { refuseLfsPointer } from '../weights/safetensors.js';
+import { refuseLfsPointer } from '../weights/binary-file.js';
 
 export const TOKENIZER_SETTINGS = 'tokenizer_config.json';
 

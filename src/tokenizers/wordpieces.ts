@@ -1,6 +1,6 @@
 import { bertPreTokenizer, type Normalizer } from 'tokenizers';
 import { FlatTrie, NOWHERE, ROOT } from '../base/flat-trie.js';
-import type { WordPieceTables } from './digest.js';
+import type { WordPieceTables } from './compile.js';
 import { NormalWords } from './normal-words.js';
 import type { Tokenised } from './tokeniser.js';
 

@@ -1,4 +1,5 @@
-import type { FileHandle } from 'node:fs/promises';
+import { type FileHandle, open } from 'node:fs/promises';
+import { fileError, messageOf, onFile, PolysemeError } from '../base/errors.js';
 
 export interface ByteRange {
   start: number;
@@ -7,10 +8,25 @@ export interface ByteRange {
 
 /** Reads at offsets that a file itself supplies, and that therefore cannot be trusted. */
 export class BinaryFile {
-  constructor(
+  private constructor(
     private readonly handle: FileHandle,
     readonly size: number,
   ) {}
+
+  /** Opens a file of weights for `work`. A plain Error from it says how the file is damaged. */
+  static async use<T>(path: string, work: (file: BinaryFile) => Promise<T>): Promise<T> {
+    const handle = await onFile(path, open(path));
+    try {
+      const file = new BinaryFile(handle, (await handle.stat()).size);
+      refuseLfsPointer(path, await file.read(0, Math.min(32, file.size)));
+      return await work(file);
+    } catch (cause) {
+      const isKnown = cause instanceof PolysemeError || 'syscall' in Object(cause);
+      throw isKnown ? fileError(path, cause) : damaged(path, messageOf(cause));
+    } finally {
+      await handle.close();
+    }
+  }
 
   check(range: ByteRange): ByteRange {
     if (range.start < 0 || range.start + range.length > this.size) {
@@ -27,8 +43,20 @@ export class BinaryFile {
     if (bytesRead < length) throw new Error('the file is cut short');
     return buffer;
   }
+
+  async readUint64(start: number): Promise<number> {
+    return Number((await this.read(start, 8)).readBigUInt64LE());
+  }
 }
 
-export function readSize(bytes: Buffer, offset: number): number {
-  return Number(bytes.readBigUInt64LE(offset));
+export function damaged(path: string, reason: string): PolysemeError {
+  return new PolysemeError('BAD_MODEL', `${path}: ${reason}. Copy or download the file again.`);
+}
+
+export function refuseLfsPointer(path: string, opening: Buffer): void {
+  if (!opening.toString('latin1', 0, 32).startsWith('version https://git-lfs')) return;
+  throw new PolysemeError(
+    'BAD_MODEL',
+    `${path}: this is a Git LFS pointer, not the weights. Run "git lfs pull".`,
+  );
 }

@@ -33,13 +33,13 @@ export async function readFastText(
 ): Promise<void> {
   const header = await readHeader(stream);
   const rows = header.words + header.buckets;
-  const shares = new Shares(rows);
+  const means = new RunningMeans(rows);
   const choose = (word: string, ownRows: number[]): void => {
     const parts = [...ownRows, ...ngramRows(word, header)];
     if (parts.length === 0) return;
     const vector = new Float32Array(header.width);
     choice.keep(word, vector);
-    shares.add(vector, parts);
+    means.track(vector, parts);
   };
 
   for (let row = 0; row < header.words + header.labels; row++) {
@@ -59,7 +59,7 @@ export async function readFastText(
     throw new Error('its matrix does not fit its dictionary');
   }
   for (let row = 0; row < rows; row++) {
-    if (shares.uses(row)) shares.deal(row, checkFinite(await stream.takeFloats(header.width)));
+    if (means.uses(row)) means.addRow(row, checkFinite(await stream.takeFloats(header.width)));
     else await stream.take(4 * header.width);
     if (turnIsSpent()) await pace(signal);
   }
@@ -112,7 +112,7 @@ function ngramRows(word: string, { words, buckets, shortest, longest }: Header):
 }
 
 /** The vectors that each row of the matrix is a part of, so that it can be read once, in order. */
-class Shares {
+class RunningMeans {
   private readonly means: { vector: Float32Array; parts: number }[] = [];
   // A linked list for each row. Link 0 ends a list.
   private readonly firstLink: Int32Array;
@@ -123,7 +123,7 @@ class Shares {
     this.firstLink = new Int32Array(rows);
   }
 
-  add(vector: Float32Array, rows: number[]): void {
+  track(vector: Float32Array, rows: number[]): void {
     for (const row of rows) {
       this.meanOfLink.push(this.means.length);
       this.firstLink[row] = this.nextLink.push(this.firstLink[row]!) - 1;
@@ -135,7 +135,7 @@ class Shares {
     return this.firstLink[row] !== 0;
   }
 
-  deal(row: number, values: Float32Array): void {
+  addRow(row: number, values: Float32Array): void {
     for (let link = this.firstLink[row]!; link !== 0; link = this.nextLink[link]!) {
       const { vector, parts } = this.means[this.meanOfLink[link]!]!;
       for (let i = 0; i < values.length; i++) vector[i]! += values[i]! / parts;

@@ -1,7 +1,7 @@
-import { OP } from './pickle-opcodes.js';
+const STOP = 0x2e;
 
 /** What a pickle may refer to outside itself. Nothing else is ever looked up or called. */
-export interface PickleWorld {
+export interface PickleScope {
   /** By dotted name. The functions among them may be called with arguments from the file. */
   globals: ReadonlyMap<string, unknown>;
   persistent(id: unknown): unknown;
@@ -23,14 +23,14 @@ export class Unpickler {
 
   constructor(
     private readonly bytes: Buffer,
-    private readonly world: PickleWorld,
+    private readonly scope: PickleScope,
   ) {}
 
   load(): unknown {
     this.memo.clear();
     this.stack = [];
     this.outerStacks = [];
-    for (let code = this.unsigned(1); code !== OP.STOP; code = this.unsigned(1)) {
+    for (let code = this.unsigned(1); code !== STOP; code = this.unsigned(1)) {
       const produce = this.producers[code];
       const act = this.actions[code];
       if (produce) {
@@ -42,47 +42,47 @@ export class Unpickler {
     return this.pop();
   }
 
-  /** The instructions that leave a value on the stack. */
+  /** The instructions that leave a value on the stack, with their names in Python's pickletools. */
   private readonly producers: Record<number, () => unknown> = {
-    [OP.NONE]: () => null,
-    [OP.NEWTRUE]: () => true,
-    [OP.NEWFALSE]: () => false,
-    [OP.BININT]: () => this.take(4).readInt32LE(),
-    [OP.BININT1]: () => this.unsigned(1),
-    [OP.BININT2]: () => this.unsigned(2),
-    [OP.LONG1]: () => this.long(),
-    [OP.BINFLOAT]: () => this.take(8).readDoubleBE(),
-    [OP.BINSTRING]: () => this.text(4),
-    [OP.SHORT_BINSTRING]: () => this.text(1),
-    [OP.BINUNICODE]: () => this.text(4),
-    [OP.SHORT_BINUNICODE]: () => this.text(1),
-    [OP.EMPTY_TUPLE]: () => [],
-    [OP.EMPTY_LIST]: () => [],
-    [OP.EMPTY_DICT]: () => new Map(),
-    [OP.TUPLE]: () => this.popToMark(),
-    [OP.TUPLE1]: () => this.popMany(1),
-    [OP.TUPLE2]: () => this.popMany(2),
-    [OP.TUPLE3]: () => this.popMany(3),
-    [OP.BINGET]: () => this.recall(this.unsigned(1)),
-    [OP.LONG_BINGET]: () => this.recall(this.unsigned(4)),
-    [OP.GLOBAL]: () => this.global([this.line(), this.line()]),
-    [OP.STACK_GLOBAL]: () => this.global(this.popMany(2)),
-    [OP.REDUCE]: () => this.call(this.popMany(2)),
-    [OP.BINPERSID]: () => this.world.persistent(this.pop()),
+    78: () => null, // NONE
+    136: () => true, // NEWTRUE
+    137: () => false, // NEWFALSE
+    74: () => this.take(4).readInt32LE(), // BININT
+    75: () => this.unsigned(1), // BININT1
+    77: () => this.unsigned(2), // BININT2
+    138: () => this.long(), // LONG1
+    71: () => this.take(8).readDoubleBE(), // BINFLOAT
+    84: () => this.text(4), // BINSTRING
+    85: () => this.text(1), // SHORT_BINSTRING
+    88: () => this.text(4), // BINUNICODE
+    140: () => this.text(1), // SHORT_BINUNICODE
+    41: () => [], // EMPTY_TUPLE
+    93: () => [], // EMPTY_LIST
+    125: () => new Map(), // EMPTY_DICT
+    116: () => this.popToMark(), // TUPLE
+    133: () => this.popMany(1), // TUPLE1
+    134: () => this.popMany(2), // TUPLE2
+    135: () => this.popMany(3), // TUPLE3
+    104: () => this.recall(this.unsigned(1)), // BINGET
+    106: () => this.recall(this.unsigned(4)), // LONG_BINGET
+    99: () => this.global([this.line(), this.line()]), // GLOBAL
+    147: () => this.global(this.popMany(2)), // STACK_GLOBAL
+    82: () => this.call(this.popMany(2)), // REDUCE
+    81: () => this.scope.persistent(this.pop()), // BINPERSID
   };
 
   private readonly actions: Record<number, () => unknown> = {
-    [OP.PROTO]: () => this.take(1),
-    [OP.FRAME]: () => this.take(8),
-    [OP.MARK]: () => this.mark(),
-    [OP.BINPUT]: () => this.memo.set(this.unsigned(1), this.top()),
-    [OP.LONG_BINPUT]: () => this.memo.set(this.unsigned(4), this.top()),
-    [OP.MEMOIZE]: () => this.memo.set(this.memo.size, this.top()),
-    [OP.APPEND]: () => this.append(this.popMany(1)),
-    [OP.APPENDS]: () => this.append(this.popToMark()),
-    [OP.SETITEM]: () => this.setItems(this.popMany(2)),
-    [OP.SETITEMS]: () => this.setItems(this.popToMark()),
-    [OP.BUILD]: () => this.pop(), // an object's attributes are of no use here
+    128: () => this.take(1), // PROTO
+    149: () => this.take(8), // FRAME
+    40: () => this.mark(), // MARK
+    113: () => this.memo.set(this.unsigned(1), this.top()), // BINPUT
+    114: () => this.memo.set(this.unsigned(4), this.top()), // LONG_BINPUT
+    148: () => this.memo.set(this.memo.size, this.top()), // MEMOIZE
+    97: () => this.append(this.popMany(1)), // APPEND
+    101: () => this.append(this.popToMark()), // APPENDS
+    115: () => this.setItems(this.popMany(2)), // SETITEM
+    117: () => this.setItems(this.popToMark()), // SETITEMS
+    98: () => this.pop(), // BUILD: an object's attributes are of no use here
   };
 
   private take(count: number): Buffer {
@@ -146,7 +146,7 @@ export class Unpickler {
   private global(parts: unknown[]): unknown {
     if (!parts.every((part) => typeof part === 'string')) throw malformed();
     const name = parts.join('.');
-    if (this.world.globals.has(name)) return this.world.globals.get(name);
+    if (this.scope.globals.has(name)) return this.scope.globals.get(name);
     throw new ForeignPickleError(JSON.stringify(name.slice(0, 80)));
   }
 

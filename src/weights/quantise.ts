@@ -1,8 +1,7 @@
-import { open } from 'node:fs/promises';
 import { product } from '../base/collections.js';
-import { onFile } from '../base/errors.js';
 import { pace } from '../base/pacing.js';
 import type { Int8Tensor, Tensor, Tensors } from '../engine/tensors.js';
+import { BinaryFile } from './binary-file.js';
 
 // A multilingual encoder's embeddings take over a gigabyte, so a matrix is read a block at a time.
 const BLOCK_VALUES = 2 ** 19;
@@ -51,12 +50,8 @@ export async function floatsOf(
   end = product(tensor.shape),
 ): Promise<Float32Array> {
   if ('values' in tensor) return tensor.values.subarray(start, end);
-  const values = new Float32Array(end - start);
-  const file = await onFile(tensor.path, open(tensor.path));
-  const reading = file.read(values, 0, values.byteLength, tensor.byteOffset + 4 * start);
-  await onFile(
-    tensor.path,
-    reading.finally(() => file.close()),
+  const { buffer } = await BinaryFile.use(tensor.path, (file) =>
+    file.read(tensor.byteOffset + 4 * start, 4 * (end - start)),
   );
-  return values;
+  return new Float32Array(buffer);
 }

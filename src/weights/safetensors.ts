@@ -1,12 +1,14 @@
 import { createReadStream, createWriteStream } from 'node:fs';
-import { open } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { z } from 'zod';
 import { product } from '../base/collections.js';
-import { onFile, PolysemeError } from '../base/errors.js';
+import { onFile } from '../base/errors.js';
 import { validateJson } from '../base/validate.js';
 import type { FileTensor, Int8Tensor, Tensor } from '../engine/tensors.js';
+import { BinaryFile } from './binary-file.js';
+
+export { damaged, refuseLfsPointer } from './binary-file.js';
 
 const MAX_HEADER_BYTES = 2 ** 24;
 const BYTES_OF_DTYPE: Record<string, number> = { F32: 4, F16: 2, BF16: 2, I8: 1 };
@@ -20,62 +22,27 @@ const headerSchema = z.object({ __metadata__: z.unknown().optional() }).catchall
   }),
 );
 
-export function damaged(path: string, reason: string): PolysemeError {
-  return new PolysemeError('BAD_MODEL', `${path}: ${reason}. Copy or download the file again.`);
-}
-
 /** The file is a header's length, that header in JSON, and then the tensors' bytes. */
-export async function readSafetensors(path: string): Promise<Record<string, FileTensor>> {
-  const { header, dataStart, dataBytes } = await onFile(path, readHeader(path));
-  const { __metadata__, ...entries } = validateJson(headerSchema, header, path, 'BAD_MODEL');
-  const tensors = Object.entries(entries).map(([name, { dtype, shape, data_offsets }]) => {
-    const [start, end] = data_offsets;
-    if (end > dataBytes) throw damaged(path, `the file is cut short inside tensor ${name}`);
-    const tensor = {
-      shape,
-      dtype,
-      path: resolve(path),
-      byteOffset: dataStart + start,
-      byteLength: end - start,
-    };
-    checkLength(name, tensor);
-    return [name, tensor];
+export function readSafetensors(path: string): Promise<Record<string, FileTensor>> {
+  return BinaryFile.use(path, async (file) => {
+    const headerBytes = await file.readUint64(0);
+    if (headerBytes > Math.min(MAX_HEADER_BYTES, file.size - 8))
+      throw new Error('not a whole safetensors file');
+    const header = String(await file.read(8, headerBytes));
+    const { __metadata__, ...entries } = validateJson(headerSchema, header, path, 'BAD_MODEL');
+    const tensors = Object.entries(entries).map(([name, { dtype, shape, data_offsets }]) => {
+      const [start, end] = data_offsets;
+      const [byteOffset, byteLength] = [8 + headerBytes + start, end - start];
+      if (byteOffset + byteLength > file.size)
+        throw new Error(`the file is cut short inside tensor ${name}`);
+      // Types that no network reads, such as a checkpoint's position ids, are not checked.
+      const itemBytes = BYTES_OF_DTYPE[dtype];
+      if (itemBytes && product(shape) * itemBytes !== byteLength)
+        throw new Error(`the bytes of tensor ${name} do not fit its shape`);
+      return [name, { shape, dtype, path: resolve(path), byteOffset, byteLength }];
+    });
+    return Object.fromEntries(tensors);
   });
-  return Object.fromEntries(tensors);
-}
-
-/** Types that no network reads, such as a checkpoint's position ids, are not checked. */
-function checkLength(name: string, { path, dtype, shape, byteLength }: FileTensor): void {
-  const itemBytes = BYTES_OF_DTYPE[dtype];
-  if (itemBytes && product(shape) * itemBytes !== byteLength) {
-    throw damaged(path, `the bytes of tensor ${name} do not fit its shape`);
-  }
-}
-
-async function readHeader(
-  path: string,
-): Promise<{ header: string; dataStart: number; dataBytes: number }> {
-  const file = await open(path);
-  try {
-    const { size: fileBytes } = await file.stat();
-    const { buffer: opening } = await file.read(Buffer.alloc(32), 0, 32, 0);
-    refuseLfsPointer(path, opening);
-    const length = Number(opening.readBigUInt64LE());
-    if (length > Math.min(MAX_HEADER_BYTES, fileBytes - 8))
-      throw damaged(path, 'not a whole safetensors file');
-    const { buffer } = await file.read(Buffer.alloc(length), 0, length, 8);
-    return { header: buffer.toString(), dataStart: 8 + length, dataBytes: fileBytes - 8 - length };
-  } finally {
-    await file.close();
-  }
-}
-
-export function refuseLfsPointer(path: string, opening: Buffer): void {
-  if (!opening.toString('latin1', 0, 32).startsWith('version https://git-lfs')) return;
-  throw new PolysemeError(
-    'BAD_MODEL',
-    `${path}: this is a Git LFS pointer, not the weights. Run "git lfs pull".`,
-  );
 }
 
 function storageOf(tensor: Tensor | Int8Tensor): Pick<FileTensor, 'dtype' | 'byteLength'> {

@@ -1,13 +1,10 @@
-import { open } from 'node:fs/promises';
 import { resolve } from 'node:path';
-import { fileError, messageOf, onFile, PolysemeError } from '../base/errors.js';
+import { PolysemeError } from '../base/errors.js';
 import { pace } from '../base/pacing.js';
 import type { Tensor, Tensors } from '../engine/tensors.js';
-import { BinaryFile, type ByteRange, readSize } from './binary-file.js';
+import { BinaryFile, type ByteRange } from './binary-file.js';
 import { ForeignPickleError, Unpickler } from './pickle.js';
-import { damaged, refuseLfsPointer } from './safetensors.js';
-import { TorchWorld, View } from './torch-objects.js';
-import { isZip, rangeOfEntry, readZipDirectory } from './zip-directory.js';
+import { TorchScope, View } from './torch-objects.js';
 
 // The pickle only lists the tensors, in about 200 bytes each.
 const MAX_PICKLE_BYTES = 2 ** 20;
@@ -22,28 +19,21 @@ interface Layout {
 }
 
 /** Reads the tensors of a file that torch.save wrote, and runs no code from it. */
-export async function readTorchFile(path: string, signal?: AbortSignal): Promise<Tensors> {
-  const handle = await onFile(path, open(path));
-  try {
-    const file = new BinaryFile(handle, (await handle.stat()).size);
+export function readTorchFile(path: string, signal?: AbortSignal): Promise<Tensors> {
+  return BinaryFile.use(path, async (file) => {
     const opening = await file.read(0, Math.min(file.size, MAX_PICKLE_BYTES));
-    refuseLfsPointer(path, opening);
-    const layout = await (isZip(opening) ? readZip(file, path) : readLegacy(file, opening, path));
-    return await locateTensors(layout, file, path, signal);
-  } catch (cause) {
-    signal?.throwIfAborted();
-    if (cause instanceof ForeignPickleError) {
-      throw unsupported(
-        path,
-        `it needs Python's ${cause.message}, and no code is run from a model`,
-      );
-    }
-    const { syscall, code } = cause as NodeJS.ErrnoException;
-    if (cause instanceof PolysemeError || syscall) throw fileError(path, cause);
-    throw damaged(path, code ? 'a record is cut short' : messageOf(cause));
-  } finally {
-    await handle.close();
-  }
+    const isZip = opening.toString('latin1', 0, 2) === 'PK';
+    const layout = await (isZip ? readZip(file, path) : readLegacy(file, opening)).catch(
+      (error) => {
+        if (!(error instanceof ForeignPickleError)) throw error;
+        throw unsupported(
+          path,
+          `it needs Python's ${error.message}, and no code is run from a model`,
+        );
+      },
+    );
+    return locateTensors(layout, file, path, signal);
+  }).finally(() => signal?.throwIfAborted());
 }
 
 function unsupported(path: string, reason: string): PolysemeError {
@@ -52,17 +42,17 @@ function unsupported(path: string, reason: string): PolysemeError {
 
 /** A zip of NAME/data.pkl and one NAME/data/KEY for each storage. */
 async function readZip(file: BinaryFile, path: string): Promise<Layout> {
-  const entries = await readZipDirectory(file);
+  const entries = await (await import('./zip-entries.js')).zipEntries(file);
   const folder = [...entries.keys()].find((name) => name.endsWith('/data.pkl'))?.slice(0, -9);
   if (folder === undefined) throw unsupported(path, 'a zip file, but not of PyTorch weights');
-  const rangeOf = (name: string): Promise<ByteRange> => {
+  const rangeOf = (name: string): ByteRange => {
     const entry = entries.get(`${folder}/${name}`);
     if (!entry) throw new Error(`the record ${name} is missing`);
     if (entry.isCompressed) throw unsupported(path, 'it was zipped again, with compression');
-    return rangeOfEntry(file, entry);
+    return entry;
   };
   const read = async (name: string): Promise<Buffer> => {
-    const { start, length } = await rangeOf(name);
+    const { start, length } = rangeOf(name);
     if (length > MAX_PICKLE_BYTES) throw unsupported(path, `its ${name} is larger than 1 MiB`);
     return file.read(start, length);
   };
@@ -70,31 +60,30 @@ async function readZip(file: BinaryFile, path: string): Promise<Layout> {
   if (entries.has(`${folder}/byteorder`) && String(await read('byteorder')) === 'big') {
     throw unsupported(path, 'its numbers are big-endian');
   }
-  const world = new TorchWorld();
-  const saved = new Unpickler(await read('data.pkl'), world).load();
-  const ranges: Layout['ranges'] = new Map();
-  for (const key of world.storageTypes.keys()) ranges.set(key, await rangeOf(`data/${key}`));
-  return { saved, ranges };
+  const scope = new TorchScope();
+  const saved = new Unpickler(await read('data.pkl'), scope).load();
+  const keys = [...scope.storageTypes.keys()];
+  return { saved, ranges: new Map(keys.map((key) => [key, rangeOf(`data/${key}`)])) };
 }
 
 /** Five pickles, and then each storage after the number of its items. */
-async function readLegacy(file: BinaryFile, opening: Buffer, path: string): Promise<Layout> {
+async function readLegacy(file: BinaryFile, opening: Buffer): Promise<Layout> {
   if (!opening.subarray(0, 32).includes(LEGACY_MAGIC)) {
-    throw damaged(path, 'not a file of PyTorch weights');
+    throw new Error('not a file of PyTorch weights');
   }
-  const world = new TorchWorld();
-  const pickles = new Unpickler(opening, world);
+  const scope = new TorchScope();
+  const pickles = new Unpickler(opening, scope);
   const [_magic, _version, _system, saved, keys] = Array.from({ length: 5 }, () => pickles.load());
-  if (!Array.isArray(keys) || keys.length !== world.storageTypes.size) {
+  if (!Array.isArray(keys) || keys.length !== scope.storageTypes.size) {
     throw new Error('the list of storages is damaged');
   }
 
   const ranges: Layout['ranges'] = new Map();
   let offset = pickles.offset;
   for (const key of keys) {
-    const type = world.storageTypes.get(key);
+    const type = scope.storageTypes.get(key);
     if (!type) throw new Error('the list of storages is damaged');
-    const length = readSize(await file.read(offset, 8), 0) * type.bytes;
+    const length = (await file.readUint64(offset)) * type.bytes;
     ranges.set(key, file.check({ start: offset + 8, length }));
     offset += 8 + length;
   }

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { product } from '../base/collections.js';
 import { pace } from '../base/pacing.js';
-import type { PickleWorld } from './pickle.js';
+import type { PickleScope } from './pickle.js';
 
 /** `dtype` is the name that safetensors gives the type. */
 class ItemType {
@@ -132,7 +132,7 @@ function orderedDict([items]: unknown[]): Map<unknown, unknown> {
 }
 
 /** All that a file of weights needs from Python. */
-export class TorchWorld implements PickleWorld {
+export class TorchScope implements PickleScope {
   readonly globals = new Map<string, unknown>([
     ['collections.OrderedDict', orderedDict],
     ['torch._utils._rebuild_tensor', rebuildTensor],

@@ -5,7 +5,7 @@ import type { Watch } from '../base/watch.js';
 import { ByteStream } from './byte-stream.js';
 import { isFastText, readFastText } from './fasttext.js';
 import { VectorChoice, type VectorsByWord } from './vector-choice.js';
-import { isFromSource, readWord2vec } from './word2vec.js';
+import { isReadFailure, readWord2vec } from './word2vec.js';
 
 /**
  * Reads the vectors of a file's `commonest` words, and of the `needed` ones wherever they stand.
@@ -30,7 +30,7 @@ export async function readVectors(
     return choice.vectors;
   } catch (cause) {
     signal?.throwIfAborted();
-    if (isFromSource(cause)) throw fileError(path, cause);
+    if (isReadFailure(cause)) throw fileError(path, cause);
     throw new PolysemeError(
       'BAD_INPUT',
       `${path}: ${messageOf(cause)}. Give a whole file of word2vec's, fastText's (.vec or .bin) or GloVe's.`,

@@ -32,7 +32,7 @@ export async function readWord2vec(
     try {
       if (await readRecord(stream, width, choice)) words++;
     } catch (cause) {
-      if (isFromSource(cause)) throw cause;
+      if (isReadFailure(cause)) throw cause;
       const place = isBinary ? `word ${record}` : `line ${record + (sizes ? 1 : 0)}`;
       throw new Error(`${place}: ${messageOf(cause)}`);
     }
@@ -44,7 +44,7 @@ export async function readWord2vec(
 }
 
 /** Failures to read or unpack have a code, and complaints about the contents have none. */
-export function isFromSource(error: unknown): boolean {
+export function isReadFailure(error: unknown): boolean {
   return 'code' in Object(error);
 }
 

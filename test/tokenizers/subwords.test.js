@@ -5,7 +5,7 @@ import test from 'ava';
 import fc from 'fast-check';
 import { Tokenizer } from 'tokenizers';
 import { shippedModelPath } from '../../dist/base/paths.js';
-import { digest } from '../../dist/tokenizers/digest.js';
+import { compileTokenizer } from '../../dist/tokenizers/compile.js';
 import { Subwords } from '../../dist/tokenizers/subwords.js';
 import { fetchRepository } from '../../dist/weights/hub.js';
 
@@ -66,7 +66,7 @@ test('the fast tokenizers are chosen whether or not the model has a type', (t) =
       ? parsed.model.vocab.slice(0, 100)
       : parsed.model.vocab;
     const model = { ...parsed.model, vocab, ...fields };
-    return digest(JSON.stringify({ ...parsed, model }), 'tokenizer.json').tables?.kind;
+    return compileTokenizer(JSON.stringify({ ...parsed, model }), 'tokenizer.json').tables?.kind;
   };
   for (const type of [undefined, 'WordPiece']) t.is(kindOf(wordPiece, { type }), 'wordpiece');
   for (const type of [undefined, 'Unigram']) t.is(kindOf(sentencePiece, { type }), 'unigram');

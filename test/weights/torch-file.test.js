@@ -46,6 +46,12 @@ for (const name of ['zip.bin', 'legacy.bin', 'protocol4.bin']) {
   });
 }
 
+test('refuses a zip whose directory lies at an impossible offset', async (t) => {
+  const bytes = await readFile(fixture('zip.bin'));
+  const record = bytes.lastIndexOf('PK\x06\x06');
+  await t.throwsAsync(readBytes(bytes.fill(0xff, record + 48, record + 56)), { code: 'BAD_MODEL' });
+});
+
 test('refuses a pickle that needs code, and names the code', async (t) => {
   await t.throwsAsync(readTorchFile(fixture('module.bin')), {
     code: 'BAD_MODEL',

@@ -3,11 +3,11 @@ import { sum } from '../base/collections.js';
 import { messageOf } from '../base/errors.js';
 import { FlatTrie } from '../base/flat-trie.js';
 import { parseJson } from '../base/validate.js';
-import { damaged } from '../weights/safetensors.js';
+import { damaged } from '../weights/binary-file.js';
 import { checkTokenizer } from './tokenizer-file.js';
 
 /** A tokenizer.json, checked and made ready for use. It is plain data, so that a thread can make it. */
-export interface Digest {
+export interface CompiledTokenizer {
   /** For the tokenizers library. It lacks the vocabulary if that is in `tables`. */
   settings: string;
   tables?: WordPieceTables | UnigramTables;
@@ -75,7 +75,7 @@ const unigramSchema = z.object({
   }),
 });
 
-export function digest(definition: string, path: string): Digest {
+export function compileTokenizer(definition: string, path: string): CompiledTokenizer {
   const parsed = Object(parseJson(definition, path, 'BAD_MODEL'));
   try {
     const { added_tokens: added = [], ...settings } = parsed;
