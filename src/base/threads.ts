@@ -1,7 +1,7 @@
 // Worker threads that answer orders. All that crosses between threads is plain data.
 import { parentPort, Worker } from 'node:worker_threads';
 import { type ErrorCode, messageOf, PolysemeError } from './errors.js';
-import { unlessAborted } from './watch.js';
+import { onAbort } from './watch.js';
 
 const READY = 'ready';
 
@@ -10,18 +10,23 @@ type Reply<Result> = { id: number } & ({ result: Result } | { code: ErrorCode; m
 
 /** What a worker's script calls, once it is ready. `buffersOf` names those to move, not copy. */
 export function answerOrders<Order, Result>(
-  answer: (order: Order) => Result | Promise<Result>,
+  answer: (order: Order, signal: AbortSignal) => Result | Promise<Result>,
   buffersOf: (result: Result) => ArrayBufferLike[] = () => [],
 ): void {
   const port = parentPort!;
-  port.on('message', async ({ id, order }: { id: number; order: Order }) => {
+  const running = new Map<number, AbortController>();
+  port.on('message', async (message: { id: number; order: Order } | { cancel: number }) => {
+    if ('cancel' in message) return running.get(message.cancel)?.abort();
+    const { id, order } = message;
+    running.set(id, new AbortController());
     try {
-      const result = await answer(order);
+      const result = await answer(order, running.get(id)!.signal);
       port.postMessage({ id, result } satisfies Reply<Result>, buffersOf(result) as ArrayBuffer[]);
     } catch (error) {
       const code = error instanceof PolysemeError ? error.code : 'COMPUTE_FAILED';
       port.postMessage({ id, code, message: messageOf(error) } satisfies Reply<Result>);
     }
+    running.delete(id);
   });
   port.postMessage(READY);
 }
@@ -61,16 +66,20 @@ export class Thread<Order, Result> {
     return this.pending.size;
   }
 
-  /** An order that is cancelled fails at once, though the thread may still carry it out. */
+  /** An order that is cancelled fails at once, and the thread is told to drop it. */
   ask(order: Order, signal?: AbortSignal): Promise<Result> {
     if (this.failure) return Promise.reject(this.failure);
     const id = this.nextId++;
     this.worker.postMessage({ id, order });
     this.worker.ref();
-    const result = new Promise<Result>((resolve, reject) =>
-      this.pending.set(id, { resolve, reject }),
-    );
-    return unlessAborted(result, signal);
+    let stopListening: () => void;
+    return new Promise<Result>((resolve, reject) => {
+      this.pending.set(id, { resolve, reject });
+      stopListening = onAbort(signal, () => {
+        this.worker.postMessage({ cancel: id });
+        reject(signal!.reason);
+      });
+    }).finally(() => stopListening());
   }
 
   async close(): Promise<void> {

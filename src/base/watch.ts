@@ -48,11 +48,3 @@ export function onAbort(signal: AbortSignal | undefined, listener: () => void): 
   signal?.addEventListener('abort', listener);
   return () => signal?.removeEventListener('abort', listener);
 }
-
-/** Stops waiting for work that cannot itself be cancelled. */
-export function unlessAborted<T>(work: Promise<T>, signal?: AbortSignal): Promise<T> {
-  if (!signal) return work;
-  return new Promise((resolve, reject) => {
-    work.then(resolve, reject).finally(onAbort(signal, () => reject(signal.reason)));
-  });
-}

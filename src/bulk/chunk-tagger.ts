@@ -9,7 +9,6 @@ export interface ChunkTagger {
   /** How much of its room a chunk of this size takes. Chunks are sent until the shares reach 1. */
   shareOf(chars: number): number;
   tag(chunk: Chunk): Promise<TaggedChunk>;
-  label(chunk: Chunk): Promise<TaggedChunk>;
   /** Drops the chunks that are still in flight, and leaves the model open. */
   close(): Promise<void>;
 }

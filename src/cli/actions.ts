@@ -5,21 +5,22 @@ import { PolysemeError } from '../base/errors.js';
 import { STANDARD_INPUT } from '../base/files.js';
 import { notify, type Progress, type Watch } from '../base/watch.js';
 import { toJsonLine } from '../corpus/jsonl.js';
-import { SCORE_COLUMNS, scoreRows } from '../evaluate/report.js';
+import { evaluationText } from '../evaluate/report.js';
 import * as api from '../index.js';
 
 type OptionsOf<F extends (...args: never[]) => unknown, N extends number = 0> = NonNullable<
   Parameters<F>[N]
 >;
-type ModelFlags = api.LoadOptions & { model?: string[] };
+type ModelFlags = Omit<api.LoadOptions, 'onWarning'> & { model?: string[] };
 
 const RELATIVES_SHOWN = 12;
 
 async function withModel<F extends ModelFlags>(
   { model: folders, device, threads, precision, ...rest }: F,
+  { onWarning }: Watch,
   work: (model: api.Model, rest: Omit<F, keyof ModelFlags>) => Promise<void>,
 ): Promise<void> {
-  const model = await api.load(folders, { device, threads, precision });
+  const model = await api.load(folders, { device, threads, precision, onWarning });
   try {
     await work(model, rest);
   } finally {
@@ -56,7 +57,7 @@ export function tag(files: string[], flags: TagFlags, watch: Watch): Promise<voi
     );
   if (flags.model?.slice(0, -1).includes('default'))
     watch.onWarning?.('The shipped model knows nearly every word, so name your own before it.');
-  return withModel(flags, async (model, { output = process.stdout, queue, ...rest }) => {
+  return withModel(flags, watch, async (model, { output = process.stdout, queue, ...rest }) => {
     const isOnTerminal = output === process.stdout && process.stdout.isTTY;
     const format = rest.format ?? (isOnTerminal ? 'table' : undefined);
     const paths = files.length > 0 || rest.text !== undefined ? files : STANDARD_INPUT;
@@ -74,7 +75,7 @@ export function tag(files: string[], flags: TagFlags, watch: Watch): Promise<voi
 }
 
 export function worker(flags: ModelFlags & api.WorkerOptions, watch: Watch): Promise<void> {
-  return withModel(flags, async (model, options) => {
+  return withModel(flags, watch, async (model, options) => {
     const documents = await api.worker(model, { ...options, ...watch });
     notify(watch, `Tagged ${documents} documents.`);
   });
@@ -85,14 +86,9 @@ export function evaluate(
   flags: ModelFlags & api.EvaluateOptions & { json?: boolean },
   watch: Watch,
 ): Promise<void> {
-  return withModel(flags, async (model, { json, ...options }) => {
+  return withModel(flags, watch, async (model, { json, ...options }) => {
     const evaluation = await api.evaluate(model, files, { ...options, ...watch });
-    const calibration = `\nExpected calibration error: ${evaluation.calibrationError.toFixed(3)}\n`;
-    process.stdout.write(
-      json
-        ? toJsonLine(evaluation)
-        : aligned([SCORE_COLUMNS, ...scoreRows(evaluation)]) + calibration,
-    );
+    process.stdout.write(json ? toJsonLine(evaluation) : evaluationText(evaluation));
   });
 }
 
@@ -137,7 +133,7 @@ export function review(
   flags: ModelFlags & OptionsOf<typeof api.review, 1>,
   watch: Watch,
 ): Promise<void> {
-  return withModel(flags, async (model, options) => {
+  return withModel(flags, watch, async (model, options) => {
     const rows = await api.review(model, { ...options, ...watch });
     notify(
       watch,

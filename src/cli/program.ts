@@ -157,7 +157,10 @@ const COMMANDS: Record<string, Subcommand> = {
   senses: {
     action: 'senses',
     shared: ['inventory'],
-    define: (command) => command.description("list a word's senses").argument('<word>'),
+    define: (command) =>
+      command
+        .description("list a word's senses")
+        .argument('<word>', 'or a sense key or synset id, to look that up'),
   },
   relatives: {
     action: 'relatives',

@@ -44,7 +44,7 @@ export async function serve(options: ServeOptions = {}): Promise<Service> {
   }
 
   const app = await application();
-  const model = await load(folders, { device, threads, precision });
+  const model = await load(folders, { device, threads, precision, onWarning: routes.onWarning });
   app.addHook('onClose', () => model.close());
   // A token keeps other sites' pages out by itself. Off loopback, the service's names are unknown.
   const allowHost = routes.allowHost ?? (!token && isLoopback(host) ? [] : undefined);

@@ -8,18 +8,28 @@ import { pace, turnIsSpent } from '../base/pacing.js';
 import { packageVersion, shippedModelPath } from '../base/paths.js';
 import { mapInOrder } from '../base/streams.js';
 import { validate } from '../base/validate.js';
-import { checkDocument, type Document, type TaggedDocument } from '../corpus/document.js';
+import { watchOptions } from '../base/watch.js';
+import {
+  checkDocument,
+  type Document,
+  type TaggedDocument,
+  type TaggedSpan,
+} from '../corpus/document.js';
 import { pathsSchema } from '../corpus/read.js';
 import type { Placement } from '../engine/addon.js';
-import { computeOptions, placeInference, precisionSchema } from '../engine/placement.js';
+import {
+  computeOptions,
+  passedOverGpu,
+  placeInference,
+  precisionSchema,
+} from '../engine/placement.js';
 import type { Lexicon, SenseDetails } from '../lexicon/lexicon.js';
 import { SenseTable } from '../lexicon/sense-table.js';
 import type { Manifest, WordEntry } from '../model/manifest.js';
 import type { Pos } from '../text/analyser.js';
 import { fold } from '../text/tokens.js';
-import { labelGiven } from './annotate.js';
+import { labelFound, labelGiven } from './annotate.js';
 import { type Criteria, type TagOptions, tagOptions } from './decide.js';
-import { Overflow } from './overflow.js';
 import { partsOf, type TextPart } from './parts.js';
 import { foundIn, recognisedIn } from './questions.js';
 import { charsToKeepBusy, ReadAhead } from './read-ahead.js';
@@ -29,6 +39,7 @@ import { Workers } from './workers.js';
 export const loadOptions = z.strictObject({
   ...computeOptions.shape,
   precision: precisionSchema.optional(),
+  onWarning: watchOptions.shape.onWarning,
 });
 export type LoadOptions = z.input<typeof loadOptions>;
 
@@ -39,12 +50,14 @@ export type Input = string | Document;
 // So that enough documents are under way even if all are this short. Further calls wait their turn.
 const SHORT_DOCUMENT_CHARS = 64;
 const FEWEST_DOCUMENTS_AT_ONCE = 512;
+// A caller with less than this in hand is spared the way to a worker and back.
+const CHARS_BEFORE_WORKERS = 2 ** 12;
 
 const SHIPPED = 'default';
 
 /**
  * Opens a model folder, or with none the shipped English model, which `default` names too. Given
- * several, the first that knows a word labels it.
+ * several, the first that knows a word tags it.
  */
 export async function load(folders?: string | string[], options: LoadOptions = {}): Promise<Model> {
   if (typeof folders === 'object' && folders !== null && !Array.isArray(folders))
@@ -55,7 +68,10 @@ export async function load(folders?: string | string[], options: LoadOptions = {
   const names = validate(pathsSchema, folders ?? [], 'load');
   const paths = (names.length > 0 ? names : [SHIPPED]).map(modelPath);
   const settings = validate(loadOptions, options, 'load');
-  return Model.open(paths, placeInference(settings), settings.threads);
+  const placement = placeInference(settings);
+  const whyNoGpu = passedOverGpu(settings.device);
+  if (whyNoGpu) settings.onWarning?.(whyNoGpu);
+  return Model.open(paths, placement, settings.threads);
 }
 
 export function modelPath(name: string): string {
@@ -74,9 +90,9 @@ export type ListedSense = Omit<ModelSense, keyof SenseDetails> & { details(): Se
 export class Model {
   /** @internal */
   readonly workers: Workers;
-  private readonly overflow: Overflow;
   private readonly limit: LimitFunction;
   private readonly unfinished = new Set<Promise<unknown>>();
+  private charsOnThisThread = 0;
   private closing?: Promise<void>;
 
   private constructor(
@@ -88,8 +104,7 @@ export class Model {
     /** How many of the CPU's cores it may use in all. */
     readonly cores: number,
   ) {
-    this.workers = new Workers(this);
-    this.overflow = new Overflow(taggers, this.workers, charsToKeepBusy(this));
+    this.workers = new Workers(this, cores);
     this.limit = pLimit(
       Math.max(FEWEST_DOCUMENTS_AT_ONCE, charsToKeepBusy(this) / SHORT_DOCUMENT_CHARS),
     );
@@ -244,14 +259,28 @@ export class Model {
 
   private async start(input: Input, settings: Criteria, place: string): Promise<TaggedDocument> {
     const document = checkDocument(typeof input === 'string' ? { text: input } : input, place);
-    const label = async (): Promise<TaggedDocument> => {
+    const tag = async (): Promise<TaggedDocument> => {
       if (turnIsSpent() || settings.signal?.aborted) await pace(settings.signal);
       const spans = document.spans
         ? await labelGiven(document.text, document.spans, this.taggers, settings)
-        : await this.overflow.label(document.text, settings);
+        : await this.findAndTag(document.text, settings);
       return Object.assign(document, { spans });
     };
-    return this.during(() => this.limit(label));
+    return this.during(() => this.limit(tag));
+  }
+
+  private async findAndTag(text: string, criteria: Criteria): Promise<TaggedSpan[]> {
+    if (this.charsOnThisThread >= CHARS_BEFORE_WORKERS) {
+      const { wanted, ...settings } = criteria;
+      const spans = this.workers.tagText(text, settings);
+      if (spans) return spans;
+    }
+    this.charsOnThisThread += text.length;
+    try {
+      return await labelFound(text, this.taggers, criteria);
+    } finally {
+      this.charsOnThisThread -= text.length;
+    }
   }
 }
 

@@ -35,4 +35,3 @@ export function* partsOf(
   }
   yield { ...open, end: text.length, isLast: true };
 }
-export type { TextPart as Part };

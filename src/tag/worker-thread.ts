@@ -2,12 +2,12 @@
 import { workerData } from 'node:worker_threads';
 import { answerOrders } from '../base/threads.js';
 import { Model } from './model.js';
-import type { Order } from './workers.js';
+import { tagChunk } from './tag-chunk.js';
+import type { ChunkOrder, ModelIdentity } from './workers.js';
 
-const { folders, placement, fingerprint }: Pick<Model, 'folders' | 'placement' | 'fingerprint'> =
-  workerData;
+const { folders, placement, fingerprint }: ModelIdentity = workerData;
 const model = await Model.open(folders, placement, 1);
 // The folder may have been replaced since the model was opened. This thread then takes no work.
 if (model.fingerprint !== fingerprint) throw new Error('The model has changed.');
 
-answerOrders(async ({ module, name, args }: Order) => (await import(module))[name](model, ...args));
+answerOrders(([chunk, settings]: ChunkOrder, signal) => tagChunk(model, chunk, settings, signal));

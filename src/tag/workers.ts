@@ -1,57 +1,104 @@
 // Spreads TypeScript's share of tagging over worker threads, which all feed the model's one network.
-import { ThreadPool } from '../base/threads.js';
-import type { Model } from './model.js';
+import { isDeepStrictEqual } from 'node:util';
+import { sum } from '../base/collections.js';
+import { joinCalls } from '../base/join-calls.js';
+import { type Thread, ThreadPool } from '../base/threads.js';
+import type { TaggedSpan } from '../corpus/document.js';
+import { lengthOf } from '../corpus/record.js';
+import type { Placement } from '../engine/addon.js';
+import type { Chunk, ChunkSettings, TaggedChunk } from './chunk.js';
+import type { TagSettings } from './decide.js';
 
 // One thread of TypeScript keeps this many cores computing.
 const CORES_A_WORKER = 6;
 // The rest drive the GPU, read and write.
 const CORES_BESIDE_A_GPU = 4;
 const MOST_WORKERS = 16;
-const ORDERS_BEFORE_STARTING = 32;
+// Threads take a while to start, so a smaller job never has any.
+const CHARS_BEFORE_STARTING = 2 ** 18;
+// Reading a longer text's spans back would hold up the event loop.
+const LONGEST_TEXT_CHARS = 2 ** 16;
 
-/** About how much text is worth an order. */
-export const ORDER_CHARS = 2 ** 13;
+/** About how much text is worth the way to a worker and back. */
+export const CHUNK_CHARS = 2 ** 13;
 
-/** A function that a module exports, to be called with the worker's own copy of the model. */
-export interface Order {
-  module: string;
-  name: string;
-  args: unknown[];
+/** What a worker needs to open the same model. */
+export interface ModelIdentity {
+  readonly folders: readonly string[];
+  readonly placement: Placement;
+  readonly fingerprint: string;
 }
 
-export type Task<Args extends unknown[], Result> = (model: Model, ...args: Args) => Promise<Result>;
+export type ChunkOrder = [Chunk, ChunkSettings];
+
+interface TextCall {
+  text: string;
+  options: Omit<TagSettings, 'signal'>;
+  signal?: AbortSignal;
+  thread: Thread<ChunkOrder, TaggedChunk>;
+}
 
 /** They stay until their model closes, with their caches warm for the next call. */
 export class Workers {
-  readonly count: number;
-  private readonly pool: ThreadPool<Order, unknown>;
+  private readonly pool: ThreadPool<ChunkOrder, TaggedChunk>;
+  private readonly tagJoined = joinCalls(tagAsChunk, {
+    sizeOf: ({ text }) => text.length,
+    fullSize: CHUNK_CHARS,
+    canJoin: (first, next) => isDeepStrictEqual(first.options, next.options),
+  });
+  private charsOffered = 0;
 
-  constructor(model: Model) {
-    const { folders, placement, cores } = model;
+  constructor(model: ModelIdentity, cores: number) {
+    const { folders, placement } = model;
     const wanted =
       placement.device === 'cpu' ? Math.ceil(cores / CORES_A_WORKER) : cores - CORES_BESIDE_A_GPU;
-    this.count = wanted > 1 ? Math.min(MOST_WORKERS, wanted) : 0;
     this.pool = new ThreadPool({
       script: new URL('./worker-thread.js', import.meta.url),
-      workerData: () => ({ folders, placement, fingerprint: model.fingerprint }),
-      size: this.count,
-      ordersBeforeStarting: ORDERS_BEFORE_STARTING,
+      workerData: (): ModelIdentity => ({ folders, placement, fingerprint: model.fingerprint }),
+      size: wanted > 1 ? Math.min(MOST_WORKERS, wanted) : 0,
+      ordersBeforeStarting: 1,
     });
   }
 
-  /**
-   * Undefined until the input has proved large and a worker is ready: the caller then does the task
-   * itself. `module` is the URL of the one that exports it.
-   */
-  offer<Args extends unknown[], Result>(
-    module: string,
-    { name }: Task<Args, Result>,
-    ...args: Args
-  ): Promise<Result> | undefined {
-    return this.pool.idlest()?.ask({ module, name, args }) as Promise<Result> | undefined;
+  /** Undefined until the input has proved large and a worker is ready: the caller then tags it itself. */
+  tagChunk(
+    chunk: Chunk,
+    settings: ChunkSettings,
+    signal?: AbortSignal,
+  ): Promise<TaggedChunk> | undefined {
+    return this.threadFor(sum(chunk.records.map(lengthOf)))?.ask([chunk, settings], signal);
+  }
+
+  /** As `tagChunk`. The texts of concurrent calls share a chunk. */
+  tagText(text: string, { signal, ...options }: TagSettings): Promise<TaggedSpan[]> | undefined {
+    const thread = text.length <= LONGEST_TEXT_CHARS && this.threadFor(text.length);
+    if (!thread) return undefined;
+    return this.tagJoined({ text, options, signal, thread }).then((line) => {
+      signal?.throwIfAborted();
+      return JSON.parse(line).spans;
+    });
   }
 
   close(): Promise<void> {
     return this.pool.close();
   }
+
+  private threadFor(chars: number): Thread<ChunkOrder, TaggedChunk> | undefined {
+    this.charsOffered += chars;
+    return this.charsOffered < CHARS_BEFORE_STARTING ? undefined : this.pool.idlest();
+  }
+}
+
+/** Gives a line of JSON for each text: parsing that is much quicker than receiving the objects. */
+async function tagAsChunk(calls: TextCall[]): Promise<string[]> {
+  const { options, signal, thread } = calls.at(-1)!;
+  const records = calls.map(({ text }) => ({ file: 'text', document: { text } }));
+  const { output } = await thread.ask(
+    [
+      { records, first: 1, step: 1 },
+      { ...options, format: 'jsonl', skipBad: false },
+    ],
+    calls.every((call) => call.signal === signal) ? signal : undefined,
+  );
+  return new TextDecoder().decode(output).split('\n');
 }

@@ -100,8 +100,6 @@ class QueueChunkTagger implements ChunkTagger {
     return Math.max(1, chars / LARGE_CHUNK_CHARS) / this.chunksInFlight;
   }
 
-  label = this.tag;
-
   tag(chunk: Chunk): Promise<TaggedChunk> {
     return new Promise((resolve, reject) => {
       this.ended.signal.throwIfAborted();

@@ -8,7 +8,7 @@ import { validate } from '../../base/validate.js';
 import { notify, watchOptions } from '../../base/watch.js';
 import { checkModel, type Model } from '../../tag/model.js';
 import { charsToKeepBusy } from '../../tag/read-ahead.js';
-import { tagLocally } from '../chunk.js';
+import { tagLocally } from '../../tag/tag-chunk.js';
 import { Connection, queueSchema } from './connection.js';
 import {
   BEAT_MS,

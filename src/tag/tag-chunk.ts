@@ -2,9 +2,9 @@ import { PolysemeError } from '../base/errors.js';
 import { pace, turnIsSpent } from '../base/pacing.js';
 import type { Document } from '../corpus/document.js';
 import { documentOf, type InputRecord, placeOf, textOf } from '../corpus/record.js';
-import type { Chunk, ChunkSettings, Reject, TaggedChunk } from '../tag/chunk.js';
-import { formatterFor } from '../tag/formats.js';
-import type { Model } from '../tag/model.js';
+import type { Chunk, ChunkSettings, Reject, TaggedChunk } from './chunk.js';
+import { formatterFor } from './formats.js';
+import type { Model } from './model.js';
 
 /** Tags in this process: on a worker thread, if the model has one ready. */
 export function tagLocally(
@@ -15,12 +15,11 @@ export function tagLocally(
 ): Promise<TaggedChunk> {
   return model.during(
     () =>
-      model.workers.offer(import.meta.url, tagChunk, chunk, settings) ??
-      tagChunk(model, chunk, settings, signal),
+      model.workers.tagChunk(chunk, settings, signal) ?? tagChunk(model, chunk, settings, signal),
   );
 }
 
-/** Parses, tags and formats. Every ChunkTagger comes down to this, wherever it runs. */
+/** Parses, tags and formats. Every chunk comes to this, on whichever thread or machine. */
 export async function tagChunk(
   model: Model,
   { records, first, step, part }: Chunk,
