@@ -24,4 +24,3 @@ export async function localChunkTagger(
     close: async () => closing.abort(),
   };
 }
-export { localChunkTagger as localLabeller };

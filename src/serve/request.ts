@@ -5,7 +5,7 @@ import { PolysemeError } from '../base/errors.js';
 import { pace, turnIsSpent } from '../base/pacing.js';
 import { validate } from '../base/validate.js';
 import { checkDocument, type Document } from '../corpus/document.js';
-import { parseKeepingIds } from '../corpus/jsonl.js';
+import { parseAsWritten } from '../corpus/jsonl.js';
 import { type TagOptions, tagOptions } from '../tag/decide.js';
 
 // Each takes up to a few hundred bytes once parsed, from two or three of JSON.
@@ -71,7 +71,7 @@ export async function documentsOf(
     throw new PolysemeError('BAD_INPUT', 'body: expected JSON in UTF-8, not compressed.');
   if (body.length > MOST_VALUES && valuesIn(body) > MOST_VALUES)
     throw new PolysemeError('TOO_LARGE', 'body: a request may hold a million values. Split it.');
-  const value = parseKeepingIds(body.toString(), 'body');
+  const value = parseAsWritten(body.toString(), 'body');
   if (!Array.isArray(value)) return checkDocument(value, 'body');
   for (const [i, item] of value.entries()) {
     value[i] = checkDocument(item, `body[${i}]`);

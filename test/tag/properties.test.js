@@ -4,7 +4,7 @@ import test from 'ava';
 import fc from 'fast-check';
 import { chunks, range, sum } from '../../dist/base/collections.js';
 import { shippedModelPath } from '../../dist/base/paths.js';
-import { localLabeller } from '../../dist/bulk/local.js';
+import { localChunkTagger } from '../../dist/bulk/local.js';
 import { tagThrough } from '../../dist/bulk/tag-files.js';
 import { load } from '../../dist/index.js';
 import { tagged } from '../support/batch.js';
@@ -145,7 +145,7 @@ for (const [name, model, folder] of [
       async (inputs, chars, count) => {
         const path = fileWith('in.jsonl', jsonl(inputs));
         const open = async (...args) => ({
-          ...(await localLabeller(...args)),
+          ...(await localChunkTagger(...args)),
           chunkChars: chars + 1,
         });
         const tagInChunks = (...args) => tagThrough(open, ...args);

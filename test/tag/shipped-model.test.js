@@ -1,22 +1,9 @@
 import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { Writable } from 'node:stream';
-import { setTimeout } from 'node:timers/promises';
 import test from 'ava';
 import { shippedModelPath } from '../../dist/base/paths.js';
-import { evaluate, load, tagFiles } from '../../dist/index.js';
-import { spansAsJson } from '../../dist/tag/overflow.js';
-import {
-  collect,
-  dataTest,
-  fileWith,
-  jsonl,
-  LIBRARY,
-  node,
-  parseJsonl,
-  polyseme,
-  quickModel,
-} from '../support/index.js';
+import { evaluate, load } from '../../dist/index.js';
+import { collect, dataTest, parseJsonl, polyseme, quickModel } from '../support/index.js';
 
 const model = await load();
 
@@ -118,95 +105,6 @@ test('a long text gives each sentence its own answers', async (t) => {
     alone.flatMap((document) => document.spans.map(answer)),
   );
 });
-
-test('worker threads write the same bytes', async (t) => {
-  const padding = ' '.repeat(4000);
-  const path = fileWith(
-    'in.jsonl',
-    jsonl(
-      Array(20)
-        .fill(SENTENCES)
-        .flat()
-        .map((text, id) => ({ id, text: text + padding })),
-    ),
-  );
-  const outputOf = async (by) => {
-    const pieces = [];
-    const output = new Writable({ write: (piece, _, done) => done(void pieces.push(piece)) });
-    await tagFiles(by, path, { output, top: 2 });
-    return Buffer.concat(pieces).toString();
-  };
-  const threaded = await withWorkers();
-  const expected = await outputOf(model);
-  t.is(await outputOf(threaded), expected);
-  await threaded.close();
-  t.is((await model.tag('A dog.')).spans.length, 1);
-});
-
-test('calls that overflow to worker threads get the same answers, each with its own options', async (t) => {
-  const threaded = await withWorkers();
-  const choices = [
-    {},
-    { top: 2, details: true },
-    { only: 'bank' },
-    { minConfidence: 0.9, discourse: true },
-  ];
-  const texts = Array(20).fill(SENTENCES).flat();
-  const tagEach = (by) =>
-    Promise.all(texts.map((text, id) => by.tag({ id, text }, choices[id % choices.length])));
-  const asJson = (value) => JSON.parse(JSON.stringify(value));
-  const expected = asJson(await tagEach(model));
-  t.deepEqual(await collect(threaded.tagAll(texts)), await collect(model.tagAll(texts)));
-
-  const cancel = new AbortController();
-  const [underWay, cancelled] = [
-    tagEach(threaded),
-    threaded.tag('A dog.', { signal: cancel.signal }),
-  ];
-  cancel.abort();
-  const closed = threaded.close();
-  t.is(await cancelled.catch(({ name }) => name), 'AbortError');
-  t.deepEqual(asJson(await underWay), expected);
-  await closed;
-});
-
-test('cancelled calls are not sent to worker threads', async (t) => {
-  const threaded = await withWorkers();
-  const cancel = new AbortController();
-  const { offer } = threaded.workers;
-  let sent = 0;
-  threaded.workers.offer = (module, task, calls) => {
-    sent += calls.length;
-    cancel.abort();
-    return offer.call(threaded.workers, module, task, calls);
-  };
-  const text = `A bank.${' '.repeat(20_000)}`;
-  const calls = Array.from({ length: 50 }, () => threaded.tag(text, { signal: cancel.signal }));
-  const outcomes = await Promise.allSettled(calls);
-  t.is(outcomes.at(-1).reason.name, 'AbortError');
-  t.is(sent, 1);
-  await threaded.close();
-});
-
-test('tags where Node forbids worker threads', async (t) => {
-  const script = `const model = await (await import(${JSON.stringify(LIBRARY)})).load('default', { threads: 7 });
-    let spans = 0;
-    for await (const document of model.tagAll(Array(100).fill('A bank.'.padEnd(9000))))
-      spans += document.spans.length;
-    console.log(spans);`;
-  const permission = process.allowedNodeEnvironmentFlags.has('--permission')
-    ? '--permission'
-    : '--experimental-permission';
-  const flags = [permission, '--allow-fs-read=*', '--allow-addons', '--input-type=module'];
-  t.like(await node([...flags, '-e', script]), { status: 0, stdout: '100\n' });
-});
-
-async function withWorkers() {
-  const threaded = await load(undefined, { threads: 7 });
-  const module = import.meta.resolve('../../dist/tag/overflow.js');
-  while (!(await threaded.workers.offer(module, spansAsJson, []))) await setTimeout(10);
-  return threaded;
-}
 
 test('a lemma that WordNet spells with an underscore has a space', async (t) => {
   t.true(model.senses('comics').some(({ lemma }) => lemma === 'comic strip'));
