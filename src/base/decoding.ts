@@ -1,15 +1,22 @@
 import { isUtf8 } from 'node:buffer';
-import { PolysemeError } from './errors.js';
+import type { PolysemeError } from './errors.js';
+import { badInput } from './validate.js';
 
 /** Stands for wrongly encoded bytes. UTF-16 that is read as UTF-8 has one beside each letter as it is. */
 export const NOT_TEXT = '\0';
 const REPLACEMENT = '\ufffd';
 const BYTE_ORDER_MARKS = { efbbbf: 'utf-8', fffe: 'utf-16le', feff: 'utf-16be' };
 
+export const LINE_BREAK = /\r\n?|\n/g;
+
+export function lineBreaksIn(text: string): number {
+  return text.match(LINE_BREAK)?.length ?? 0;
+}
+
 export function notText(place: string, encoding?: string): PolysemeError {
-  return new PolysemeError(
-    'BAD_INPUT',
-    `${place}: not ${new TextDecoder(encoding).encoding} text. Save it as UTF-8, or name its encoding with --encoding (windows-1252, windows-1251, shift_jis, utf-16le).`,
+  return badInput(
+    place,
+    `not ${new TextDecoder(encoding).encoding} text. Save it as UTF-8, or name its encoding with --encoding (windows-1252, windows-1251, shift_jis, utf-16le). Remove any NUL bytes.`,
   );
 }
 
@@ -26,7 +33,14 @@ export async function* decoded(
   encoding: string,
   name: string,
 ): AsyncGenerator<string> {
-  if (encoding === 'utf-8') return yield* decodedUtf8(stream);
+  if (encoding === 'utf-8') {
+    let isOpening = true;
+    for await (const text of decodedUtf8(stream)) {
+      yield isOpening ? text.replace(/^\ufeff/, '') : text;
+      isOpening &&= text === '';
+    }
+    return;
+  }
   // These can hold replacement characters of their own, so a fault in them cannot be marked.
   const fatal = /^(?:utf-16|gb)/.test(encoding);
   const decoder = new TextDecoder(encoding, { fatal });
@@ -43,17 +57,16 @@ export async function* decoded(
 }
 
 async function* decodedUtf8(stream: AsyncIterable<Uint8Array>): AsyncGenerator<string> {
-  let held: Buffer | undefined;
+  let held = Buffer.alloc(0);
   for await (const next of stream) {
-    let bytes = Buffer.concat(held ? [held, next] : [next]);
-    if (!held && bytes.toString('utf8', 0, 3) === '\ufeff') bytes = bytes.subarray(3);
+    const bytes = Buffer.concat([held, next]);
     // A last character of several bytes may not be whole, so it waits for the next piece.
     const last = /[\xc0-\xff][\x80-\xbf]*$/.exec(bytes.subarray(-3).toString('latin1'));
     const end = bytes.length - (last?.[0].length ?? 0);
     yield markedUtf8(bytes.subarray(0, end));
     held = bytes.subarray(end);
   }
-  if (held) yield markedUtf8(held);
+  yield markedUtf8(held);
 }
 
 /** Crawled text often holds replacement characters of its own, which are no fault. */

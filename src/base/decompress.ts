@@ -1,6 +1,7 @@
 import { pipeline } from 'node:stream';
 import { createGunzip } from 'node:zlib';
 import { messageOf, PolysemeError } from './errors.js';
+import { badInput } from './validate.js';
 import { WindowTooLarge, ZstdDecoder } from './zstd.js';
 
 export const COMPRESSED = /\.(gz|zst)$/i;
@@ -11,10 +12,10 @@ const MAGIC_NUMBERS = { gz: /^1f8b/, zst: /^(?:28b52ffd|5.2a4d18)/ };
 /** Unpacks gzip and Zstandard, which a file's `opening` tells, or else its name. */
 export async function* decompressed(
   bytes: AsyncIterable<Uint8Array>,
-  opening: Buffer,
+  opening: Uint8Array[],
   name: string,
 ): AsyncGenerator<Uint8Array> {
-  const magic = opening.toString('hex', 0, 4);
+  const magic = Buffer.concat(opening, 4).toString('hex');
   const compression =
     Object.entries(MAGIC_NUMBERS).find(([, pattern]) => pattern.test(magic))?.[0] ??
     COMPRESSED.exec(name)?.[1]?.toLowerCase();
@@ -31,7 +32,6 @@ export async function* decompressed(
       const message = `${name}: packed with ${cause.message}. Unpack it, or pipe it in, with "zstd -dc --long=31".`;
       throw new PolysemeError('TOO_LARGE', message);
     }
-    const message = `${name}: damaged or not a .${compression} file (${messageOf(cause)}).`;
-    throw new PolysemeError('BAD_INPUT', message, { cause });
+    throw badInput(name, `damaged or not a .${compression} file (${messageOf(cause)}).`, cause);
   }
 }

@@ -3,10 +3,9 @@ import { z } from 'zod';
 import { decoded, encodingOf, NOT_TEXT, notText } from './decoding.js';
 import { COMPRESSED, decompressed } from './decompress.js';
 import { fileError, PolysemeError } from './errors.js';
+import { withOpening } from './opening.js';
 
 export const STANDARD_INPUT = '-';
-// Enough for a magic number or a byte-order mark, and no more than a pipe's first line.
-const OPENING_BYTES = 4;
 // Control characters that no text has. A PDF may have none.
 const BINARY = /^%PDF-|[^\s -\xff]/;
 
@@ -61,7 +60,8 @@ export async function* streamMarkedText(
 ): AsyncGenerator<string> {
   const name = nameOf(path);
   try {
-    yield* withOpening(unpacked(path, options.onBytes), async function* (bytes, opening) {
+    yield* withOpening(unpacked(path, options.onBytes), hasOpened, async function* (bytes, first) {
+      const opening = Buffer.concat(first);
       const encoding = encodingOf(opening, options.encoding);
       if (!encoding.startsWith('utf-16') && BINARY.test(opening.toString('latin1', 0, 4096))) {
         const type = await (await import('file-type')).fileTypeFromBuffer(opening);
@@ -95,27 +95,12 @@ export function unpacked(
       yield bytes;
     }
   }
-  return withOpening(stored(), (bytes, opening) => decompressed(bytes, opening, nameOf(path)));
+  return withOpening(stored(), hasOpened, (bytes, opening) =>
+    decompressed(bytes, opening, nameOf(path)),
+  );
 }
 
-/** Gives `read` a whole stream, and a look at how it opens. */
-async function* withOpening<T>(
-  stream: AsyncGenerator<Uint8Array>,
-  read: (bytes: AsyncIterable<Uint8Array>, opening: Buffer) => AsyncIterable<T>,
-): AsyncGenerator<T> {
-  let opening = Buffer.alloc(0);
-  async function* whole(): AsyncGenerator<Uint8Array> {
-    yield opening;
-    yield* stream;
-  }
-  try {
-    while (opening.length < OPENING_BYTES) {
-      const { done, value } = await stream.next();
-      if (done) break;
-      opening = Buffer.concat([opening, value]);
-    }
-    yield* read(whole(), opening);
-  } finally {
-    void stream.return(undefined); // not awaited, as it queues behind any read of an idle pipe
-  }
+/** Enough for a magic number or a byte-order mark, and no more than a pipe's first line. */
+function hasOpened(opening: Uint8Array[]): boolean {
+  return Buffer.concat(opening).length >= 4;
 }

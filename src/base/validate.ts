@@ -36,6 +36,10 @@ export function parseJson(text: string, place: string, code: ErrorCode): unknown
   }
 }
 
+export function badInput(place: string, message: string, cause?: unknown): PolysemeError {
+  return new PolysemeError('BAD_INPUT', `${place}: ${message}`, cause ? { cause } : undefined);
+}
+
 export function nestsTooDeep(place: string): PolysemeError {
   return new PolysemeError('TOO_LARGE', `${place}: fields nest more than ${MAX_NESTING} deep.`);
 }

@@ -1,4 +1,4 @@
-import { PolysemeError } from '../base/errors.js';
+import { badInput } from '../base/validate.js';
 import type { Range, Segmenter } from '../text/analyser.js';
 import { attributesOf, escaped, linesOfSpans, UNSPECIFIED } from './conllu.js';
 import type { TaggedDocument, TaggedSpan } from './document.js';
@@ -6,7 +6,7 @@ import type { TaggedDocument, TaggedSpan } from './document.js';
 const OWN_ATTRIBUTE = /^(?:Sense|Synset|SenseConfidence)=/;
 const UNIVERSAL_TAG = /^(?:NOUN|PROPN|VERB|AUX|ADJ|ADV|ADP|DET|NUM|PART|PRON|[CS]CONJ|INTJ|SYM|X)$/;
 
-interface Piece extends Range {
+interface OutputToken extends Range {
   span?: TaggedSpan;
 }
 
@@ -34,10 +34,8 @@ export function toConllu(
 function withSenses(conllu: string, spans: readonly TaggedSpan[], id: string): string {
   const lines = conllu.split('\n');
   const places = linesOfSpans(lines, id);
-  if (places.length !== spans.length) {
-    const message = `${id}: its spans are not those of its "conllu" field. Remove the field.`;
-    throw new PolysemeError('BAD_INPUT', message);
-  }
+  if (places.length !== spans.length)
+    throw badInput(id, 'its spans are not those of its "conllu" field. Remove the field.');
   for (const [i, place] of places.entries()) {
     lines[place] = lines[place]!.replace(/[^\t]*$/, (misc) => {
       const kept = attributesOf(misc).filter((attribute) => !OWN_ATTRIBUTE.test(attribute));
@@ -62,7 +60,7 @@ function miscOf(attributes: readonly string[]): string {
 
 function rowOf(
   text: string,
-  { start, end, span }: Piece,
+  { start, end, span }: OutputToken,
   number: number,
   isLastPart: boolean,
 ): string {
@@ -90,7 +88,7 @@ function oneLine(text: string): string {
 }
 
 /** The spans, without white space at their ends. */
-function inOrder(text: string, spans: readonly TaggedSpan[], id: string): Piece[] {
+function inOrder(text: string, spans: readonly TaggedSpan[], id: string): OutputToken[] {
   const pieces = spans.map((span) => {
     const word = text.slice(span.start, span.end);
     const start = span.end - word.trimStart().length;
@@ -99,15 +97,19 @@ function inOrder(text: string, spans: readonly TaggedSpan[], id: string): Piece[
   pieces.sort((a, b) => a.start - b.start);
   const bad = pieces.find(({ start, end }, i) => start >= end || start < (pieces[i - 1]?.end ?? 0));
   if (!bad) return pieces;
-  throw new PolysemeError(
-    'BAD_INPUT',
-    `${id}: the span ${bad.span.start}..${bad.span.end} is blank or overlaps another, which CoNLL-U cannot show. Use --format jsonl.`,
+  throw badInput(
+    id,
+    `the span ${bad.span.start}..${bad.span.end} is blank or overlaps another, which CoNLL-U cannot show. Use --format jsonl.`,
   );
 }
 
 /** A span is one token, even if it is a phrase. Every other visible character is in some token too. */
-function* sentencesOf(text: string, spans: Piece[], segmenter: Segmenter): Generator<Piece[]> {
-  let pieces: Piece[] = [];
+function* sentencesOf(
+  text: string,
+  spans: OutputToken[],
+  segmenter: Segmenter,
+): Generator<OutputToken[]> {
+  let pieces: OutputToken[] = [];
   let offset = 0;
   let nextSpan = 0;
   const cutAt = (end: number): void => {

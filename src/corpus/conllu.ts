@@ -1,11 +1,12 @@
 // CoNLL-U, as https://universaldependencies.org/format.html defines it.
+
 import { sum } from '../base/collections.js';
 import { NOT_TEXT, notText } from '../base/decoding.js';
-import { PolysemeError } from '../base/errors.js';
+import { badInput } from '../base/validate.js';
 import { normalisePos, PARTS_OF_SPEECH, type Range } from '../text/analyser.js';
 import { documentTooLarge, MAX_DOCUMENT_CHARS, type Span } from './document.js';
+import { type Line, linesOf, MAX_RECORD_CHARS, type OpenFile } from './open-file.js';
 import { badRecord, type InputRecord } from './record.js';
-import { type Line, linesOf, MAX_RECORD_CHARS, type Source } from './source.js';
 
 export const UNSPECIFIED = '_';
 const COLUMNS = 10;
@@ -25,35 +26,35 @@ interface Word {
 }
 
 /** What stands in the text: one word, or several that are fused, as `del` is `de` and `el`. */
-interface Written {
+interface SurfaceToken {
   form: string;
   isSpaced: boolean;
   words: Word[];
 }
 
 /** Sentences before the first `# newdoc` are a document each. */
-export async function* readConllu(source: Source): AsyncGenerator<InputRecord[]> {
+export async function* readConllu(file: OpenFile): AsyncGenerator<InputRecord[]> {
   let sentences: Line[][] = [];
   let isGrouping = false;
   let chars = 0;
-  for await (const lines of sentencesOf(source)) {
+  for await (const lines of sentencesOf(file)) {
     const opens = comment(lines, NEW_DOCUMENT) !== undefined;
     isGrouping ||= opens;
     if (sentences.length > 0 && (opens || !isGrouping)) {
-      yield [recordOf(sentences, source)];
+      yield [recordOf(sentences, file)];
       sentences = [];
       chars = 0;
     }
     sentences.push(lines);
     chars += sum(lines.map(({ text }) => text.length));
-    if (chars > MAX_RECORD_CHARS) throw documentTooLarge(`${source.name}:${lines[0]!.number}`);
+    if (chars > MAX_RECORD_CHARS) throw documentTooLarge(`${file.name}:${lines[0]!.number}`);
   }
-  if (sentences.length > 0) yield [recordOf(sentences, source)];
+  if (sentences.length > 0) yield [recordOf(sentences, file)];
 }
 
 function recordOf(
   sentences: readonly Line[][],
-  { name, encoding, keepConllu }: Source,
+  { name, encoding, keepConllu }: OpenFile,
 ): InputRecord {
   const opening = sentences[0]!;
   const line = opening[0]!.number;
@@ -84,7 +85,7 @@ export function linesOfSpans(lines: readonly string[], name: string): number[] {
 }
 
 /** Comments that no word follows stay with the next sentence, or else make one with no words. */
-async function* sentencesOf({ pieces, name }: Source): AsyncGenerator<Line[]> {
+async function* sentencesOf({ pieces, name }: OpenFile): AsyncGenerator<Line[]> {
   let sentence: Line[] = [];
   let chars = 0;
   for await (const lines of linesOf(pieces, name)) {
@@ -132,8 +133,8 @@ class DocumentBuilder {
 }
 
 /** An empty node stands for no text, so it gives no token. */
-function tokensOf(lines: readonly Line[], name: string): Written[] {
-  const tokens: Written[] = [];
+function tokensOf(lines: readonly Line[], name: string): SurfaceToken[] {
+  const tokens: SurfaceToken[] = [];
   let lastFused = 0;
   for (const line of lines) {
     if (line.text.startsWith('#')) continue;
@@ -153,12 +154,11 @@ function tokensOf(lines: readonly Line[], name: string): Written[] {
 function wordOf({ text, number }: Line, name: string): Word {
   const cells = text.split('\t');
   const [id = '', form = '', lemma = '', upos = ''] = cells;
-  if (cells.length !== COLUMNS || !WORD_ID.test(id) || !form) {
-    throw new PolysemeError(
-      'BAD_INPUT',
-      `${name}:${number}: expected CoNLL-U: a word's number, its form and ${COLUMNS - 2} more columns, with tabs between them. Write _ in an empty column.`,
+  if (cells.length !== COLUMNS || !WORD_ID.test(id) || !form)
+    throw badInput(
+      `${name}:${number}`,
+      `expected CoNLL-U: a word's number, its form and ${COLUMNS - 2} more columns, with tabs between them. Write _ in an empty column.`,
     );
-  }
   return { line: number, id, form, lemma, upos, misc: attributesOf(cells.at(-1)!) };
 }
 
@@ -166,13 +166,13 @@ export function attributesOf(misc: string): string[] {
   return misc === UNSPECIFIED ? [] : misc.split('|');
 }
 
-function joined(tokens: readonly Written[]): string {
+function joined(tokens: readonly SurfaceToken[]): string {
   const last = tokens.length - 1;
   return tokens.map(({ form, isSpaced }, i) => (isSpaced && i < last ? `${form} ` : form)).join('');
 }
 
 /** Undefined if the tokens do not spell the text. */
-function startsIn(text: string, tokens: readonly Written[]): number[] | undefined {
+function startsIn(text: string, tokens: readonly SurfaceToken[]): number[] | undefined {
   const starts: number[] = [];
   let offset = 0;
   for (const { form } of tokens) {
@@ -184,7 +184,7 @@ function startsIn(text: string, tokens: readonly Written[]): number[] | undefine
 }
 
 /** Fused words that spell their token, as `do` and `n't` do, each get their part; others, the whole. */
-function* placed({ form, words }: Written, start: number): Generator<[Word, Range]> {
+function* placed({ form, words }: SurfaceToken, start: number): Generator<[Word, Range]> {
   const areParts = words.map((word) => word.form).join('') === form;
   for (const word of words) {
     const end = start + (areParts ? word.form : form).length;

@@ -51,7 +51,7 @@ export async function indexCorpus<T>(
   };
 
   for await (const scan of scanCorpus(documents, scanning, { threads, signal })) {
-    for (const { sentence: at, document, matches } of scan.sightings) {
+    for (const { sentence: at, document, matches } of scan.matched) {
       const [before, sentence, after] = [at - 1, at, at + 1].map((i) => scan.sentences[i]);
       onFind?.({
         sentence: sentence!,

@@ -1,12 +1,12 @@
-import { extensionOf, WrongFileType } from '../base/files.js';
+import { extensionOf } from '../base/files.js';
 import { columnKey, MAX_TITLE_LINES } from '../base/table.js';
 import { readConllu } from './conllu.js';
 import { TEXT_COLUMN } from './fields.js';
 import { readJson } from './json-array.js';
+import type { OpenFile } from './open-file.js';
 import { readParquet } from './parquet.js';
 import { readPlainText } from './plain-text.js';
 import { type InputRecord, readJsonLines } from './record.js';
-import type { Source } from './source.js';
 import { readTableRows } from './table.js';
 import { readUnified, unifiedName } from './unified.js';
 
@@ -19,7 +19,7 @@ export const READERS = {
   parquet: readParquet,
   unified: readUnified,
   conllu: readConllu,
-} satisfies Record<string, (source: Source) => AsyncIterable<InputRecord[]>>;
+} satisfies Record<string, (file: OpenFile) => AsyncIterable<InputRecord[]>>;
 export type InputFormat = keyof typeof READERS;
 export const INPUT_FORMATS = Object.keys(READERS) as InputFormat[];
 
@@ -42,41 +42,26 @@ const OPENINGS: [InputFormat, RegExp][] = [
   ['conllu', /^\s*(?:#.*[\r\n]+)*1(?:-\d+)?(?:\t[^\t\r\n]+){9}(?:[\r\n]|$)/],
   ['unified', /^\s*(?:<[?!][^>]*>\s*)*<corpus[^>]*>\s*<text[^>]*>\s*<sentence/],
 ];
-const UNTELLING = /^[\s[{]*$/;
 
 export function formatOfName(path: string): InputFormat | undefined {
   return unifiedName(path) ? 'unified' : FORMAT_OF_EXTENSION.get(extensionOf(path));
 }
 
-/** Tells a file's format by its name and its opening. Returns the stream too, with what was read put back. */
-export async function formatOf(
-  path: string,
-  stream: AsyncGenerator<string>,
-  textColumn?: string,
-): Promise<[InputFormat, AsyncIterable<string>]> {
+/** Undefined if the file's opening must tell. Arrays get saved as .jsonl, and Excel's tables as .txt. */
+export function sureFormatOf(path: string): InputFormat | undefined {
   const named = formatOfName(path);
-  // Arrays get saved as .jsonl, and Excel saves its "Unicode Text" tables as .txt.
-  if (named && named !== 'jsonl' && extensionOf(path) !== 'txt') return [named, stream];
-  let opening = '';
-  try {
-    while (opening.length < 2 ** 16 && UNTELLING.test(opening)) {
-      const next = await stream.next();
-      if (next.done) break;
-      opening += next.value;
-    }
-  } catch (error) {
-    if (error instanceof WrongFileType && error.extension === 'parquet') return ['parquet', stream];
-    throw error;
-  }
-  async function* whole(): AsyncGenerator<string> {
-    yield opening;
-    yield* stream;
-  }
-  const told =
-    named === 'text' ? undefined : OPENINGS.find(([, pattern]) => pattern.test(opening))?.[0];
-  if (told || named === 'jsonl') return [told ?? 'jsonl', whole()];
-  const isTable = (textColumn && !named) || opensAsTable(opening, textColumn);
-  return [isTable ? 'csv' : 'text', whole()];
+  return named === 'jsonl' || extensionOf(path) === 'txt' ? undefined : named;
+}
+
+export function tellsFormat(opening: string): boolean {
+  return opening.length >= 2 ** 16 || /[^\s[{]/.test(opening);
+}
+
+export function formatOfOpening(opening: string, path: string, textColumn?: string): InputFormat {
+  const named = formatOfName(path);
+  const told = named === 'text' ? undefined : OPENINGS.find(([, pattern]) => pattern.test(opening));
+  if (told || named === 'jsonl') return told?.[0] ?? 'jsonl';
+  return (textColumn && !named) || opensAsTable(opening, textColumn) ? 'csv' : 'text';
 }
 
 /** Prose may hold the word "text" between commas too, so this asks more of a header than a table's reader does. */

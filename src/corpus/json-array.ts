@@ -1,13 +1,13 @@
 import { PolysemeError } from '../base/errors.js';
 import { MAX_NESTING } from '../base/validate.js';
 import { documentTooLarge } from './document.js';
+import { MAX_RECORD_CHARS, type OpenFile } from './open-file.js';
 import { badRecord, type InputRecord, jsonRecord } from './record.js';
-import { MAX_RECORD_CHARS, type Source } from './source.js';
 
 /** Streams the items of a JSON array; or values that follow one another, however they are laid out. */
-export async function* readJson(source: Source): AsyncGenerator<InputRecord[]> {
-  const cutter = new ValueCutter(source);
-  for await (const piece of source.pieces) yield cutter.cut(piece);
+export async function* readJson(file: OpenFile): AsyncGenerator<InputRecord[]> {
+  const cutter = new ValueCutter(file);
+  for await (const piece of file.pieces) yield cutter.cut(piece);
   yield cutter.finish();
 }
 
@@ -26,7 +26,7 @@ class ValueCutter {
   /** The value in hand, as far as earlier pieces hold it. */
   private value?: { line: number; raw: string };
 
-  constructor(private readonly source: Source) {}
+  constructor(private readonly file: OpenFile) {}
 
   cut(piece: string): InputRecord[] {
     const records: InputRecord[] = [];
@@ -45,14 +45,14 @@ class ValueCutter {
     if (!this.value) return records;
     this.value.raw += piece.slice(start);
     if (this.value.raw.length > MAX_RECORD_CHARS)
-      throw documentTooLarge(`${this.source.name}:${this.value.line}`);
+      throw documentTooLarge(`${this.file.name}:${this.value.line}`);
     return records;
   }
 
   finish(): InputRecord[] {
     const records = this.value ? [this.take('')] : [];
     if (!this.isInArray) return records;
-    const { name } = this.source;
+    const { name } = this.file;
     const message = `${name}:${this.line}: the array has no closing bracket. The file may be cut short.`;
     return [...records, badRecord(name, this.line, '', new PolysemeError('BAD_INPUT', message))];
   }
@@ -92,6 +92,6 @@ class ValueCutter {
     this.depth = 0;
     this.isInString = false;
     this.isEscaped = false;
-    return jsonRecord(this.source, line, raw + rest);
+    return jsonRecord(this.file, line, raw + rest);
   }
 }

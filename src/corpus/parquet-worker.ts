@@ -14,7 +14,7 @@ import { ZstdDecoder } from '../base/zstd.js';
 import { parsers, takeOverTypes } from './parquet-values.js';
 import { toJson } from './raw-json.js';
 
-export interface Rows {
+export interface RowBatch {
   json: string[];
   /** Their share of the file. */
   bytes: number;
@@ -58,7 +58,7 @@ function* slicesOf({ row_groups: groups }: FileMetaData): Generator<[number, num
   }
 }
 
-async function* batchesOf(path: string): AsyncGenerator<Rows> {
+async function* batchesOf(path: string): AsyncGenerator<RowBatch> {
   const file = await asyncBufferFromFile(path);
   const metadata = await parquetMetadataAsync(file);
   const convert = takeOverTypes(parquetSchema(metadata));

@@ -1,14 +1,14 @@
-import { NOT_TEXT, notText } from '../base/decoding.js';
+import { lineBreaksIn, NOT_TEXT, notText } from '../base/decoding.js';
 import { MAX_DOCUMENT_CHARS } from './document.js';
+import type { OpenFile } from './open-file.js';
 import { badRecord, type InputRecord } from './record.js';
-import type { Source } from './source.js';
 
 /** A file is one document. A larger one comes in parts, `name#1` and on, cut between paragraphs. */
 export async function* readPlainText({
   pieces,
   name,
   encoding,
-}: Source): AsyncGenerator<InputRecord[]> {
+}: OpenFile): AsyncGenerator<InputRecord[]> {
   let line = 1;
   const recordOf = (id: string, text: string): InputRecord => {
     const fault = text.indexOf(NOT_TEXT);
@@ -28,10 +28,6 @@ export async function* readPlainText({
     }
   }
   if (text) yield [recordOf(part === 0 ? name : `${name}#${part + 1}`, text)];
-}
-
-function lineBreaksIn(text: string): number {
-  return text.match(/\r\n?|\n/g)?.length ?? 0;
 }
 
 function lastBreak(text: string): number {

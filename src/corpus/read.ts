@@ -1,22 +1,25 @@
 import { z } from 'zod';
 import { sum } from '../base/collections.js';
-import { encodingSchema, nameOf, streamMarkedText } from '../base/files.js';
+import { encodingSchema, nameOf, streamMarkedText, WrongFileType } from '../base/files.js';
+import { withOpening } from '../base/opening.js';
 import { pace, turnIsSpent } from '../base/pacing.js';
 import { oneOrMany, validate } from '../base/validate.js';
 import { watchOptions } from '../base/watch.js';
 import type { Document } from './document.js';
 import { NoTextColumn } from './fields.js';
 import {
-  formatOf,
   formatOfName,
+  formatOfOpening,
   INPUT_FORMATS,
   type InputFormat,
   READERS,
+  sureFormatOf,
+  tellsFormat,
 } from './input-formats.js';
 import { parseToValues } from './jsonl.js';
 import { type InputFile, listFiles } from './list-files.js';
+import type { OpenFile } from './open-file.js';
 import { documentOf, type InputRecord } from './record.js';
-import type { Source } from './source.js';
 
 // In a folder, these are as often settings or lists as they are text.
 const MAY_HOLD_NO_TEXT: (InputFormat | undefined)[] = ['json', 'csv', 'tsv', 'text'];
@@ -41,7 +44,7 @@ export function dialectOf({ encoding, inputFormat, textColumn }: Dialect): Diale
 
 export type ReadOptions = z.input<typeof readOptions>;
 
-type RecordOptions = ReadOptions & Pick<Source, 'keepConllu'>;
+type RecordOptions = ReadOptions & Pick<OpenFile, 'keepConllu'>;
 
 /** Streams the documents of files and folders, in order. The path `-` is standard input. */
 export async function* readDocuments(
@@ -94,23 +97,18 @@ async function* recordsOf(
   onBytes?: (count: number) => void,
 ): AsyncGenerator<InputRecord[]> {
   const stream = streamMarkedText(path, { encoding, onBytes });
+  const file = { path, name: nameOf(path), onBytes, encoding, textColumn, watch, keepConllu };
+  const format = inputFormat ?? sureFormatOf(path);
   try {
-    const [format, pieces] = inputFormat
-      ? [inputFormat, stream]
-      : await formatOf(path, stream, textColumn);
-    const name = nameOf(path);
-    yield* READERS[format]({
-      path,
-      name,
-      pieces,
-      onBytes,
-      encoding,
-      textColumn,
-      watch,
-      keepConllu,
-    });
-  } finally {
-    await stream.return(undefined);
+    yield* withOpening(
+      stream,
+      (opening) => format !== undefined || tellsFormat(opening.join('')),
+      (pieces, opening) =>
+        READERS[format ?? formatOfOpening(opening.join(''), path, textColumn)]({ ...file, pieces }),
+    );
+  } catch (error) {
+    if (format || !(error instanceof WrongFileType && error.extension === 'parquet')) throw error;
+    yield* READERS.parquet(file);
   }
 }
 

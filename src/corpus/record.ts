@@ -3,7 +3,7 @@ import { type ErrorCode, PolysemeError } from '../base/errors.js';
 import { checkDocument, type Document } from './document.js';
 import { withText } from './fields.js';
 import { parseAsWritten } from './jsonl.js';
-import { linesOf, type Source } from './source.js';
+import { linesOf, type OpenFile } from './open-file.js';
 
 /**
  * One document as it was read, in plain data, so that another thread or machine can take it on.
@@ -14,16 +14,16 @@ export type InputRecord = { file: string; line?: number } & (
   | { raw: string; textColumn?: string; fault?: { code: ErrorCode; message: string } }
 );
 
-export async function* readJsonLines(source: Source): AsyncGenerator<InputRecord[]> {
-  for await (const lines of linesOf(source.pieces, source.name)) {
+export async function* readJsonLines(file: OpenFile): AsyncGenerator<InputRecord[]> {
+  for await (const lines of linesOf(file.pieces, file.name)) {
     yield lines
       .filter(({ text }) => /\S/.test(text))
-      .map(({ text, number }) => jsonRecord(source, number, text));
+      .map(({ text, number }) => jsonRecord(file, number, text));
   }
 }
 
 export function jsonRecord(
-  { name, encoding, textColumn }: Source,
+  { name, encoding, textColumn }: Omit<OpenFile, 'pieces'>,
   line: number,
   raw: string,
 ): InputRecord {

@@ -1,5 +1,5 @@
 // The tables of the RUSSE'2018 task (Panchenko et al., 2018): a context a row, with the word's places.
-import { columnKey, filledCells, type Row } from '../base/table.js';
+import { cellOf, filledCells, type Row } from '../base/table.js';
 import type { Watch } from '../base/watch.js';
 import type { Range } from '../text/analyser.js';
 import { splitTokens } from '../text/tokens.js';
@@ -13,9 +13,7 @@ const RANGE = /(\d+)\s*[-–]\s*(\d+)/g;
 export function fromRusseRow(row: Row, place: string, { onWarning }: Watch): unknown {
   const { context_id: id, word = '', gold_sense_id: sense, positions = '' } = filledCells(row);
   // The positions count composed characters from the cell's very start, so it is not trimmed.
-  const [, context = ''] =
-    Object.entries(row.cells).find(([name]) => columnKey(name) === 'context') ?? [];
-  const text = context.normalize('NFC');
+  const text = (cellOf(row, 'context') ?? '').normalize('NFC');
   const forms = splitTokens(text).filter(({ key }) => initialOf(key) === initialOf(word));
   const found = [...positions.matchAll(RANGE)].map(([, first, last]) =>
     rangeAt(text, forms, (Number(first) + Number(last)) / 2),

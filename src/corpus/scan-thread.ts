@@ -2,11 +2,11 @@
 import { workerData } from 'node:worker_threads';
 import { answerOrders } from '../base/threads.js';
 import { loadLanguage } from '../text/languages.js';
-import { type ScanSettings, type Stretch, scan } from './scan.js';
+import { type Excerpt, type ScanSettings, scan } from './scan.js';
 
 const settings: ScanSettings<unknown> = workerData;
 const { segmenter } = await loadLanguage(settings.language);
 answerOrders(
-  (batch: Stretch[]) => scan(batch, segmenter, settings),
+  (batch: Excerpt[]) => scan(batch, segmenter, settings),
   ({ places }) => [places.buffer],
 );

@@ -16,12 +16,12 @@ export interface ScanSettings<T> {
 }
 
 /** A document, or some sentences of a long one. */
-export interface Stretch {
+export interface Excerpt {
   text: string;
   endsDocument: boolean;
 }
 
-export interface Sighting<T> {
+export interface SentenceMatches<T> {
   /** Places in the batch. */
   sentence: number;
   document: number;
@@ -38,13 +38,13 @@ export interface Scan<T> {
   phrasePlaces: Set<number>;
   /** The text, as places in `terms`. Each entry of `sentences` ends in SENTENCE_END or DOCUMENT_END. */
   places: Int32Array;
-  sightings: Sighting<T>[];
+  matched: SentenceMatches<T>[];
   /** How many end in it. */
   documents: number;
 }
 
 export async function scan<T>(
-  batch: readonly Stretch[],
+  batch: readonly Excerpt[],
   segmenter: Segmenter,
   settings: ScanSettings<T>,
   signal?: AbortSignal,
@@ -53,14 +53,14 @@ export async function scan<T>(
   const sought = settings.sought && new Matcher(segmenter, settings.sought);
   const numbering = new Numbering(settings.keepsPunctuation);
   const sentences: string[] = [];
-  const sightings: Sighting<T>[] = [];
+  const matched: SentenceMatches<T>[] = [];
   let document = 0;
   for (const { text, endsDocument } of batch) {
     for (const { start, end } of segmenter.sentences(text)) {
       const sentence = text.slice(start, end);
       const tokens = segmenter.tokens(sentence);
       const matches = sought?.find(sentence, tokens);
-      if (matches?.length) sightings.push({ sentence: sentences.length, document, matches });
+      if (matches?.length) matched.push({ sentence: sentences.length, document, matches });
       numbering.addSentence(tokens, phrases?.find(sentence, tokens));
       sentences.push(sentence);
       if (turnIsSpent()) await pace(signal);
@@ -76,7 +76,7 @@ export async function scan<T>(
     terms,
     phrasePlaces: new Set(placesOfPhrases.values()),
     places: new Int32Array(places),
-    sightings,
+    matched,
     documents: document,
   };
 }

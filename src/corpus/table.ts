@@ -1,25 +1,24 @@
-import { PolysemeError } from '../base/errors.js';
-import { columnKey, filledCells, type Row, readTable } from '../base/table.js';
-import { parseJson } from '../base/validate.js';
+import { cellOf, columnKey, filledCells, type Row, readTable } from '../base/table.js';
+import { badInput, parseJson } from '../base/validate.js';
 import type { Watch } from '../base/watch.js';
 import { joinUsage } from '../text/context.js';
 import { NoTextColumn, otherCells, TEXT_COLUMN, withText } from './fields.js';
+import type { OpenFile } from './open-file.js';
 import { RawJson, toJson } from './raw-json.js';
 import { badRecord, type InputRecord } from './record.js';
 import { fromRusseRow, RUSSE_COLUMNS } from './russe.js';
-import type { Source } from './source.js';
 
 /** A kind of table, told by its header. */
-interface Layout {
+interface TableKind {
   /** The last holds the text. */
   columns: string[];
   toDocument(row: Row, place: string, watch: Watch): unknown;
 }
 
 /** CSV and TSV. A row is a document. */
-export async function* readTableRows(source: Source): AsyncGenerator<InputRecord[]> {
-  const { pieces, name, encoding, textColumn = TEXT_COLUMN } = source;
-  const layouts: Layout[] = [
+export async function* readTableRows(file: OpenFile): AsyncGenerator<InputRecord[]> {
+  const { pieces, name, encoding, textColumn = TEXT_COLUMN } = file;
+  const kinds: TableKind[] = [
     { columns: RUSSE_COLUMNS, toDocument: fromRusseRow },
     { columns: ['word', 'sense', 'text'], toDocument: fromReviewRow },
     {
@@ -27,13 +26,13 @@ export async function* readTableRows(source: Source): AsyncGenerator<InputRecord
       toDocument: (row, place) => fromTextRow(row, place, textColumn),
     },
   ];
-  let layout: Layout | undefined;
+  let kind: TableKind | undefined;
   const table = readTable(pieces, {
     name,
     encoding,
     isHeader: (keys) => {
-      layout = layouts.find(({ columns }) => columns.every((column) => keys.includes(column)));
-      return layout !== undefined;
+      kind = kinds.find(({ columns }) => columns.every((column) => keys.includes(column)));
+      return kind !== undefined;
     },
     noHeader: (firstLine) => new NoTextColumn(name, textColumn, firstLine),
   });
@@ -41,11 +40,12 @@ export async function* readTableRows(source: Source): AsyncGenerator<InputRecord
     try {
       if (row.fault) throw row.fault;
       const place = `${name}:${row.line}`;
-      if (!Object.keys(row.cells).map(columnKey).includes(layout!.columns.at(-1)!)) {
-        const message = `${place}: the row ends before its text. Quote any cell that holds a line break.`;
-        throw new PolysemeError('BAD_INPUT', message);
-      }
-      const document = layout!.toDocument(row, place, source.watch);
+      if (cellOf(row, kind!.columns.at(-1)!) === undefined)
+        throw badInput(
+          place,
+          'the row ends before its text. Quote any cell that holds a line break.',
+        );
+      const document = kind!.toDocument(row, place, file.watch);
       return { file: name, line: row.line, raw: toJson(document) };
     } catch (error) {
       return badRecord(name, row.line, row.raw, error);
@@ -55,7 +55,7 @@ export async function* readTableRows(source: Source): AsyncGenerator<InputRecord
 }
 
 function fromTextRow(row: Row, place: string, textColumn: string): unknown {
-  const json = filledCells(row).spans;
+  const json = cellOf(row, 'spans')?.trim() || undefined;
   if (json) parseJson(json, `${place}: spans`, 'BAD_INPUT');
   const spans = json && new RawJson(json);
   return withText({ ...otherCells(row, ['spans']), spans }, place, textColumn);
@@ -68,8 +68,7 @@ function fromReviewRow(row: Row, place: string): unknown {
   const [, before, marked, after] = /^(.*?)\[\[(.+?)\]\](.*)$/s.exec(written) ?? [];
   if (!marked) {
     if (!sense) return { ...others, word, text: written };
-    const message = `${place}: the text must mark its word, as in "a river [[bank]]".`;
-    throw new PolysemeError('BAD_INPUT', message);
+    throw badInput(place, 'the text must mark its word, as in "a river [[bank]]".');
   }
   const { text, start, end } = joinUsage(before!, marked, after!);
   return { ...others, text, spans: [{ start, end, lemma: word, gold: sense && [sense] }] };

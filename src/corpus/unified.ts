@@ -1,16 +1,18 @@
 // The unified format of Raganato, Camacho-Collados and Navigli (2017): NAME.data.xml holds texts of
 // sentences of tokens, and NAME.gold.key.txt holds the senses of the tokens that are instances.
+
 import { readdir } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { NOT_TEXT, notText } from '../base/decoding.js';
-import { onFile, PolysemeError } from '../base/errors.js';
+import { onFile } from '../base/errors.js';
 import { streamText } from '../base/files.js';
 import { pace } from '../base/pacing.js';
+import { badInput } from '../base/validate.js';
 import type { Watch } from '../base/watch.js';
 import { type XmlElement, type XmlVisitor, xmlParser } from '../inventory/xml.js';
 import { type Document, documentTooLarge, MAX_DOCUMENT_CHARS, type Span } from './document.js';
+import { linesOf, type OpenFile } from './open-file.js';
 import type { InputRecord } from './record.js';
-import { linesOf, type Source } from './source.js';
 
 const DATA_SUFFIX = /\.data\.xml(?:\.gz|\.zst)?$/i;
 const KEY_SUFFIX = /\.gold\.key\.txt(?:\.gz|\.zst)?$/i;
@@ -40,9 +42,9 @@ export function isKeyFile(path: string): boolean {
   return KEY_SUFFIX.test(path);
 }
 
-export async function* readUnified(source: Source): AsyncGenerator<InputRecord[]> {
-  for await (const text of textsOf(source))
-    yield [{ file: source.name, document: documentOfText(text) }];
+export async function* readUnified(file: OpenFile): AsyncGenerator<InputRecord[]> {
+  for await (const text of textsOf(file))
+    yield [{ file: file.name, document: documentOfText(text) }];
 }
 
 /** Streams a data file's texts with all their tokens, instances or not. */
@@ -70,7 +72,7 @@ async function* textsOf({
   pieces,
   encoding,
   watch,
-}: Source): AsyncGenerator<UnifiedText> {
+}: OpenFile): AsyncGenerator<UnifiedText> {
   const keyFile = await keyFileBeside(path);
   const keys = keyFile ? await readKeys(keyFile, encoding, watch) : new Map<string, string>();
   const collector = new TextCollector(name, keys);
@@ -104,12 +106,11 @@ class TextCollector implements XmlVisitor {
 
   open(element: XmlElement): void {
     const expected = ELEMENTS_AT_DEPTH[this.depth++] ?? [];
-    if (!expected.includes(element.name)) {
-      throw new PolysemeError(
-        'BAD_INPUT',
-        `${this.name}:${element.line}: <${element.name}> is out of place. The unified format nests <corpus>, <text>, <sentence>, and <wf> or <instance>.`,
+    if (!expected.includes(element.name))
+      throw badInput(
+        `${this.name}:${element.line}`,
+        `<${element.name}> is out of place. The unified format nests <corpus>, <text>, <sentence>, and <wf> or <instance>.`,
       );
-    }
     if (element.name === 'sentence') this.sentences.push([]);
   }
 
@@ -129,7 +130,7 @@ class TextCollector implements XmlVisitor {
     token.pos = element.optional('pos') || undefined;
     if (token.id) {
       const place = `${this.name}:${element.line}`;
-      if (!token.text) throw new PolysemeError('BAD_INPUT', `${place}: ${token.id} has no word.`);
+      if (!token.text) throw badInput(place, `${token.id} has no word.`);
       const gold = this.keys.get(token.id);
       if (gold) token.gold = gold.split(/\s+/);
       this.keys.delete(token.id);
@@ -140,7 +141,7 @@ class TextCollector implements XmlVisitor {
   }
 }
 
-async function keyFileBeside(path: string): Promise<string | undefined> {
+export async function keyFileBeside(path: string): Promise<string | undefined> {
   const folder = dirname(path);
   const set = unifiedName(path);
   if (!set) return undefined;
@@ -160,10 +161,8 @@ async function readKeys(
     for (const { text, number } of lines) {
       const [, id, senses] = /^(\S*)\s*(.*)$/s.exec(text.trim())!;
       if (!id) continue;
-      if (!senses) {
-        const message = `${path}:${number}: expected an instance's id and then its senses.`;
-        throw new PolysemeError('BAD_INPUT', message);
-      }
+      if (!senses)
+        throw badInput(`${path}:${number}`, `expected an instance's id and then its senses.`);
       keys.set(id, keys.has(id) ? `${keys.get(id)} ${senses}` : senses);
     }
     await pace(watch.signal);

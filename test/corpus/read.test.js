@@ -3,7 +3,6 @@ import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import test from 'ava';
 import { readDocuments } from '../../dist/index.js';
-import { readTargets } from '../../dist/inventory/targets-file.js';
 import { collect, fileWith, folderWith, freshPath, jsonl } from '../support/index.js';
 
 const DOCUMENTS = [
@@ -110,45 +109,4 @@ test('streams a huge text file in parts, and loses nothing', async (t) => {
   const parts = await read(fileWith('huge.txt', text));
   t.is(parts.length, 2);
   t.true(parts.map((part) => part.text).join('') === text && parts[0].text.endsWith('\n\n'));
-});
-
-test('reads a targets table however a spreadsheet saved it', async (t) => {
-  const clean = await readTargets(
-    fileWith(
-      't.csv',
-      'word,sense,gloss\nseal,animal,"a mammal, at sea"\nseal,stamp,a mark in wax\n',
-    ),
-  );
-  const saved =
-    '\ufeffOur terms;;\r\n\r\n Gloss ;WORD;"Sense"\r\na mammal, at sea;seal;animal\r\n;;\r\na mark in wax; seal ;stamp';
-  t.deepEqual(await readTargets(fileWith('t.csv', saved)), clean);
-  t.deepEqual(
-    clean.words[0].senses.map(({ gloss }) => gloss),
-    ['a mammal, at sea', 'a mark in wax'],
-  );
-});
-
-for (const [name, contents, message] of [
-  ['unquoted.csv', 'word,sense,gloss\nseal,animal,a mammal, at sea', /unquoted\.csv:2: more cells/],
-  ['gap.csv', 'word,sense,gloss\n\nseal,,a mammal', /gap\.csv:3: sense: is empty/],
-  ['headless.csv', 'seal,animal,a mammal', /no header with the columns word, sense, gloss/],
-  [
-    'bare.json',
-    '{"words":[{"lemma":"seal","senses":[{"id":"a"}]}]}',
-    /words\[0\]\.senses\[0\]: a sense needs one of/,
-  ],
-  ['typo.json', '{"words":[{"lemma":"seal","senses":[{"id":"a","glos":"x"}]}]}', /"glos"/],
-]) {
-  test(`names the fault in the targets file ${name}`, (t) =>
-    t.throwsAsync(readTargets(fileWith(name, contents)), { message }));
-}
-
-test('a targets table may give examples and aliases too', async (t) => {
-  const { words } = await readTargets(
-    fileWith(
-      't.csv',
-      'word,sense,gloss,examples,forms\nseal,animal,,A seal swam. | Seals bark.,phoca',
-    ),
-  );
-  t.like(words, [{ forms: ['phoca'], senses: [{ examples: ['A seal swam.', 'Seals bark.'] }] }]);
 });

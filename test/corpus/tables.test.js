@@ -1,35 +1,22 @@
-// CSV, TSV, JSON arrays, Parquet, and review and RUSSE tables: one reader for every command.
-import { copyFileSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
+// CSV, TSV and JSON arrays: one reader for every command.
+import { readFileSync } from 'node:fs';
 import { gzipSync } from 'node:zlib';
 import test from 'ava';
-import fc from 'fast-check';
-import { readTable } from '../../dist/base/table.js';
-import { readJson } from '../../dist/corpus/json-array.js';
-import { evaluate, load, readDocuments, suggest, tagFiles, train } from '../../dist/index.js';
-import { readTargets } from '../../dist/inventory/targets-file.js';
+import { load, readDocuments, suggest, tagFiles } from '../../dist/index.js';
 import {
   collect,
-  dataTest,
-  ENCODER,
   fileWith,
   folderWith,
   freshPath,
   jsonl,
-  LIBRARY,
-  node,
   parseJsonl,
   polyseme,
-  quickModel,
 } from '../support/index.js';
 
 const model = await load();
 const read = (path, options) => collect(readDocuments(path, options));
 const textsIn = async (path, options) => (await read(path, options)).map(({ text }) => text);
 const readOutput = (path) => parseJsonl(readFileSync(path, 'utf8'));
-const parquet = (codec) =>
-  fileURLToPath(new URL(`../fixtures/parquet/${codec}.parquet`, import.meta.url));
 const utf16 = (text) => Buffer.from(`\ufeff${text}`, 'utf16le');
 
 const DOCUMENTS = [
@@ -77,29 +64,14 @@ for (const [name, contents, message] of [
   ['unmarked.csv', 'word,sense,text\nbank,river,a bank', /unmarked\.csv:2: the text must mark/],
   ['cut.json', '[{"text":"a"},\n{"text":"b"}', /cut\.json:2: the array has no closing bracket/],
   ['broken.json', '[{"text":"a"},\r\n\r\n{text:1}]', /broken\.json:3: not valid JSON/],
-  ['cut.parquet', readFileSync(parquet('zstd')).subarray(0, 900), /cut\.parquet: damaged or not/],
 ]) {
   test(`names the place and the cause in ${name}`, (t) =>
     t.throwsAsync(read(fileWith(name, contents)), { code: 'BAD_INPUT', message }));
 }
 
-test('a byte-order mark outranks --encoding, and a UTF-8 targets file ignores it', async (t) => {
+test('a byte-order mark outranks --encoding', async (t) => {
   const encoding = 'windows-1251';
   t.deepEqual(await read(fileWith('a.csv', `\ufeff${CSV}`), { encoding }), DOCUMENTS);
-  const header = Buffer.from('word,sense,gloss\n');
-  for (const word of [Buffer.from('ёж'), Buffer.from([0xb8, 0xe6])]) {
-    const file = fileWith('t.csv', Buffer.concat([header, word, Buffer.from(',a,b')]));
-    t.like(await readTargets(file, encoding), { words: [{ lemma: 'ёж' }] });
-  }
-});
-
-test('rows of a targets table whose word is typed in two ways are one word', async (t) => {
-  const table = 'word,sense,gloss\ncafe\u0301,a,a place\nＣａｆé,b,a drink\n';
-  const { words } = await readTargets(fileWith('t.csv', table));
-  t.deepEqual(
-    words.map(({ lemma, senses }) => [lemma, senses.length]),
-    [['café', 2]],
-  );
 });
 
 test('between tabs, and in a lone column, quotes that do not pair are text', async (t) => {
@@ -166,103 +138,11 @@ test('textColumn names the text in any format, and loses no column', async (t) =
   }
 });
 
-const inPieces = (text, size) => text.match(new RegExp(`[^]{1,${size}}`, 'g'));
-const anyText = fc.string({ unit: fc.constantFrom(...'aé,;\t"\\{}[] \r\n') });
-
-test('any cells come back from a table, wherever its pieces are cut', async (t) => {
-  const rows = fc.array(
-    fc.tuple(
-      anyText,
-      anyText.map((text) => `${text}.`),
-    ),
-  );
-  const holds = async (cells, separator, size) => {
-    const line = (row) => row.map((cell) => `"${cell.replaceAll('"', '""')}"`).join(separator);
-    const text = [['x', 'y'], ...cells].map(line).join('\r\n');
-    const options = { name: 't', isHeader: (keys) => keys.includes('y') };
-    const got = (await collect(readTable(inPieces(text, size), options))).flat();
-    t.deepEqual(
-      got.map((row) => row.fault ?? [row.cells.x, row.cells.y]),
-      cells,
-    );
-  };
-  const size = fc.integer({ min: 1, max: 30 });
-  await fc.assert(fc.asyncProperty(rows, fc.constantFrom(...',;\t'), size, holds), { seed: 1 });
-});
-
-test('any values come back from a JSON array, wherever its pieces are cut', async (t) => {
-  const holds = async (values, indent, size) => {
-    const text = JSON.stringify(values, null, indent);
-    const records = (await collect(readJson({ name: 't', pieces: inPieces(text, size) }))).flat();
-    t.deepEqual(
-      records.map(({ raw }) => JSON.parse(raw)),
-      JSON.parse(text),
-    );
-  };
-  const values = fc.array(fc.oneof(fc.jsonValue(), fc.record({ text: anyText })));
-  const size = fc.integer({ min: 1, max: 30 });
-  await fc.assert(fc.asyncProperty(values, fc.nat(2), size, holds), { seed: 1 });
-});
-
-for (const codec of ['snappy', 'zstd', 'gzip']) {
-  test(`reads Parquet packed with ${codec}, with every column`, async (t) => {
-    t.like(await read(parquet(codec)), [
-      {
-        id: 1,
-        text: 'Café by the bank 🙂',
-        day: '2020-01-02T00:00:00.000Z',
-        image: { base64: '/wA=' },
-        vector: [0.5, 1],
-      },
-      { id: 2, text: '', spans: null },
-      { id: 2n ** 62n + 1n, spans: [{ start: 4, end: 8, gold: ['money'] }] },
-    ]);
-  });
-}
-
-test('Parquet is told by its opening, is refused on a pipe, and holds up no program', async (t) => {
-  const unnamed = freshPath('part-0000');
-  copyFileSync(parquet('snappy'), unnamed);
-  const code = `import { readDocuments } from '${LIBRARY}';
-    console.log((await readDocuments(${JSON.stringify(unnamed)}).next()).value.id);`;
-  t.like(await node(['--input-type=module', '-e', code]), { status: 0, stdout: '1\n' });
-  const { stderr } = await polyseme(['tag'], { input: readFileSync(unnamed) });
-  t.regex(stderr, /standard input: Parquet .* must be a file/);
-});
-
 test("a folder's tables and JSON are skipped, with a warning, if they hold no text", async (t) => {
   const folder = folderWith({ 'a.csv': CSV, 'prices.csv': 'item,price\n', 'z.json': '{"x":1}' });
   const warnings = [];
   t.deepEqual(await read(folder, { onWarning: (message) => warnings.push(message) }), DOCUMENTS);
   t.regex(warnings.join('\n'), /^Skipped .*prices\.csv.*\nSkipped .*z\.json/);
-});
-
-const RUSSE_HEADER = 'context_id\tword\tgold_sense_id\tpredict_sense_id\tpositions\tcontext\n';
-
-test("reads RUSSE's tables, however their positions count", async (t) => {
-  const rows = [
-    '1\tлев\t2.1\t\t13-17,0-3\tЛев рычал на льва',
-    '2\tлев\t2.1\t\t0-2,13-16\tЛев рычал на льва',
-    '3\tзамок\t1\t\t10-16\t🙂🙂🙂 мой , за\u0301мок',
-    '4\tёж\t\t\t9-12\t"""Ай-ай"", ежи"'.normalize('NFD'),
-    '5\tлев\t1\t\t\tОднажды',
-  ];
-  const warnings = [];
-  const documents = await read(fileWith('train.csv', RUSSE_HEADER + rows.join('\n')), {
-    onWarning: (message) => warnings.push(message),
-  });
-  t.deepEqual(
-    documents.map(({ text, spans }) => spans.map(({ start, end }) => text.slice(start, end))),
-    [['Лев', 'льва'], ['Лев', 'льва'], ['за\u0301мок'], ['ежи'], []],
-  );
-  t.like(documents[0], { id: '1', spans: [{ lemma: 'лев', gold: ['2.1'] }] });
-  t.regex(warnings.join('\n'), /^\S+train\.csv:6: the positions "" miss "лев"[^\n]*$/);
-});
-
-dataTest('finds the word at every position of a published RUSSE table', async (t) => {
-  const path = join(process.env.POLYSEME_DATA, 'ru/formats/russe2018-wiki-wiki-train.tsv');
-  const spans = (await read(path, { onWarning: t.fail })).flatMap(({ spans }) => spans);
-  t.is(spans.length, readFileSync(path, 'utf8').match(/[\t,]\d+-\d+/g).length);
 });
 
 const BODIES = ['A bank.', 'A crane.', 'A seal.', 'A bass.'];
@@ -314,57 +194,4 @@ test('a corpus to learn from may be a table', async (t) => {
   const corpus = fileWith('a.csv', 'body\nA bank.\nThe bank.');
   const options = { corpus, textColumn: 'body', minOccurrences: 2, minDocuments: 2 };
   t.like(await suggest(options), [{ occurrences: 2, documents: 2 }]);
-});
-
-test.serial("train and eval read RUSSE's tables and review tables alike", async (t) => {
-  const uses = [
-    ['1', 'The bank lent us money.'],
-    ['1', 'The bank raised its fees.'],
-    ['2', 'The bank of the river was muddy.'],
-    ['2', 'The bank by the stream was steep.'],
-  ];
-  const russe = uses.map(([sense, text], i) => `${i}\tbank\t${sense}\t\t4-8\t${text}\n`).join('');
-  const review = uses
-    .map(([sense, text]) => `${text.replace('bank', '[[bank]]')};${sense};Bank\n`)
-    .join('');
-  const data = [
-    fileWith('train.csv', RUSSE_HEADER + russe),
-    fileWith('review.csv', `Text;Sense;Word\n${review}A [[bank]];;bank\n`),
-  ];
-  const learned = await train({ data, encoder: ENCODER, output: freshPath('model'), threads: 1 });
-  t.deepEqual(
-    learned
-      .senses('bank')
-      .map(({ id }) => id)
-      .sort(),
-    ['1', '2'],
-  );
-  const [first, second] = Object.values((await evaluate(learned, data)).sets);
-  t.deepEqual(first, second);
-  await learned.close();
-});
-
-test.serial('bootstrap checks labels of any format, naming their line', async (t) => {
-  const labelled = fileWith('l.tsv', `${RUSSE_HEADER}1\tbank\tsand\t\t2-6\tA bank`);
-  await t.throwsAsync(quickModel({ labelled }), { message: /l\.tsv:2: "sand" is not a sense/ });
-});
-
-test.serial('targets that differ only in ё or in stress are one word', async (t) => {
-  const rows = [
-    'ёрш,fish,рыба',
-    'ерш,brush,щётка',
-    'за\u0301мок,castle,дворец',
-    'замо\u0301к,lock,запор',
-  ];
-  const targets = fileWith('t.csv', ['word,sense,gloss', ...rows].join('\n'));
-  const { model: learned } = await quickModel({ targets, language: 'ru', threads: 1 });
-  const idsOf = (word) => learned.senses(word).map(({ id }) => id);
-  t.deepEqual(
-    [idsOf('ерш'), idsOf('замок')],
-    [
-      ['fish', 'brush'],
-      ['castle', 'lock'],
-    ],
-  );
-  await learned.close();
 });

@@ -5,7 +5,7 @@ import { documentTooLarge, MAX_DOCUMENT_CHARS } from './document.js';
 export const MAX_RECORD_CHARS = 8 * MAX_DOCUMENT_CHARS;
 
 /** An open file, as each format's reader is given it. */
-export interface Source {
+export interface OpenFile {
   path: string;
   /** What messages call it. */
   name: string;
