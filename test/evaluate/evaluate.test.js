@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import test from 'ava';
 import { evaluationText } from '../../dist/evaluate/report.js';
 import { evaluate, load } from '../../dist/index.js';
-import { fileWith, folderWith, jsonl } from '../support/index.js';
+import { fileWith, folderWith, jsonl, quickModel } from '../support/index.js';
 
 const model = await load(undefined, { device: 'cpu' });
 
@@ -48,4 +48,22 @@ test('a report replaces an earlier report, but no input', async (t) => {
   await run('report.html');
   await t.throwsAsync(run('report.html'), { code: 'OUTPUT_EXISTS' });
   await t.notThrowsAsync(run('report.html', true));
+});
+
+test("scores a review's answers of none, and a wrong none as a wrong answer", async (t) => {
+  const senses = [
+    { id: 'river', synsets: ['09213565-n'] },
+    { id: 'money', synsets: ['08420278-n'] },
+  ];
+  const { model: own } = await quickModel({ targets: { words: [{ lemma: 'bank', senses }] } });
+  const plane = 'The pilot put the aircraft into a steep [[bank]] as it turned in flight.';
+  const scored = (...rows) =>
+    evaluate(own, fileWith('review.csv', ['word,sense,text', ...rows].join('\n')), {
+      onWarning: t.fail,
+    });
+  const river = 'bank,river,We fished from the muddy [[bank]] of the river.';
+  t.like(await scored(river, `bank,None,${plane}`), { pooled: { count: 2, f1: 1 } });
+  t.like(await scored(river, `bank,none,${plane}`, `bank,river,${plane}`), {
+    pooled: { precision: 2 / 3, recall: 2 / 3 },
+  });
 });
