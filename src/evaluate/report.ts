@@ -9,30 +9,30 @@ const WORDS_SHOWN = 20;
 const WORD_SECTIONS = 200;
 const NO_ANSWER = '(no answer)';
 
-export const SCORE_COLUMNS = [
-  '',
-  'spans',
-  'precision',
-  'recall',
-  'F1',
-  'macro-F1',
-  'first-sense F1',
-  'ceiling F1',
-  'ceiling macro-F1',
-];
+/** The columns of the table of scores, after a row's name and its count of spans. */
+const COLUMNS: Record<string, (scores: Comparison) => number> = {
+  precision: ({ precision }) => precision,
+  recall: ({ recall }) => recall,
+  F1: ({ f1 }) => f1,
+  'macro-F1': ({ macroF1 }) => macroF1,
+  'first-sense F1': ({ firstSense }) => firstSense.f1,
+  'ceiling F1': ({ mostFrequentSense }) => mostFrequentSense.f1,
+  'ceiling macro-F1': ({ mostFrequentSense }) => mostFrequentSense.macroF1,
+};
+const HEADER = ['', 'spans', ...Object.keys(COLUMNS)];
 
-type Named = [name: string, scores: Comparison | undefined];
+type NamedScores = [name: string, scores: Comparison | undefined];
 
 /** The rows of a table of scores. A part of speech or set has its own row only if there are several. */
-export function scoreRows(evaluation: Evaluation): string[][] {
+function scoreRows(evaluation: Evaluation): string[][] {
   const { words, partsOfSpeech, sets, polysemous, notFirstSense, meanOverWords, pooled } =
     evaluation;
-  const ifSeveral = (groups: Record<string, Comparison>): Named[] =>
+  const ifSeveral = (groups: Record<string, Comparison>): NamedScores[] =>
     Object.keys(groups).length > 1 ? Object.entries(groups) : [];
   const byWord = Object.entries(words);
   const hidden = byWord.length - WORDS_SHOWN;
   if (hidden > 0) byWord.sort(([, a], [, b]) => b.count - a.count).splice(WORDS_SHOWN);
-  const totals: Named[] = [
+  const totals: NamedScores[] = [
     ...ifSeveral(partsOfSpeech),
     ...ifSeveral(sets),
     ['polysemous', polysemous],
@@ -47,11 +47,10 @@ export function scoreRows(evaluation: Evaluation): string[][] {
   ];
 }
 
-function rowOf([name, scores]: Named): string[][] {
+function rowOf([name, scores]: NamedScores): string[][] {
   if (!scores) return [];
-  const { count, precision, recall, f1, macroF1, firstSense, mostFrequentSense: mfs } = scores;
-  const shares = [precision, recall, f1, macroF1, firstSense.f1, mfs.f1, mfs.macroF1];
-  return [[name, String(count), ...shares.map((share) => share.toFixed(3))]];
+  const shares = Object.values(COLUMNS).map((column) => column(scores).toFixed(3));
+  return [[name, String(scores.count), ...shares]];
 }
 
 function notesOn({ calibrationError }: Evaluation): string[] {
@@ -63,7 +62,7 @@ function notesOn({ calibrationError }: Evaluation): string[] {
 
 /** The scores, for a terminal. */
 export function evaluationText(evaluation: Evaluation): string {
-  return `${aligned([SCORE_COLUMNS, ...scoreRows(evaluation)])}\n${notesOn(evaluation).join('\n')}\n`;
+  return `${aligned([HEADER, ...scoreRows(evaluation)])}\n${notesOn(evaluation).join('\n')}\n`;
 }
 
 export function evaluationReport(evaluation: Evaluation, outcomes: readonly Outcome[]): string {
@@ -72,7 +71,7 @@ export function evaluationReport(evaluation: Evaluation, outcomes: readonly Outc
   const mistakesOf = (group: Outcome[]): number => group.filter(({ usage }) => usage).length;
   if (isCut) words.sort(([, a], [, b]) => mistakesOf(b) - mistakesOf(a)).splice(WORD_SECTIONS);
   return page('How the model scores', [
-    table(SCORE_COLUMNS, scoreRows(evaluation)),
+    table(HEADER, scoreRows(evaluation)),
     notesOn(evaluation).map((note) => html`<p class="note">${note}</p>`),
     isCut && html`<p class="note">Below are the ${WORD_SECTIONS} words with the most mistakes.</p>`,
     words.map(([lemma, group]) => wordSection(lemma, group)),

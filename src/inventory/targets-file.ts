@@ -187,12 +187,9 @@ function wordsIn(rows: readonly SenseRow[], path: string): Targets['words'] {
     pos: senses[0]!.pos,
     caseSensitive: exact.has(senses[0]!.word),
     forms: senses.flatMap(({ forms }) => forms),
-    senses: senses.map(({ sense: id, gloss, examples, relatives, synsets }) => ({
+    senses: senses.map(({ sense: id, word, pos, forms, caseSensitive, line, ...rest }) => ({
       id,
-      gloss,
-      examples,
-      relatives,
-      synsets,
+      ...rest,
     })),
   }));
 }
