@@ -82,7 +82,7 @@ export class RowCutter {
           relaxColumnCount: true,
           onRecord: (cells, { bytes }) => {
             const raw = lines.toString('utf8', start, origin + bytes);
-            if (raw.includes('"') && cells.some((cell) => this.isMisread(cell, raw)))
+            if (raw.includes('"') && cells.some((cell) => this.isMisread(cell, cells, raw)))
               throw STRAY_QUOTE;
             take(raw, cells);
             return null;
@@ -102,14 +102,14 @@ export class RowCutter {
   }
 
   /** Whether the parser took quotes that are text for the quotes around this cell. */
-  private isMisread(cell: string, raw: string): boolean {
+  private isMisread(cell: string, cells: string[], raw: string): boolean {
     const { width, hasStrayQuotes } = this;
     const runsOn = cell.includes(this.syntax.separator) || /[\r\n]/.test(cell);
     if (!runsOn && !this.mayBeUnquoted) return false;
     if (!raw.includes(quoted(cell))) return runsOn || !raw.includes(cell);
     if (!this.mayBeUnquoted || this.syntax.isQuoted || !width) return false;
 
-    // The quotes pair up, perhaps by chance. If so, what lies between them has the tabs of rows.
+    // The quotes pair up, perhaps by chance. If so, the tabs of the rows that they joined are left over.
     const hadDoubledQuotes = cell.includes('"');
     if (!runsOn)
       return hasStrayQuotes && !hadDoubledQuotes && raw.split(/[\t\r\n]/).includes(quoted(cell));
@@ -117,6 +117,7 @@ export class RowCutter {
     if (lineBreaks === 0) return raw.split('\t').length === width;
     if (!hasStrayQuotes && (hadDoubledQuotes || width === 1)) return false;
     const unindented = hasStrayQuotes ? cell : cell.replace(/[\r\n]\t+/g, '');
-    return unindented.split('\t').length - 1 >= (lineBreaks * (width - 1)) / 2;
+    const spareTabs = unindented.split('\t').length - 1 + Math.max(0, cells.length - width);
+    return spareTabs >= (lineBreaks * (width - 1)) / 2;
   }
 }

@@ -29,7 +29,6 @@ export function parseAsWritten(text: string, place: string): unknown {
   });
   return value;
 }
-export const parseKeepingIds = parseAsWritten;
 
 /** Visits an object, or those in a list that hold a fragile number, each with its own JSON. */
 function forEachObject(

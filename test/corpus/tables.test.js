@@ -92,6 +92,8 @@ test('quotes that pair up across the rows of an unquoted TSV are text', async (t
   const texts = ['"The door is shut', 'The heron flew.', 'It is 3 feet 4"', 'A pike swam.'];
   const file = fileWith('a.tsv', `id\ttext\n${texts.map((text, i) => `${i}\t${text}\n`).join('')}`);
   t.deepEqual(await textsIn(file), texts);
+  const fromLastCellToFirst = fileWith('a.tsv', 'text\tnote\nA pike\t"big\n4"\tsmall\n');
+  t.deepEqual(await textsIn(fromLastCellToFirst), ['A pike', '4"']);
 });
 
 test("a spreadsheet's quoted line break works beside stray quotes", async (t) => {
