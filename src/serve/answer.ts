@@ -2,13 +2,21 @@ import { chunks } from '../base/collections.js';
 import { pace, turnIsSpent } from '../base/pacing.js';
 import { mapInOrder } from '../base/streams.js';
 import type { Document, TaggedDocument } from '../corpus/document.js';
-import { contentsOf, DOCUMENT_CLOSING, documentOpening, toJson } from '../corpus/jsonl.js';
+import {
+  contentsOf,
+  DOCUMENT_CLOSING,
+  documentOpening,
+  toJson,
+  toJsonLine,
+} from '../corpus/jsonl.js';
 import type { TagOptions } from '../tag/decide.js';
 import type { Model } from '../tag/model.js';
 import type { TextPart } from '../tag/parts.js';
 import { checkAnswerSize, mostHeapBytesOf } from './answer-size.js';
 import type { ResponseWriter } from './connection.js';
 
+// Most requests hold a sentence, and are spared the cost of a stream.
+const SHORT_TEXT_CHARS = 2 ** 10;
 const PART_CHARS = 2 ** 12;
 // Less than `tagAll` reads ahead: enough to keep the model busy, and little for others to wait behind.
 const CHARS_AHEAD_A_CORE = 2 ** 12;
@@ -32,6 +40,10 @@ export async function writeAnswer(
   options: TagOptions,
 ): Promise<number> {
   const isList = Array.isArray(body);
+  if (!isList && !body.spans && body.text.length <= SHORT_TEXT_CHARS) {
+    await writer.write(toJsonLine(await model.tag(body, options)));
+    return 1;
+  }
   const documents = isList ? body : [body];
   for (const [i, document] of documents.entries()) {
     if (!canBeCut(document, options))

@@ -60,12 +60,13 @@ export class ResponseWriter {
   /** Resolves when the answer has left this process. */
   async end(): Promise<void> {
     const { raw } = this.reply;
+    const signal = hangUpOf(this.socket);
+    signal.throwIfAborted();
     // An earlier answer on the connection may still be in the making, which is not the caller's fault.
-    if (!raw.socket) await once(raw, 'socket', { signal: hangUpOf(this.socket) });
-    const finished = this.untilRead(raw, 'finish');
+    if (!raw.socket) await once(raw, 'socket', { signal });
     if (this.stream) this.stream.end(this.unsent);
     else this.reply.send(this.unsent);
-    await finished;
+    if (!raw.writableFinished) await this.untilRead(raw, 'finish');
   }
 
   // A socket's own timeout would not do: it lets a second period pass if a write is pending.

@@ -1,5 +1,6 @@
 import { sum } from '../base/collections.js';
 import { PolysemeError } from '../base/errors.js';
+import { onAbort } from '../base/watch.js';
 import { MAX_DOCUMENT_CHARS } from '../corpus/document.js';
 
 // Requests wait only behind others of their own size, so a book never holds up a sentence.
@@ -24,7 +25,8 @@ class Lane {
   running = 0;
   lastRunSeconds = 0;
   private freeTurns: number;
-  private readonly waiters = new Set<{ turns: number; start(): void }>();
+  /** Oldest first, with the turns that each needs. */
+  private readonly waiters = new Map<() => void, number>();
 
   constructor(
     readonly name: string,
@@ -44,21 +46,8 @@ class Lane {
     signal.throwIfAborted();
     const share = Math.min(1, heapBytes / HEAP_BYTES_A_LANE);
     const turns = Math.max(1, Math.ceil(share * this.atOnce));
-    await new Promise<void>((resolve, reject) => {
-      const giveUp = (): void => {
-        this.waiters.delete(waiter);
-        reject(signal.reason);
-        this.startWaiters();
-      };
-      const start = (): void => {
-        signal.removeEventListener('abort', giveUp);
-        resolve();
-      };
-      const waiter = { turns, start };
-      signal.addEventListener('abort', giveUp);
-      this.waiters.add(waiter);
-      this.startWaiters();
-    });
+    if (this.waiters.size === 0 && turns <= this.freeTurns) this.take(turns);
+    else await this.waitFor(turns, signal);
     const startMs = performance.now();
     try {
       await work();
@@ -70,14 +59,33 @@ class Lane {
     }
   }
 
+  private waitFor(turns: number, signal: AbortSignal): Promise<void> {
+    return new Promise((resolve, reject) => {
+      const start = (): void => {
+        stopListening();
+        resolve();
+      };
+      const stopListening = onAbort(signal, () => {
+        this.waiters.delete(start);
+        reject(signal.reason);
+        this.startWaiters();
+      });
+      this.waiters.set(start, turns);
+    });
+  }
+
   private startWaiters(): void {
-    for (const waiter of this.waiters) {
-      if (waiter.turns > this.freeTurns) return;
-      this.waiters.delete(waiter);
-      this.running++;
-      this.freeTurns -= waiter.turns;
-      waiter.start();
+    for (const [start, turns] of this.waiters) {
+      if (turns > this.freeTurns) return;
+      this.waiters.delete(start);
+      this.take(turns);
+      start();
     }
+  }
+
+  private take(turns: number): void {
+    this.running++;
+    this.freeTurns -= turns;
   }
 }
 

@@ -58,7 +58,7 @@ test('offsets slice back to the word, whatever comes before it', async (t) => {
   t.false((await fc.check(fc.asyncProperty(prefix, holds), { seed: 1, numRuns: 40 })).failed);
 });
 
-test('labels exactly the given spans, in their order, and passes other fields through', async (t) => {
+test('tags exactly the given spans, in their order, and passes other fields through', async (t) => {
   const text = `A flurbnik. ${RIVER} ${MONEY}`;
   const spans = [
     { start: 62, end: 66, note: 'kept', sense: 'stale', confidence: 0 },
@@ -171,12 +171,12 @@ async function agreementWithFp32(options) {
   );
 }
 
-dataTest('int8 changes at most 1% of labels', async (t) => {
+dataTest('int8 changes at most 1% of senses', async (t) => {
   t.true((await agreementWithFp32({ device: 'cpu' })) >= 0.99);
 });
 
 testIf(hasGpu && process.env.POLYSEME_DATA, 'needs a GPU and POLYSEME_DATA')(
-  'CUDA agrees with the CPU on 99% of labels',
+  'CUDA agrees with the CPU on 99% of senses',
   async (t) => {
     t.true((await agreementWithFp32({ device: 'cuda' })) >= 0.99);
   },
@@ -223,7 +223,7 @@ test('more concurrent calls than the queue holds all get their own answer', asyn
   t.true(tagged.every(({ spans }, i) => spans[0].sense === (i % 2 ? 'money' : 'river')));
 });
 
-test('of several models, the first that knows a word labels it', async (t) => {
+test('of several models, the first that knows a word tags it', async (t) => {
   const other = await quickModel({ targets: undefined, words: ['bank', 'crane'] });
   const stacked = await load([output, other.output]);
   t.deepEqual(sensesOf(await stacked.tag(`The crane lifted a steel beam. ${MONEY}`)), [
