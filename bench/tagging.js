@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { monitorEventLoopDelay } from 'node:perf_hooks';
 import { Writable } from 'node:stream';
 import { range } from '../dist/base/collections.js';
-import { withScratchFolder } from '../dist/base/output.js';
+import { withScratchFolder } from '../dist/base/temporary.js';
 import { toJsonLine } from '../dist/corpus/jsonl.js';
 import { load, tagFiles } from '../dist/index.js';
 import { root } from '../scripts/shell.mjs';

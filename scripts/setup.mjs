@@ -67,12 +67,13 @@ unlessDone(
   },
 );
 
-unlessDone('lexicon/.stamp', stateOf('scripts/compile-wordnet.mjs'), 'Compiling WordNet', () =>
-  run(process.execPath, ['scripts/compile-wordnet.mjs']),
-);
-
 unlessDone('dist/.stamp', stateOf('src', 'tsconfig.json'), 'Compiling TypeScript', () => {
   rmSync('dist', { recursive: true, force: true });
   run(tool('tsc'), []);
   chmodSync('dist/cli/main.js', 0o755);
 });
+
+const lexiconSources = ['scripts/compile-wordnet.mjs', 'src/lexicon', 'src/inventory', 'src/text'];
+unlessDone('lexicon/.stamp', stateOf(...lexiconSources), 'Compiling WordNet', () =>
+  run(process.execPath, ['scripts/compile-wordnet.mjs']),
+);

@@ -8,10 +8,11 @@ export type { WorkerOptions } from './bulk/queue/worker.js';
 export type { TagSummary } from './bulk/summary.js';
 export type { Document, Span, TaggedDocument, TaggedSpan } from './corpus/document.js';
 export { type ReadOptions, readDocuments } from './corpus/read.js';
-export type { Check } from './engine/doctor.js';
 export type { EvaluateOptions } from './evaluate/evaluate.js';
 export type { Comparison, Evaluation, Scores } from './evaluate/scores.js';
-export type { SenseDescription, SenseRelatives } from './explore/inspect.js';
+export type { Check } from './explore/doctor.js';
+export type { SenseRelatives } from './explore/relatives.js';
+export type { SenseDescription } from './explore/senses.js';
 export type { Suggestion } from './explore/suggest.js';
 export type { Targets } from './inventory/targets-file.js';
 export type { BootstrapOptions } from './learn/bootstrap/bootstrap.js';
@@ -24,12 +25,12 @@ export { type LoadOptions, load, type Model, type ModelSense } from './tag/model
 export const bootstrap = lazy(
   async () => (await import('./learn/bootstrap/bootstrap.js')).bootstrap,
 );
-export const doctor = lazy(async () => (await import('./engine/doctor.js')).doctor);
+export const doctor = lazy(async () => (await import('./explore/doctor.js')).doctor);
 export const evaluate = lazy(async () => (await import('./evaluate/evaluate.js')).evaluate);
 export const pretrain = lazy(async () => (await import('./learn/pretrain/pretrain.js')).pretrain);
-export const relatives = lazy(async () => (await import('./explore/inspect.js')).relatives);
+export const relatives = lazy(async () => (await import('./explore/relatives.js')).relatives);
 export const review = lazy(async () => (await import('./explore/review.js')).review);
-export const senses = lazy(async () => (await import('./explore/inspect.js')).senses);
+export const senses = lazy(async () => (await import('./explore/senses.js')).senses);
 export const serve = lazy(async () => (await import('./serve/serve.js')).serve);
 export const suggest = lazy(async () => (await import('./explore/suggest.js')).suggest);
 export const tagFiles = lazy(async () => (await import('./bulk/tag-files.js')).tagFiles);

@@ -1,8 +1,15 @@
 // What the accuracy tables share.
 import { join } from 'node:path';
 import { argmax } from '../../dist/base/collections.js';
+import { OutputFolder } from '../../dist/base/output-folder.js';
+import { withScratchFolder } from '../../dist/base/temporary.js';
 import { score } from '../../dist/evaluate/scores.js';
-import { readLabels, toExamples } from '../../dist/learn/labelled.js';
+import { givenTargets, plan, planOptions } from '../../dist/learn/bootstrap/plan.js';
+import { examplesOf } from '../../dist/learn/bootstrap/user-labels.js';
+import { classOf } from '../../dist/learn/example.js';
+import { readLabels } from '../../dist/learn/labels.js';
+import { withRun } from '../../dist/learn/run.js';
+import { RunFolder } from '../../dist/learn/run-folder.js';
 import { fail } from '../../scripts/shell.mjs';
 
 export function dataPath(path) {
@@ -10,22 +17,48 @@ export function dataPath(path) {
   return join(process.env.POLYSEME_DATA, path);
 }
 
-/** The labelled examples of the lesson's words. */
-export async function readGold(path, { table, analyser }) {
-  return toExamples(await readLabels([path], analyser, {}), table, {}).flat();
+/** A run of learning that writes no model. */
+export function withScratchRun(settings, work) {
+  return withScratchFolder(async (scratch) => {
+    const output = await OutputFolder.claim(join(scratch, 'model'), {});
+    return withRun(settings, output, async (run) => {
+      await run.folder.begin({});
+      return work(run);
+    });
+  });
+}
+
+export async function withBootstrapRun(options, work) {
+  const settings = planOptions.parse(options);
+  const targets = await givenTargets(settings);
+  return withScratchRun(settings, async (run) => work(await plan(settings, targets, run)));
+}
+
+/** The same run with some changes, and with checkpoints of its own. It shares the cached vectors. */
+export function withVariant(run, changes, work) {
+  const path = join(run.folder.scratch, 'variant');
+  return RunFolder.use(path, path, {}, async (folder) => {
+    await folder.begin({});
+    return work({ ...run, ...changes, folder });
+  });
+}
+
+export async function readGold(path, run) {
+  return examplesOf(await readLabels([path], {}), run);
 }
 
 /** `accuracy / macro-F1`, each the mean over words. */
-export function scoreCell(examples, probabilities, table) {
-  const outcomes = examples.map(({ candidates, answer }, i) => {
-    const listed = table.amongListed(candidates, probabilities[i]);
-    const { lemma, pos, id } = table.classes[candidates[answer]];
+export function scoreCell(examples, probabilities, lexicon) {
+  const outcomes = examples.map((example, i) => {
+    const { candidates } = example;
+    const listed = lexicon.amongListed(candidates, probabilities[i]);
+    const { lemma, pos, id } = lexicon.classAt(classOf(example));
     return {
       set: '',
       lemma,
       pos,
       gold: [id],
-      sense: table.classes[candidates[argmax(listed)]].id,
+      sense: lexicon.classAt(candidates[argmax(listed)]).id,
       confidence: Math.max(...listed),
     };
   });

@@ -2,23 +2,19 @@
 // text. They run the steps of `train` one by one, so that no step is done twice.
 import { join } from 'node:path';
 import { argmax, getOrCreate, sum } from '../../dist/base/collections.js';
-import { withScratchFolder } from '../../dist/base/output.js';
 import { train } from '../../dist/index.js';
-import { readLabelledDocuments } from '../../dist/learn/labelled.js';
-import { RunFolder } from '../../dist/learn/run-folder.js';
+import { labelledExamples, readLabels } from '../../dist/learn/labels.js';
 import { bilstmOver } from '../../dist/learn/train/bilstm.js';
-import { givenExamples } from '../../dist/learn/train/examples.js';
-import { fit } from '../../dist/learn/train/fit.js';
-import { graduate } from '../../dist/learn/train/judge.js';
-import { labelledShards, selfLearn } from '../../dist/learn/train/regimes.js';
+import { trainingRecipeSchema } from '../../dist/learn/train/recipe.js';
+import { fitRegime, labelledShards } from '../../dist/learn/train/regimes.js';
 import { readRelatedModel } from '../../dist/learn/train/related-model.js';
 import { selfLabel } from '../../dist/learn/train/self-labelling.js';
-import { trainOptions, withCourse } from '../../dist/learn/train/train.js';
+import { calibratedModel, fitSupervised } from '../../dist/learn/train/supervised-fit.js';
+import { planTraining, trainOptions } from '../../dist/learn/train/train.js';
 import { wordTable } from '../../dist/learn/train/word-table.js';
-import { Workshop } from '../../dist/learn/workshop.js';
 import { Tagger } from '../../dist/tag/tagger.js';
 import { floatsOf } from '../../dist/weights/quantise.js';
-import { dataPath } from './common.js';
+import { dataPath, withScratchRun, withVariant } from './common.js';
 
 const CUT_DOWN = {
   cells: 96,
@@ -37,34 +33,33 @@ export function withExperiments({ full, teacher, threads }, work) {
     dev: dataPath('ja/jsemcor/dev.jsonl'),
     threads,
   };
-  return withScratchFolder(async (scratch) => {
-    const teacherFolder = teacher ?? join(scratch, 'teacher');
+  const settings = trainOptions.parse({
+    ...inputs,
+    unlabelled: dataPath('ja/corpus'),
+    output: 'none',
+  });
+  const recipe = trainingRecipeSchema.parse(full ? FULL : CUT_DOWN);
+  return withScratchRun({ ...settings, corpus: [] }, async (base) => {
+    const teacherFolder = teacher ?? join(base.folder.scratch, 'teacher');
     if (!teacher) await (await train({ ...inputs, output: teacherFolder })).close();
-    const settings = trainOptions.parse({
-      ...inputs,
-      unlabelled: dataPath('ja/corpus'),
-      recipe: full ? FULL : CUT_DOWN,
-      output: join(scratch, 'student'),
-    });
-    return withCourse(settings, async (course, data) => {
-      const other = await readRelatedModel(teacherFolder, course);
-      const lab = { course, data, scratch, table: await wordTable(course), runs: 0 };
-      const seeds = new Map();
-      return withTeacher(other, course, (otherTeacher) =>
-        work({
-          sentences: course.recipe.selfLearning.sentences,
-          otherTeacher,
-          withSeed: (seed) => getOrCreate(seeds, seed, () => experimentWith(seed, lab)),
-          scorerOf: (path) => scorerOf(dataPath(path), course),
-        }),
-      );
-    });
+    const { run, splits } = await planTraining(settings, recipe, base);
+    const table = await wordTable(run);
+    const seeds = new Map();
+    return withTeacher(await readRelatedModel(teacherFolder, run), run, (otherTeacher) =>
+      work({
+        sentences: recipe.selfLearning.sentences,
+        otherTeacher,
+        withSeed: (seed) =>
+          getOrCreate(seeds, seed, () => experimentWith({ ...run, seed }, splits, table)),
+        scorerOf: (path) => scorerOf(dataPath(path), run),
+      }),
+    );
   });
 }
 
 /** A teacher that remembers its answers, as each setting asks it the same questions. */
-async function withTeacher(model, { lexicon, workshop }, work) {
-  const tagger = await Tagger.of(model, lexicon, workshop.inference);
+async function withTeacher(model, { lexicon, inference }, work) {
+  const tagger = await Tagger.of(model, lexicon, inference);
   const answers = new Map();
   const known = ({ text }) => getOrCreate(answers, text, () => new Map());
   const classify = async (occurrences) => {
@@ -77,34 +72,28 @@ async function withTeacher(model, { lexicon, workshop }, work) {
 }
 
 /** The model of D, and a way to self-learn from the same start. */
-async function experimentWith(seed, lab) {
-  const { labelled, dev } = lab.data;
-  const base = { ...lab.course, workshop: new Workshop(lab.course.workshop.training, seed, {}) };
-  const trained = (selfLearning, work) =>
-    RunFolder.use(join(lab.scratch, `run-${lab.runs++}`), {}, {}, async (run) => {
-      const recipe = {
-        ...base.recipe,
-        selfLearning: { ...base.recipe.selfLearning, ...selfLearning },
-      };
-      return inMemory(await work({ ...base, recipe, run }));
-    });
+async function experimentWith(base, { labelled, dev }, table) {
+  const trained = (changes, work) => {
+    const recipe = { ...base.recipe, selfLearning: { ...base.recipe.selfLearning, ...changes } };
+    return withVariant(base, { recipe }, async (run) => inMemory(await work(run)));
+  };
 
-  const start = await bilstmOver(lab.table, base);
+  const start = await bilstmOver(table, base);
   const own = await labelledShards(labelled, start, base);
-  const first = await trained({}, (course) => fit(start, { name: 'D', shards: own }, dev, course));
-  const labelledOnly = await graduate(first, dev, base);
+  const first = await trained({}, (run) => fitSupervised(start, own, { stage: 'D' }, dev, run));
+  const labelledOnly = await calibratedModel(first, dev, base);
   const labels = new Map();
   return {
     labelledOnly,
     async selfLearned({ regime = 'joint', teacher, ...labelling }) {
-      const student = await trained({ regime, ...labelling }, async (course) => {
-        const label = (by) => selfLabel(course.texts.unlabelled(), [by], start, course);
+      const student = await trained({ regime, ...labelling }, async (run) => {
+        const label = (by) => selfLabel([by], start, run);
         const made = await getOrCreate(labels, JSON.stringify([Boolean(teacher), labelling]), () =>
-          teacher ? label(teacher) : withTeacher(labelledOnly, course, label),
+          teacher ? label(teacher) : withTeacher(labelledOnly, run, label),
         );
-        return selfLearn({ start, first, own, made }, dev, course);
+        return fitRegime({ start, first, own, made }, dev, run);
       });
-      return graduate(student, dev, base);
+      return calibratedModel(student, dev, base);
     },
   };
 }
@@ -118,20 +107,19 @@ async function inMemory(student) {
 }
 
 /** Accuracy on words with several senses in training. A sense that training lacks counts as wrong. */
-async function scorerOf(path, course) {
-  const { lexicon, workshop } = course;
-  let count = 0;
-  const examples = [];
-  for (const document of await readLabelledDocuments([path], {})) {
-    const spans = document.spans.filter(
+async function scorerOf(path, run) {
+  const { lexicon, inference } = run;
+  const documents = (await readLabels([path], {})).map((document) => ({
+    ...document,
+    spans: document.spans.filter(
       ({ lemma, pos }) => lexicon.candidatesOfSpan(lemma, lemma, pos).length > 1,
-    );
-    count += spans.length;
-    examples.push(...(await givenExamples({ ...document, spans }, course)));
-  }
+    ),
+  }));
+  const count = sum(documents.map(({ spans }) => spans.length));
+  const examples = (await labelledExamples(documents, run)).flat();
   console.error(`${path}: ${count} spans of polysemous words.`);
   return async (model) => {
-    const tagger = await Tagger.of(model, lexicon, workshop.inference);
+    const tagger = await Tagger.of(model, lexicon, inference);
     const answers = await tagger.classify(examples).finally(() => tagger.close());
     return sum(examples.map(({ label }, i) => Number(label[argmax(answers[i])] > 0))) / count;
   };

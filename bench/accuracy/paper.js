@@ -5,18 +5,22 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { mean } from '../../dist/base/collections.js';
-import { withScratchFolder } from '../../dist/base/output.js';
 import { bootstrap, evaluate, load } from '../../dist/index.js';
 import { gather } from '../../dist/learn/bootstrap/gather.js';
-import { withCorpusElmo } from '../../dist/learn/bootstrap/members/members.js';
-import { plan, planOptions } from '../../dist/learn/bootstrap/plan.js';
 import {
   fitEnsemble,
-  judgeEach,
+  judgeWords,
   retrainingExamples,
   seedExamples,
 } from '../../dist/learn/bootstrap/rounds.js';
-import { dataPath, printHeader, printRow, readGold, scoreCell } from './common.js';
+import {
+  dataPath,
+  printHeader,
+  printRow,
+  readGold,
+  scoreCell,
+  withBootstrapRun,
+} from './common.js';
 
 const { values } = parseArgs({ options: { full: { type: 'boolean' }, model: { type: 'string' } } });
 const smallBert = {
@@ -49,17 +53,16 @@ const targets = JSON.parse(readFileSync(dataPath('en/coarse/targets.json'), 'utf
 // The paper's words all have two senses.
 if (!values.full) targets.words = targets.words.filter(({ senses }) => senses.length === 2);
 
-await withScratchFolder(async (folder) => {
-  const recipe = { extends: 'paper', ...(!values.full && CUT_DOWN) };
-  const planned = await plan(planOptions.parse({ targets, corpus: corpusPath, recipe }));
-  const [lesson, trainElmo] = withCorpusElmo(planned.lesson, join(folder, 'elmo'));
-  const materials = await gather(lesson, planned.corpus, folder, trainElmo);
-  const test = await readGold(testPath, lesson);
+const recipe = { extends: 'paper', ...(!values.full && CUT_DOWN) };
+await withBootstrapRun({ targets, corpus: corpusPath, recipe }, async (run) => {
+  const data = await gather(run);
+  const test = await readGold(testPath, run);
 
+  let fits = 0;
   async function fitAndScore(name, examples) {
-    const ensemble = await fitEnsemble(examples, materials, lesson);
+    const ensemble = await fitEnsemble(examples, data, fits++, run);
     const verdicts = await ensemble.judge(test);
-    const cell = (pick) => scoreCell(test, verdicts.map(pick), lesson.table);
+    const cell = (pick) => scoreCell(test, verdicts.map(pick), run.lexicon);
     printRow(
       name,
       ...ensemble.members.map((_, m) => cell(({ members }) => members[m])),
@@ -71,27 +74,22 @@ await withScratchFolder(async (folder) => {
   printHeader('Trained on', 'ELMo', 'BERT', 'Context-gloss', 'Ensemble');
   const first = await fitAndScore(
     'Monosemous relatives',
-    materials.flatMap((material) => seedExamples(material, lesson.recipe)),
+    data.flatMap((ofWord) => seedExamples(ofWord, run.recipe)),
   );
-  const labels = await judgeEach(
-    first,
-    materials.map(({ uses }) => uses),
-    lesson,
-  );
+  const labels = await judgeWords(first, data, run);
   for (const [name, changes] of Object.entries(VARIANTS)) {
-    await lesson.workshop.closeTrained();
     await fitAndScore(
       name,
-      materials.flatMap((material, word) =>
-        retrainingExamples(material, labels[word], { ...lesson.recipe, ...changes }),
+      data.flatMap((ofWord, word) =>
+        retrainingExamples(ofWord, labels[word].uses, { ...run.recipe, ...changes }),
       ),
     );
   }
-  await lesson.workshop.close();
+  await run.encoders.close();
 
   const model = await (values.model
     ? load(values.model)
-    : bootstrap({ targets, corpus: corpusPath, output: join(folder, 'default') }));
+    : bootstrap({ targets, corpus: corpusPath, output: join(run.folder.scratch, 'default') }));
   const { words } = await evaluate(model, testPath);
   await model.close();
   const average = (key) => mean(targets.words.map(({ lemma }) => words[lemma][key])).toFixed(3);

@@ -2,8 +2,8 @@
 // The labels are made up, which changes neither side's work.
 import { join } from 'node:path';
 import { getOrCreate, range, sum } from '../../dist/base/collections.js';
-import { withScratchFolder } from '../../dist/base/output.js';
 import { Random } from '../../dist/base/random.js';
+import { withScratchFolder } from '../../dist/base/temporary.js';
 import { untrainedLstm } from '../../dist/encoders/bilstm.js';
 import { BatchBuilder } from '../../dist/engine/batch.js';
 import { Network } from '../../dist/engine/network.js';

@@ -23,7 +23,7 @@ const SIDES = {
   // From raw text, so it alone pays for finding each target's tokens.
   async polyseme({ encoder: name, layers, threads }) {
     const { loadEncoder } = await import('../../dist/encoders/checkpoint.js');
-    const { batchOf } = await import('../../dist/engine/batch.js');
+    const { batchOf } = await import('../../dist/encoders/batching.js');
     const { Network } = await import('../../dist/engine/network.js');
     const { placeInference } = await import('../../dist/engine/placement.js');
     const encoder = await loadEncoder(name);

@@ -2,8 +2,8 @@
 import { fork } from 'node:child_process';
 import { range, sum } from '../../dist/base/collections.js';
 import { dot, normaliseParts } from '../../dist/base/vectors.js';
+import { batchOf } from '../../dist/encoders/batching.js';
 import { loadEncoder } from '../../dist/encoders/checkpoint.js';
-import { batchOf } from '../../dist/engine/batch.js';
 import { segmenter } from '../../dist/text/english/analyser.js';
 import { median, readTexts } from './common.js';
 import { installPeer, prepareOnnxModel } from './peers.js';

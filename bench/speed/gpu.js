@@ -2,7 +2,7 @@
 // they are random and nothing is downloaded. Both sides are handed token ids.
 import { join } from 'node:path';
 import { chunks, getOrCreate, range, sum } from '../../dist/base/collections.js';
-import { withScratchFolder } from '../../dist/base/output.js';
+import { withScratchFolder } from '../../dist/base/temporary.js';
 import { loadEncoder } from '../../dist/encoders/checkpoint.js';
 import { addon } from '../../dist/engine/addon.js';
 import { Network } from '../../dist/engine/network.js';
@@ -24,7 +24,7 @@ async function* readSlices(seed, sentencesPerSlice) {
   const numbers = new Map();
   const idOf = (key) =>
     FIRST_WORD + (getOrCreate(numbers, key, () => numbers.size) % (VOCABULARY_SIZE - FIRST_WORD));
-  const tokenise = (text) => {
+  const tokenize = (text) => {
     const sentence = { ids: [OPENING], targets: [] };
     let words = 0;
     for (const { key, isWord } of segmenter.tokens(text)) {
@@ -36,7 +36,7 @@ async function* readSlices(seed, sentencesPerSlice) {
     return sentence;
   };
   for (const texts of await readTexts(seed, sentencesPerSlice)) {
-    yield texts.map(tokenise).filter(({ ids, targets }) => targets.length > 0 && ids.length <= 512);
+    yield texts.map(tokenize).filter(({ ids, targets }) => targets.length > 0 && ids.length <= 512);
   }
 }
 

@@ -2,8 +2,8 @@
 // word as a target.
 import { join } from 'node:path';
 import { product } from '../../dist/base/collections.js';
-import { withScratchFolder } from '../../dist/base/output.js';
 import { Random } from '../../dist/base/random.js';
+import { withScratchFolder } from '../../dist/base/temporary.js';
 import { loadEncoder } from '../../dist/encoders/checkpoint.js';
 import { placeTraining } from '../../dist/engine/placement.js';
 import { writeSafetensors } from '../../dist/weights/safetensors.js';

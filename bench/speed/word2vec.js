@@ -2,7 +2,7 @@
 import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { range, sum } from '../../dist/base/collections.js';
-import { withScratchFolder } from '../../dist/base/output.js';
+import { withScratchFolder } from '../../dist/base/temporary.js';
 import { indexCorpus } from '../../dist/corpus/index-corpus.js';
 import { WordVectors, word2vecSettings } from '../../dist/encoders/word-vectors.js';
 import { lemmaTest, synsetsOf } from '../../dist/inventory/inventory.js';

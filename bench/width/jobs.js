@@ -2,7 +2,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { range } from '../../dist/base/collections.js';
-import { trainingEncoderFor } from '../../dist/learn/bootstrap/recipe.js';
+import { defaultEncoders } from '../../dist/learn/default-encoders.js';
 import { INTERFACES } from './interfaces.js';
 import { articles, inData, LANGUAGES, labelled, sentences, WRITERS } from './samples.js';
 
@@ -114,7 +114,7 @@ function member(kind, folder) {
   writeFileSync(recipe, JSON.stringify({ extends: 'fast', ...settings }));
   const args = (path) => [
     ...['bootstrap', '--words', 'crane', '--corpus', path, '--recipe', recipe],
-    ...['--encoder', trainingEncoderFor('en', false), '--output', join(folder, kind), '--force'],
+    ...['--encoder', defaultEncoders('en').small, '--output', join(folder, kind), '--force'],
   ];
   return {
     name: `bootstrap with ${kind}`,

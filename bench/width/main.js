@@ -1,7 +1,7 @@
 // node bench/width/main.js [PATTERN]: times each command from a cold process on one sentence, on a
 // usual input and on ten times that. Prints a Markdown table of the jobs whose names match.
 import { sum } from '../../dist/base/collections.js';
-import { withScratchFolder } from '../../dist/base/output.js';
+import { withScratchFolder } from '../../dist/base/temporary.js';
 import { CLI, cold } from '../cold.js';
 import { jobs } from './jobs.js';
 import { save } from './samples.js';

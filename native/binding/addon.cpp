@@ -77,7 +77,6 @@ Napi::Value stopAllThreads(const Napi::CallbackInfo& call) {
 Napi::Object exportAll(Napi::Env env, Napi::Object exports) {
   exports["capabilities"] = toFunction(env, describeMachine);
   exports["openNetwork"] = toFunction(env, openNetwork);
-  exports["train"] = toFunction(env, train);
   exports["openTrainer"] = toFunction(env, openTrainer);
   exports["gradients"] = toFunction(env, gradients);
   exports["word2vec"] = toFunction(env, word2vec);

@@ -27,7 +27,7 @@ class Session : public std::enable_shared_from_this<Session> {
   }
 
   // A promise of the values.
-  Napi::Value trySubmit(const Napi::CallbackInfo& call) {
+  Napi::Value submit(const Napi::CallbackInfo& call) {
     auto batch = Fields(call[0], "batch").toBatch();
     require(!isClosing_ && mailbox_->isOpen(), "the network is closed");
     batch.validate(service_->limits);
@@ -81,8 +81,8 @@ Napi::Value openSession(Napi::Env env, std::shared_ptr<Service> service) {
   const std::shared_ptr<Session> session(owner.get(), [owner](Session*) { owner->close(); });
 
   auto handle = Napi::Object::New(env);
-  handle["trySubmit"] = toFunction(
-      env, [session](const Napi::CallbackInfo& call) { return session->trySubmit(call); });
+  handle["submit"] = toFunction(
+      env, [session](const Napi::CallbackInfo& call) { return session->submit(call); });
   handle["close"] = toFunction(env, [session](const Napi::CallbackInfo& call) {
     session->close();
     return call.Env().Undefined();

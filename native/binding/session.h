@@ -6,7 +6,7 @@
 
 namespace polyseme {
 
-// Puts a network behind a scheduler. Returns { trySubmit(batch), close() }; both closing and
+// Puts a network behind a scheduler. Returns { submit(batch), close() }; both closing and
 // garbage collection free it, once the requests that it has accepted are answered.
 Napi::Value openSession(Napi::Env env, std::shared_ptr<Service> service);
 

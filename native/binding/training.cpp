@@ -90,19 +90,6 @@ Napi::Value toHandle(Napi::Env env, std::shared_ptr<SharedTrainer> opened, int t
 
 }  // namespace
 
-Napi::Value train(const Napi::CallbackInfo& call) {
-  const Fields options(call[2], "options");
-  return startJob(
-      call.Env(), readThreads(options),
-      [spec = readNetworkSpec({call[0], "spec"}), examples = Fields(call[1], "examples").toBatch(),
-       training = readTrainingOptions(options),
-       run = readTrainingRun(options)](const Progress& progress) {
-        Trainer trainer(spec, training);
-        trainer.train(examples, run, progress);
-        return copiesResult(trainer.parameters());
-      });
-}
-
 Napi::Value gradients(const Napi::CallbackInfo& call) {
   const Fields options(call[2], "options");
   return startJob(

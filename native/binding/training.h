@@ -4,8 +4,7 @@
 
 namespace polyseme {
 
-// (spec, examples, options): a whole run, or the gradients of its first step.
-Napi::Value train(const Napi::CallbackInfo& call);
+// (spec, examples, options): the gradients of one step on all the examples.
 Napi::Value gradients(const Napi::CallbackInfo& call);
 
 // (spec, options): a job whose result is { train(examples, run), tensors(), save(options), close()

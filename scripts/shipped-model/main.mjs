@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { shippedModelPath } from '../../dist/base/paths.js';
 import { train } from '../../dist/index.js';
-import { WordNetLexicon } from '../../dist/lexicon/wordnet-lexicon.js';
+import { openLexicon } from '../../dist/model/folder.js';
 import { prepare } from './prepare.mjs';
 import { calibrate, changeManifest, scoreOf, trialsOf, withoutOwnCounts } from './settle.mjs';
 
@@ -74,7 +74,7 @@ const MODELS = {
   },
 };
 
-const lexicon = await WordNetLexicon.open();
+const lexicon = await openLexicon({ words: 'wordnet' });
 
 /** The held-out part of SemCor and SemEval-2007, with counts that do not give them away. */
 async function developmentTrials(folder) {
@@ -92,8 +92,8 @@ async function trainModel(name) {
   const { recipe, ...options } = MODELS[name];
   const { recipe: { selfLearning, ...other } = {}, ...changed } = changes[name] ?? {};
   let shown = '';
-  const onProgress = ({ stage, done, total = Infinity }) => {
-    const line = `${stage} ${Math.floor((10 * done) / total)}0%`;
+  const onProgress = ({ stage, done, total = Infinity, message }) => {
+    const line = message ?? `${stage} ${Math.floor((10 * done) / total)}0%`;
     if (line !== shown) log(name, line);
     shown = line;
   };

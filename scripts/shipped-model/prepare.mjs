@@ -1,11 +1,12 @@
 // Turns the public data into the files that the teachers and the student learn from.
 import { copyFileSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { writeWhole } from '../../dist/base/output.js';
+import { OutputFile } from '../../dist/base/output-file.js';
 import { Random } from '../../dist/base/random.js';
 import { toJsonLine } from '../../dist/corpus/jsonl.js';
 import { readDocuments } from '../../dist/index.js';
-import { WordNetLexicon } from '../../dist/lexicon/wordnet-lexicon.js';
+import { loadWordNet } from '../../dist/inventory/wordnet.js';
+import { openLexicon } from '../../dist/model/folder.js';
 import { loadAnalyser } from '../../dist/text/english/analyser.js';
 import { relativeExamples } from './relatives.mjs';
 import { readSemCor } from './semcor.mjs';
@@ -15,14 +16,15 @@ const MOST_NAMES_AND_NUMBERS = 0.22;
 const FEWEST_WORDS = 12;
 
 export async function prepare(data, work) {
-  const [lexicon, english] = await Promise.all([WordNetLexicon.open(), loadAnalyser()]);
-  const write = (name, documents) =>
-    writeWhole(
-      join(work, name),
-      (async function* () {
-        for await (const document of documents) yield toJsonLine(document);
-      })(),
-    );
+  const [lexicon, english] = await Promise.all([openLexicon({ words: 'wordnet' }), loadAnalyser()]);
+  const wordNet = await loadWordNet();
+  const write = async (name, documents) => {
+    const claim = { format: 'jsonl', force: true, inputs: { paths: [] } };
+    async function* lines() {
+      for await (const document of documents) yield toJsonLine(document);
+    }
+    await (await OutputFile.claim(join(work, name), claim)).write(lines());
+  };
 
   const { training, heldOut } = await readSemCor(
     join(data, 'en/semcor/semcor.data.xml.gz'),
@@ -42,12 +44,12 @@ export async function prepare(data, work) {
   const random = new Random(1);
   await write(
     'relatives.jsonl.gz',
-    relativeExamples(random.shuffled(paragraphs), lexicon, english),
+    relativeExamples(random.shuffled(paragraphs), lexicon, wordNet, english),
   );
 
   // The teachers label every word of the thesaurus's own sentences, and of the texts that have some labels.
-  const dictionary = lexicon.wordNet.synsetIds().flatMap((id) => {
-    const { gloss, examples } = lexicon.wordNet.synset(id);
+  const dictionary = wordNet.synsetIds().flatMap((id) => {
+    const { gloss, examples } = wordNet.synset(id);
     return [gloss, ...examples];
   });
   const passages = training.flatMap(({ text }) => text.match(/(?:.+\n*){1,12}/g));

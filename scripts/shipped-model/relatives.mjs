@@ -6,11 +6,11 @@ import { contextsOf, wordOf } from '../../dist/text/context.js';
 const EXAMPLES_A_SENSE = 2;
 const LONGEST_SENTENCE_CHARS = 200;
 
-export async function* relativeExamples(paragraphs, lexicon, english) {
+export async function* relativeExamples(paragraphs, lexicon, wordNet, english) {
   const wantedByRow = new Map();
   const sensesWanted = ({ row, synset, pos }) => {
     if (!wantedByRow.has(row)) {
-      const { lemmas, examples } = lexicon.wordNet.synset(synset);
+      const { lemmas, examples } = wordNet.synset(synset);
       const senses = lemmas
         .filter((lemma) => /^[a-z]{3,}$/.test(lemma) && !examples.join().includes(lemma))
         .flatMap((lemma) => {

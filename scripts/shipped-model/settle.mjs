@@ -70,9 +70,9 @@ export async function calibrate(folder, trials, lexicon, weights) {
   const known = trials.filter(({ answer }) => answer >= 0);
   let calibration = await fitCalibration(known, lexicon);
   if (weights) {
-    const leaning = { temperature: 1, ...weights };
+    const weighted = { temperature: 1, ...weights };
     const temperature = fitTemperature(
-      known.map((trial) => ({ ...trial, probabilities: calibrated(trial, lexicon, leaning) })),
+      known.map((trial) => ({ ...trial, probabilities: calibrated(trial, lexicon, weighted) })),
     );
     calibration = {
       temperature,

@@ -19,6 +19,16 @@ export class FlatTrie {
     return new FlatTrie(new Int32Array(SLOT * (Math.ceil(1.1 * nodes) + 2)));
   }
 
+  static nodesOf(keys: Iterable<string>): number {
+    let [nodes, previous] = [0, ''];
+    for (const key of [...keys].sort()) {
+      let common = 0;
+      while (common < key.length && key[common] === previous[common]) common++;
+      [nodes, previous] = [nodes + key.length - common, key];
+    }
+    return nodes;
+  }
+
   /** The empty key is ignored. */
   set(key: string, value: number): void {
     let node = ROOT;

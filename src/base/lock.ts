@@ -66,14 +66,3 @@ function ownedLockFile(owner: string): object {
     rmdirSync: (path: string) => fs.readFileSync(path, 'utf8') === owner && fs.unlinkSync(path),
   };
 }
-
-export async function lockWorkFolder(
-  folder: string,
-  output: string,
-  staleMs: number,
-  onLost: (error: Error) => void = () => {},
-): Promise<() => Promise<void>> {
-  const { signal, release } = await lockFolder(folder, output, staleMs);
-  signal.addEventListener('abort', () => onLost(signal.reason));
-  return release;
-}

@@ -11,7 +11,7 @@ interface OutputToken extends Range {
 }
 
 /**
- * A document that kept its CoNLL-U lines gets them back, with senses. Any other is tokenised, and
+ * A document that kept its CoNLL-U lines gets them back, with senses. Any other is tokenized, and
  * may be a part of a longer one.
  */
 export function toConllu(

@@ -2,7 +2,6 @@ import { readdir, realpath, stat } from 'node:fs/promises';
 import { join, relative } from 'node:path';
 import { fileError, onFile, PolysemeError } from '../base/errors.js';
 import { STANDARD_INPUT } from '../base/files.js';
-import { checkOutputFile } from '../base/output.js';
 import type { Watch } from '../base/watch.js';
 import { FORMAT_OF_EXTENSION, formatOfName } from './input-formats.js';
 import { isKeyFile } from './unified.js';
@@ -76,17 +75,4 @@ async function filesUnder(folder: string, above: string[], watch: Watch): Promis
       found.push({ path, bytes: stats.size, modifiedMs: stats.mtimeMs, isInFolder: true });
   }
   return found.flat();
-}
-
-/** As `checkOutputFile`, for a command that reads these files and folders. */
-export async function checkOutputBeside(
-  paths: readonly string[],
-  output: string,
-  force = false,
-): Promise<void> {
-  await checkOutputFile(
-    output,
-    force,
-    (await listFiles(paths)).map(({ path }) => path),
-  );
 }

@@ -1,11 +1,10 @@
-import { readdir } from 'node:fs/promises';
-import { basename, dirname, join, relative, sep } from 'node:path';
+import { dirname, relative, sep } from 'node:path';
 import { unique } from '../base/collections.js';
 import { isWithin, realPathOf, statOf } from '../base/file-system.js';
-import type { Inputs } from '../base/output-file.js';
+import type { Inputs } from '../base/output-checks.js';
 import { formatOfName } from './input-formats.js';
 import { type InputFile, listFiles } from './list-files.js';
-import { isKeyFile, unifiedName } from './unified.js';
+import { keyFileBeside } from './unified.js';
 
 /**
  * What a run's outputs must keep clear of. `corpus` is every path that is read as documents, and
@@ -27,8 +26,9 @@ export async function inputsOf(
   return {
     paths: [
       ...paths,
-      ...(await keyFilesOf(paths)),
-      ...others.filter((other) => typeof other === 'string'),
+      ...[...(await Promise.all(paths.map(keyFileBeside))), ...others].filter(
+        (other) => typeof other === 'string',
+      ),
     ],
     corpusThatReads: (path) => [...folders].find(([, folder]) => isReadFrom(folder, path))?.[0],
   };
@@ -37,16 +37,4 @@ export async function inputsOf(
 function isReadFrom(folder: string, path: string): boolean {
   const isHidden = `${sep}${relative(folder, path)}`.includes(`${sep}.`);
   return isWithin(path, folder) && !isHidden && formatOfName(path) !== undefined;
-}
-
-/** The gold keys that are read with each NAME.data.xml. */
-async function keyFilesOf(paths: readonly string[]): Promise<string[]> {
-  const keyFiles: string[] = [];
-  for (const path of paths.filter(unifiedName)) {
-    const isItsKey = (name: string): boolean =>
-      isKeyFile(name) && name.startsWith(`${unifiedName(basename(path))}.`);
-    for (const name of (await readdir(dirname(path))).filter(isItsKey))
-      keyFiles.push(join(dirname(path), name));
-  }
-  return keyFiles;
 }

@@ -1,7 +1,29 @@
+import { z } from 'zod';
 import type { Random } from '../base/random.js';
-import type { BilstmConfig } from '../engine/addon.js';
-import type { MemoryTensor } from '../engine/tensors.js';
-import { randomTensor } from '../engine/tensors.js';
+import { type MemoryTensor, randomTensor } from '../engine/tensors.js';
+import { WholeWords } from '../tokenizers/whole-words.js';
+import type { EncoderFamily } from './encoder.js';
+
+const count = z.int32().nonnegative();
+
+const schema = z.object({
+  kind: z.literal('bilstm'),
+  vocabularySize: count,
+  width: count,
+  cells: count,
+  layers: count,
+});
+export type BilstmConfig = z.output<typeof schema>;
+
+const MAX_STEPS = 1024;
+
+/** LSTM layers over a table of word vectors, which is the tensor `vectors`. */
+export const bilstm = {
+  schema,
+  maxTokens: () => MAX_STEPS,
+  outputs: ({ cells }) => ({ parts: 1, width: 2 * cells }),
+  readTokenizer: (path, language) => WholeWords.read(path, language),
+} satisfies EncoderFamily<BilstmConfig>;
 
 /** The LSTM layers before training. native/ops/bidirectional_lstm.h explains the tensors. */
 export async function untrainedLstm(

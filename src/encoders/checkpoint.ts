@@ -5,28 +5,17 @@ import { PolysemeError } from '../base/errors.js';
 import { readText } from '../base/files.js';
 import { validateJson } from '../base/validate.js';
 import type { Watch } from '../base/watch.js';
-import type { BilstmConfig, TransformerConfig } from '../engine/addon.js';
 import type { Tensors } from '../engine/tensors.js';
 import { Subwords } from '../tokenizers/subwords.js';
-import type { Tokeniser } from '../tokenizers/tokeniser.js';
 import { TOKENIZER_SETTINGS, wordPieceDefinition } from '../tokenizers/vocab-file.js';
 import { readSafetensors } from '../weights/safetensors.js';
 import { readTorchFile } from '../weights/torch-file.js';
+import type { Transformer, TransformerConfig } from './transformer.js';
 
-/** A transformer, unless `Config` says otherwise, with the tokenizer that it was trained with. */
-export interface Encoder<Config = TransformerConfig> {
-  config: Config;
-  tensors: Tensors;
-  subwords: Tokeniser;
-}
-
-/** Any encoder that a model folder can hold. */
-export type AnyEncoder = Encoder<TransformerConfig | BilstmConfig>;
-
+const CONFIG_FILE = 'config.json';
 // In order of preference.
 const TOKENIZER_FILES = ['tokenizer.json', 'vocab.txt'];
 const WEIGHT_FILES = ['model.safetensors', 'pytorch_model.bin'];
-const FILES = [['config.json'], TOKENIZER_FILES, [TOKENIZER_SETTINGS], WEIGHT_FILES];
 
 const size = z.int32().positive();
 const FAMILIES = ['bert', 'distilbert', 'roberta', 'xlm-roberta', 'mpnet'] as const;
@@ -80,15 +69,11 @@ const RENAMINGS: [RegExp, string][] = [
 const ENCODER_TENSOR = /^(?:embeddings|encoder)\..*\.(?:weight|bias|scales)$/;
 
 /** Opens a Hugging Face checkpoint: a folder if there is one of that name, else a hub repository. */
-export async function loadEncoder(nameOrFolder: string, watch: Watch = {}): Promise<Encoder> {
-  const folder = existsSync(nameOrFolder)
-    ? nameOrFolder
-    : await (await import('../weights/hub.js')).fetchRepository(nameOrFolder, FILES, watch);
-
-  const configPath = join(folder, 'config.json');
-  const given = validateJson(configSchema, await readText(configPath), configPath, 'BAD_MODEL');
+export async function loadEncoder(nameOrFolder: string, watch: Watch = {}): Promise<Transformer> {
+  const folder = existsSync(nameOrFolder) ? nameOrFolder : await download(nameOrFolder, watch);
+  const given = await readConfig(folder);
   const tensors = withBertNames(await readWeights(firstPresent(folder, WEIGHT_FILES), watch));
-  const subwords = await readSubwords(firstPresent(folder, TOKENIZER_FILES));
+  const tokenizer = await readSubwords(firstPresent(folder, TOKENIZER_FILES));
   const isBert = given.model_type === 'bert' || given.model_type === 'distilbert';
   const config: TransformerConfig = {
     kind: 'transformer',
@@ -102,11 +87,25 @@ export async function loadEncoder(nameOrFolder: string, watch: Watch = {}): Prom
     tokenTypes: tensors['embeddings.token_type_embeddings.weight']?.shape[0] ?? 0,
     distanceBuckets: given.model_type === 'mpnet' ? given.relative_attention_num_buckets : 0,
     epsilon: given.layer_norm_eps,
-    separatorId: subwords.closing[0] ?? 0,
+    separatorId: tokenizer.closing[0] ?? 0,
     outputLayers: 1,
     appendSentence: false,
   };
-  return { config, tensors, subwords };
+  return { config, tensors, tokenizer };
+}
+
+/** A model of another kind is refused before its weights are fetched. */
+async function download(name: string, watch: Watch): Promise<string> {
+  const { fetchRepository } = await import('../weights/hub.js');
+  await readConfig(await fetchRepository(name, [[CONFIG_FILE]], watch));
+  return fetchRepository(name, [[CONFIG_FILE], TOKENIZER_FILES, WEIGHT_FILES], watch, [
+    TOKENIZER_SETTINGS,
+  ]);
+}
+
+async function readConfig(folder: string): Promise<z.output<typeof configSchema>> {
+  const path = join(folder, CONFIG_FILE);
+  return validateJson(configSchema, await readText(path), path, 'BAD_MODEL');
 }
 
 function firstPresent(folder: string, names: string[]): string {
@@ -133,10 +132,4 @@ function withBertNames(tensors: Tensors): Tensors {
     return [bertName, tensor] as const;
   });
   return Object.fromEntries(renamed.filter(([name]) => ENCODER_TENSOR.test(name)));
-}
-
-/** The number of the layer that a tensor belongs to, if any. */
-export function layerOf(tensorName: string): number | undefined {
-  const digits = /^encoder\.layer\.(\d+)\./.exec(tensorName)?.[1];
-  return digits === undefined ? undefined : Number(digits);
 }

@@ -5,68 +5,25 @@ import { type ErrorCode, fileError, messageOf, PolysemeError } from '../base/err
 import { packageRoot } from '../base/paths.js';
 import { shareDone, type Watch } from '../base/watch.js';
 import type { Batch } from './batch.js';
+import type { Capabilities } from './capabilities.js';
 import { CUDA_PREBUILDS, loadCudaPrebuild } from './cuda-prebuild.js';
 import { explainLoadFailure } from './load-failure.js';
-import type { MemoryTensor, Tensor, Tensors } from './tensors.js';
+import type { Tensor, Tensors } from './tensors.js';
 
-// The types below are read by native/binding/arguments.cpp; the C++ headers explain their fields.
-
-export interface TransformerConfig {
-  kind: 'transformer';
-  vocabularySize: number;
-  hidden: number;
-  layers: number;
-  heads: number;
-  intermediate: number;
-  positions: number;
-  firstPosition: number;
-  tokenTypes: number;
-  distanceBuckets: number;
-  epsilon: number;
-  separatorId: number;
-  outputLayers: number;
-  outputStep?: number;
-  appendSentence: boolean;
-  marksCapitals?: boolean;
-}
-
-export interface StaticVectorsConfig {
-  kind: 'static';
-  vocabularySize: number;
-  width: number;
-}
-
-export interface BilstmConfig {
-  kind: 'bilstm';
-  vocabularySize: number;
-  width: number;
-  cells: number;
-  layers: number;
-}
-
-export interface ElmoConfig {
-  kind: 'elmo';
-  characterWidth: number;
-  maxCharacters: number;
-  filterWidths: number[];
-  filterCounts: number[];
-  usesTanh: boolean;
-  highways: number;
-  cells: number;
-  projection: number;
-  cellClip: number;
-  projectionClip: number;
-  layers: number;
-  hasResiduals: boolean;
-  hidesTargets: boolean;
-}
+// The C++ headers explain these types' fields. Each encoder and head reads its own settings.
 
 export interface NetworkSpec {
-  encoder: TransformerConfig | StaticVectorsConfig | ElmoConfig | BilstmConfig;
+  /** Its other settings are its family's. */
+  encoder: { kind: string };
   rank?: number;
-  head?: { kind?: 'softmax' | 'language-model'; classes: number; parts: number };
+  head?: HeadSpec;
   tensors: Tensors;
 }
+
+export type HeadSpec =
+  | { kind: 'softmax' | 'language-model'; classes: number; parts: number }
+  /** A class's vector is that of its sequence. `scale` is what a cosine of 1 scores. */
+  | { kind: 'definitions'; definitions: Batch; scale: number };
 
 export interface Placement {
   device: string;
@@ -83,13 +40,12 @@ export interface TrainingOptions {
   warmupShare: number;
   maxGradientNorm: number;
   dropout: number;
-  definitions?: Batch;
 }
 
-export interface Stint {
+export interface TrainingRun {
   epochs: number;
-  from?: number;
-  to?: number;
+  from: number;
+  to: number;
   seed: number;
 }
 
@@ -105,20 +61,8 @@ export interface Word2vecOptions {
   seed: number;
 }
 
-export interface Capabilities {
-  libtorchVersion: string;
-  cpuInstructions: string;
-  cpuInt8: boolean;
-  cpuBf16: boolean;
-  cudaBuilt: boolean;
-  cudaDevices: number;
-  cudaBf16: boolean;
-  cudaStatus: string;
-}
-
 export interface Session {
-  /** Undefined when the queue is full. */
-  trySubmit(batch: Batch): Promise<Float32Array> | undefined;
+  submit(batch: Batch): Promise<Float32Array>;
   close(): void;
 }
 
@@ -129,7 +73,7 @@ interface Job<T> {
 }
 
 export interface TrainerHandle {
-  train(examples: Batch, stint: Stint): Job<void>;
+  train(examples: Batch, run: TrainingRun): Job<void>;
   /** Writes what has learned, and says at which byte each tensor starts. */
   save(options: {
     path: string;
@@ -138,30 +82,16 @@ export interface TrainerHandle {
   close(): void;
 }
 
-type Train = (
-  spec: NetworkSpec & Placement,
-  examples: Batch,
-  options: TrainingOptions & Stint & { threads: number },
-) => Job<Record<string, MemoryTensor>>;
-
 interface Addon {
   capabilities(): Capabilities;
   openNetwork(
     spec: NetworkSpec & Placement,
-    options: {
-      threads: number;
-      maxBatchTokens: number;
-      maxQueuedTokens: number;
-      sharedAs?: string;
-    },
+    options: { threads: number; maxBatchTokens: number; sharedAs?: string },
   ): Job<Session>;
   openTrainer(
     spec: NetworkSpec & Placement,
     options: TrainingOptions & { threads: number },
   ): Job<TrainerHandle>;
-  train: Train;
-  /** For checking against a reference implementation. */
-  gradients: Train;
   word2vec(options: Word2vecOptions): Job<void>;
   neighbours(options: {
     vectors: Tensor;

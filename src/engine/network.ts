@@ -18,7 +18,7 @@ export class Network {
     const { device, threads } = placement;
     const maxBatchTokens = device === 'cpu' ? CPU_BATCH_TOKENS : GPU_BATCH_TOKENS;
     const sharedAs = identity && JSON.stringify([identity, placement]);
-    const options = { threads, maxBatchTokens, maxQueuedTokens: 2 ** 29, sharedAs };
+    const options = { threads, maxBatchTokens, sharedAs };
     return new Network(
       await runJob((core) => core.openNetwork({ ...spec, ...placement }, options)),
     );
@@ -32,7 +32,7 @@ export class Network {
     if (this.isClosed) throw new PolysemeError('CLOSED', 'The model is closed.');
     let values: Promise<Float32Array> | undefined;
     try {
-      values = this.session.trySubmit(batch)!;
+      values = this.session.submit(batch);
       this.unanswered.add(values);
       return await values;
     } catch (error) {

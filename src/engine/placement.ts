@@ -24,7 +24,7 @@ const GPU_THREADS = 4;
 
 type Requested = z.output<typeof computeOptions> & { precision?: Placement['precision'] };
 
-const thisMachine = (): Capabilities => addon().capabilities() as unknown as Capabilities;
+const thisMachine = (): Capabilities => addon().capabilities();
 
 /** The fastest precision that the device has, unless one is asked for. */
 export function placeInference(requested: Requested, machine = thisMachine()): Placement {

@@ -4,31 +4,14 @@ import {
   type NetworkSpec,
   type Placement,
   runJob,
-  type Stint,
   type TrainerHandle,
   type TrainingOptions,
+  type TrainingRun,
 } from './addon.js';
 import type { Batch } from './batch.js';
-import type { FileTensor, MemoryTensor } from './tensors.js';
+import type { FileTensor } from './tensors.js';
 
-/** Trains a network in one go, and returns the tensors that it changed. */
-export function train(
-  spec: NetworkSpec,
-  examples: Batch,
-  options: TrainingOptions & Stint,
-  placement: Placement,
-  stage?: string,
-  watch?: Watch,
-): Promise<Record<string, MemoryTensor>> {
-  const { threads } = placement;
-  return runJob(
-    (core) => core.train({ ...spec, ...placement }, examples, { ...options, threads }),
-    stage,
-    watch,
-  );
-}
-
-/** A network that trains in stints, between which it can be saved. */
+/** A network that trains in runs, between which it can be saved. */
 export class Trainer {
   private constructor(private readonly handle: TrainerHandle) {}
 
@@ -44,8 +27,8 @@ export class Trainer {
     );
   }
 
-  train(examples: Batch, stint: Stint, watch?: Watch): Promise<void> {
-    return runJob(() => this.handle.train(examples, stint), 'Training', watch);
+  train(examples: Batch, run: TrainingRun, watch?: Watch): Promise<void> {
+    return runJob(() => this.handle.train(examples, run), 'Training', watch);
   }
 
   /** Writes the tensors that learn to a file, which must outlive the result. */

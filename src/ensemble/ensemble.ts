@@ -1,29 +1,25 @@
-import { sum } from '../base/collections.js';
+import { argmax } from '../base/collections.js';
 import { pace, turnIsSpent } from '../base/pacing.js';
 import { normalised, tempered } from '../base/probabilities.js';
 import type { Watch } from '../base/watch.js';
-import type { SenseTable } from '../lexicon/sense-table.js';
-import type { Classifier, Occurrence } from '../model/classifier.js';
+import type { Lexicon } from '../lexicon/lexicon.js';
+import { type Classifier, type Occurrence, withCalibration } from '../model/classifier.js';
 import { fitTemperature, type Trial } from './calibration.js';
 import { isCertain, precisions, type Uncertainty } from './uncertainty.js';
 
+/** A classifier, with what its held-out examples showed of it. */
 export interface Member {
-  name: string;
   classifier: Classifier;
-  findUncertainty(trials: readonly Trial[]): Uncertainty;
+  uncertainty?: Uncertainty;
+  /** By class. */
+  precisions?: Map<number, number>;
 }
 
 export interface EnsembleSettings {
   /** Whether a member's uncertain predictions are discarded. */
-  uncertainty: boolean;
+  uncertainty?: boolean;
   /** Whether a member's probability for a sense is multiplied by its precision for that sense. */
-  precisionWeights: boolean;
-}
-
-export interface CalibratedMember extends Member {
-  temperature: number;
-  uncertainty: Uncertainty;
-  weights: Map<number, number>;
+  precisionWeights?: boolean;
 }
 
 /** The members' and the ensemble's probabilities for one occurrence. */
@@ -34,40 +30,15 @@ export interface Verdict {
   abstained: boolean;
 }
 
-export type Answered = Occurrence & { answer: number };
+type Labelled = Occurrence & { label: readonly number[] };
 
-/** A weighted sum of classifiers, each calibrated on examples that it was not trained on. */
+/** A sum of classifiers. With no settings, it is their mean. */
 export class Ensemble implements Classifier {
-  private constructor(
-    readonly members: readonly CalibratedMember[],
-    private readonly table: SenseTable,
-    private readonly settings: EnsembleSettings,
+  constructor(
+    readonly members: readonly Member[],
+    private readonly lexicon: Lexicon,
+    private readonly settings: EnsembleSettings = {},
   ) {}
-
-  static async calibrate(
-    members: readonly Member[],
-    validation: readonly Answered[],
-    table: SenseTable,
-    settings: EnsembleSettings,
-    watch?: Watch,
-  ): Promise<Ensemble> {
-    const calibrated: CalibratedMember[] = [];
-    for (const member of members) {
-      const raw = trialsOf(validation, await member.classifier.classify(validation, watch), table);
-      const temperature = fitTemperature(raw);
-      const trials = raw.map((trial) => ({
-        ...trial,
-        probabilities: tempered(trial.probabilities, temperature),
-      }));
-      calibrated.push({
-        ...member,
-        temperature,
-        uncertainty: member.findUncertainty(trials),
-        weights: precisions(trials),
-      });
-    }
-    return new Ensemble(calibrated, table, settings);
-  }
 
   async classify(occurrences: readonly Occurrence[], watch?: Watch): Promise<number[][]> {
     return (await this.judge(occurrences, watch)).map((verdict) => verdict.probabilities);
@@ -79,47 +50,69 @@ export class Ensemble implements Classifier {
       byMember.push(await classifier.classify(occurrences, watch));
     const verdicts: Verdict[] = [];
     for (const [i, { candidates }] of occurrences.entries()) {
-      const opinions = this.members.map(({ temperature }, m) =>
-        this.table.withPriors(candidates, tempered(byMember[m]![i]!, temperature)),
+      verdicts.push(
+        this.combine(
+          candidates,
+          byMember.map((answers) => answers[i]!),
+        ),
       );
-      verdicts.push(this.combine(candidates, opinions));
       if (turnIsSpent()) await pace(watch?.signal);
     }
     return verdicts;
   }
 
   private combine(candidates: readonly number[], opinions: number[][]): Verdict {
-    const { uncertainty, precisionWeights } = this.settings;
+    const { lexicon, settings } = this;
     const certain = this.members.map(
-      (member, m) =>
-        !uncertainty ||
+      ({ uncertainty }, m) =>
+        !(settings.uncertainty && uncertainty) ||
         isCertain(
-          { candidates, probabilities: this.table.amongListed(candidates, opinions[m]!) },
-          member.uncertainty,
+          { candidates, probabilities: lexicon.amongListed(candidates, opinions[m]!) },
+          uncertainty,
         ),
     );
     const abstained = !certain.includes(true);
-    const totals = candidates.map((senseClass, c) =>
-      sum(
-        this.members.map(({ weights }, m) => {
-          const weight = precisionWeights ? (weights.get(senseClass) ?? 0.5) : 1;
-          return certain[m] || abstained ? weight * opinions[m]![c]! : 0;
-        }),
-      ),
-    );
+    const totals = candidates.map(() => 0);
+    for (const [m, { precisions }] of this.members.entries()) {
+      for (let c = 0; c < candidates.length && (certain[m] || abstained); c++) {
+        const weight = settings.precisionWeights ? (precisions?.get(candidates[c]!) ?? 0.5) : 1;
+        totals[c]! += weight * opinions[m]![c]!;
+      }
+    }
     return { members: opinions, probabilities: normalised(totals), abstained };
   }
 }
 
+/** Calibrates a classifier on examples that it was not trained on, and gives it the senses' priors. */
+export async function calibratedMember(
+  raw: Classifier,
+  findUncertainty: (trials: readonly Trial[]) => Uncertainty,
+  validation: readonly Labelled[],
+  lexicon: Lexicon,
+  watch?: Watch,
+): Promise<Member> {
+  const untempered = trialsOf(validation, await raw.classify(validation, watch), lexicon);
+  const temperature = fitTemperature(untempered);
+  const trials = untempered.map((trial) => ({
+    ...trial,
+    probabilities: tempered(trial.probabilities, temperature),
+  }));
+  return {
+    classifier: withCalibration(raw, lexicon, { temperature, rankWeight: 0, countWeight: 0 }),
+    uncertainty: findUncertainty(trials),
+    precisions: precisions(trials),
+  };
+}
+
 /** Predictions beside their answers, as a choice among the listed senses. */
 export function trialsOf(
-  examples: readonly Answered[],
-  probabilities: readonly (readonly number[])[],
-  table: SenseTable,
+  examples: readonly Labelled[],
+  answers: readonly (readonly number[])[],
+  lexicon: Lexicon,
 ): Trial[] {
-  return examples.flatMap(({ candidates, answer }, i) =>
-    table.isListed(candidates[answer]!)
-      ? [{ candidates, answer, probabilities: table.amongListed(candidates, probabilities[i]!) }]
-      : [],
-  );
+  return examples.flatMap(({ candidates, label }, i) => {
+    const answer = argmax(label);
+    if (!lexicon.isListed(candidates[answer]!)) return [];
+    return { candidates, answer, probabilities: lexicon.amongListed(candidates, answers[i]!) };
+  });
 }

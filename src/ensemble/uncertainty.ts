@@ -1,8 +1,7 @@
 import { groupBy } from '../base/collections.js';
 import { topTwo } from '../base/probabilities.js';
 import { isRight, type Trial } from './calibration.js';
-import type { Vote } from './discourse.js';
-import { choiceOf } from './discourse.js';
+import { choiceOf, type Vote } from './discourse.js';
 
 /** By class: a member's prediction of it counts only when its `lead` is at least this. */
 export type Uncertainty = Map<number, number>;

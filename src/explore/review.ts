@@ -6,12 +6,12 @@ import { readText } from '../base/files.js';
 import { OutputFile } from '../base/output-file.js';
 import { tableLine } from '../base/table.js';
 import { validate } from '../base/validate.js';
-import { NO_SENSE, type TaggedSpan } from '../corpus/document.js';
+import { type Document, NO_SENSE, type TaggedSpan } from '../corpus/document.js';
 import { readDocuments, readOptions } from '../corpus/read.js';
 import { inputsOf } from '../corpus/run-inputs.js';
 import { MAX_SENSES } from '../inventory/targets-file.js';
 import { requiredCorpus } from '../learn/options.js';
-import { checkModel, type Model } from '../tag/model.js';
+import { checkModel, Model } from '../tag/model.js';
 import type { Usage } from '../text/analyser.js';
 import { usageIn, withPassages, wordOf } from '../text/context.js';
 import { plainSegmenter } from '../text/plain.js';
@@ -46,19 +46,50 @@ export async function review(
   const { corpus, output, perWord, force, ...reading } = validate(reviewOptions, options, 'review');
   const inputs = await inputsOf(corpus, model.folders);
   const file = await OutputFile.claim(output, { format: 'csv', force, inputs, whyKeep });
-  // Over the shipped model, it is still the user's own words that a review can correct.
+  // Over the shipped model, it is still the user's own words, and their nulls, that a review can correct.
+  const { listingFolders, placement, cores } = model;
+  const own =
+    listingFolders.length > 0 ? await Model.open(listingFolders, placement, cores) : model;
   const listed = model.words.map(({ lemma }) => lemma);
-  async function* texts(): AsyncGenerator<string> {
-    for await (const { text } of readDocuments(corpus, reading)) yield text;
-  }
+  const byWord = await doubtsIn(
+    readDocuments(corpus, reading),
+    own,
+    perWord,
+    reading.signal,
+  ).finally(() => own === model || own.close());
 
+  const lemmas = listed.length > 0 ? unique(listed) : [...byWord.keys()];
+  const rows = lemmas.flatMap((lemma) => {
+    const choices = [...model.senses(lemma).map(({ id }) => id), NO_SENSE].join(' | ');
+    return spread([...(byWord.get(lemma)?.values() ?? [])], perWord).map(
+      ({ answers: [guess], text }) =>
+        tableLine([lemma, '', guess!.sense, guess!.confidence.toFixed(2), text, choices], ','),
+    );
+  });
+  if (rows.length === 0) {
+    throw new PolysemeError(
+      'EMPTY_CORPUS',
+      `${corpus.join(', ')}: found no use of the model's words to review.`,
+    );
+  }
+  // The byte-order mark tells Excel that the file is UTF-8.
+  await file.write(['\ufeff', tableLine(HEADER, ','), ...rows]);
+  return rows.length;
+}
+
+/** By word and by pair of answers: the closest calls. */
+async function doubtsIn(
+  documents: AsyncIterable<Document>,
+  model: Model,
+  perWord: number,
+  signal?: AbortSignal,
+): Promise<Map<string, Map<string, Doubt[]>>> {
+  async function* texts(): AsyncGenerator<string> {
+    for await (const { text } of documents) yield text;
+  }
   const segmenter = plainSegmenter();
   const byWord = new Map<string, Map<string, Doubt[]>>();
-  for await (const { text, spans } of model.tagAll(texts(), {
-    top: MAX_SENSES,
-    only: listed.length > 0 ? listed : undefined,
-    signal: reading.signal,
-  })) {
+  for await (const { text, spans } of model.tagAll(texts(), { top: MAX_SENSES, signal })) {
     for (const [span, passage] of withPassages(text, spans, segmenter)) {
       const answers = likeliestAnswers(span);
       const pair = answers
@@ -78,24 +109,7 @@ export async function review(
       doubts.sort((a, b) => a.margin - b.margin).splice(perWord);
     }
   }
-
-  const lemmas = listed.length > 0 ? unique(listed) : [...byWord.keys()];
-  const rows = lemmas.flatMap((lemma) => {
-    const choices = [...model.senses(lemma).map(({ id }) => id), NO_SENSE].join(' | ');
-    return spread([...(byWord.get(lemma)?.values() ?? [])], perWord).map(
-      ({ answers: [guess], text }) =>
-        tableLine([lemma, '', guess!.sense, guess!.confidence.toFixed(2), text, choices], ','),
-    );
-  });
-  if (rows.length === 0) {
-    throw new PolysemeError(
-      'EMPTY_CORPUS',
-      `${corpus.join(', ')}: found no use of the model's words to review.`,
-    );
-  }
-  // The byte-order mark tells Excel that the file is UTF-8.
-  await file.write(['\ufeff', tableLine(HEADER, ','), ...rows]);
-  return rows.length;
+  return byWord;
 }
 
 /** A person's answers cannot be computed again, so `force` replaces only a review with none. */

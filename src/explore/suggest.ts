@@ -7,7 +7,7 @@ import { DOCUMENT_END } from '../corpus/scan.js';
 import { scanCorpus } from '../corpus/scan-corpus.js';
 import { WordMap } from '../corpus/vocabulary.js';
 import { lemmaTest, titleOf } from '../inventory/inventory.js';
-import { learningOptions, openSetting, requiredCorpus } from '../learn/options.js';
+import { learningOptions, openResources, requiredCorpus } from '../learn/options.js';
 import { emptyCorpus } from '../learn/survey.js';
 import { isLongEnough } from '../text/tokens.js';
 
@@ -28,7 +28,7 @@ export interface Suggestion {
 /** The corpus's ambiguous words that are common enough to learn, commonest first. */
 export async function suggest(options: z.input<typeof suggestOptions>): Promise<Suggestion[]> {
   const settings = validate(suggestOptions, options, 'suggest');
-  const { language, inventory, analyser, corpus, watch } = await openSetting(settings);
+  const { language, inventory, analyser, corpus, watch } = await openResources(settings);
   const isLemma = lemmaTest(inventory);
   type Tally = Suggestion & { lastDocument: number };
   const byLemma = new Map<string, Tally>();

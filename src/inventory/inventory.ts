@@ -35,6 +35,9 @@ export interface Inventory {
   /** The senses of a word or phrase in any letter case, of every part of speech. */
   senses(lemma: string): Sense[];
   synset(id: string): Synset | undefined;
+  /** Each word and phrase, once, and each synset. The order is the same every time. */
+  lemmas(): Iterable<string>;
+  synsetIds(): string[];
   /** The names of several words that hold this one, as `Scotland Yard` holds `yard`. */
   namesWith?(word: string): string[];
 }
@@ -44,7 +47,7 @@ export function titleOf({ name, version }: Inventory): string {
 }
 
 /** The synsets behind some ids. A thesaurus may link to a part that is not installed. */
-export function synsetsOf(inventory: Inventory, ids: readonly string[]): Synset[] {
+export function synsetsOf(inventory: Pick<Inventory, 'synset'>, ids: readonly string[]): Synset[] {
   return ids.flatMap((id) => inventory.synset(id) ?? []);
 }
 
@@ -57,7 +60,7 @@ export function lemmaTest(inventory: Inventory): IsLemma {
 export function lemmasAround(
   lemma: string,
   synsets: readonly Synset[],
-  inventory: Inventory,
+  inventory: Pick<Inventory, 'synset'>,
 ): { synonyms: string[]; hypernyms: string[] } {
   const parents = synsetsOf(
     inventory,

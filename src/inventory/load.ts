@@ -8,6 +8,7 @@ import { readLmf } from './lmf.js';
 import { OMW_HEADER, readOmwTab } from './omw.js';
 import { NO_INVENTORY, wrongLanguage } from './refusals.js';
 import { readRuWordNet } from './ruwordnet.js';
+import { Thesaurus } from './thesaurus.js';
 import { readWlsp, WLSP_RECORD } from './wlsp.js';
 import { loadWordNet } from './wordnet.js';
 
@@ -54,7 +55,8 @@ export async function loadInventory(
 ): Promise<Inventory> {
   if (path !== undefined) return readInventory(path, language, watch);
   if (language === undefined || language === 'en') return loadWordNet();
-  return { name: NO_INVENTORY, version: '', language, senses: () => [], synset: () => undefined };
+  const nothing = { concepts: [], entries: [], links: [] };
+  return Thesaurus.build({ name: NO_INVENTORY, version: '', language, ...nothing }, watch);
 }
 
 async function readInventory(

@@ -69,6 +69,8 @@ export async function readOmwTab([path]: string[], watch: Watch): Promise<Invent
   return {
     ...title,
     senses: (lemma) => words.senses(lemma),
+    lemmas: () => words.lemmas(),
+    synsetIds: () => words.synsetIds(),
     synset(id) {
       const english = wordnet.synset(id);
       if (!english) return undefined;

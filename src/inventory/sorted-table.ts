@@ -13,10 +13,6 @@ export class SortedTable {
     this.starts = Int32Array.from(starts);
   }
 
-  get lineCount(): number {
-    return this.starts.length - 1;
-  }
-
   /** The keys of the lines that hold some text. */
   keysOfLinesWith(text: string): string[] {
     const { bytes } = this;
@@ -26,18 +22,16 @@ export class SortedTable {
     return keys;
   }
 
-  /** The numbers of the lines whose keys run from `first` up to, but not including, `end`. */
-  linesBetween(first: string, end: string): number[] {
-    return this.linesWhile(first, (start) => this.compare(start, end) < 0);
-  }
-
   linesWith(key: string): number[] {
-    if (key.includes('\t')) return [];
-    return this.linesWhile(key, (start) => this.compare(start, key) === 0);
+    const lines: number[] = [];
+    if (key.includes('\t')) return lines;
+    for (let line = this.linesBefore(key); this.compare(this.starts[line]!, key) === 0; line++)
+      lines.push(line);
+    return lines;
   }
 
-  keyOf(line: number): string {
-    return this.keyAt(this.starts[line]!);
+  keys(): string[] {
+    return Array.from(this.starts.subarray(0, -1), (start) => this.keyAt(start));
   }
 
   /** The key, and then the values. */
@@ -47,21 +41,10 @@ export class SortedTable {
       .split('\t');
   }
 
-  private linesWhile(first: string, fits: (start: number) => boolean): number[] {
-    const lines: number[] = [];
-    for (
-      let line = this.linesBefore(first);
-      line < this.lineCount && fits(this.starts[line]!);
-      line++
-    )
-      lines.push(line);
-    return lines;
-  }
-
   /** How many lines have a key that sorts before this one. */
   private linesBefore(key: string): number {
     let low = 0;
-    let high = this.lineCount;
+    let high = this.starts.length - 1;
     while (low < high) {
       const middle = (low + high) >>> 1;
       if (this.compare(this.starts[middle]!, key) < 0) low = middle + 1;

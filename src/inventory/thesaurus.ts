@@ -71,6 +71,15 @@ export class Thesaurus implements Inventory {
     return this.synsets.get(id.toLowerCase());
   }
 
+  *lemmas(): Generator<string> {
+    for (const [key, [sense]] of this.sensesByKey)
+      yield this.synset(sense!.synset)!.lemmas.find((lemma) => this.keyOf(lemma) === key)!;
+  }
+
+  synsetIds(): string[] {
+    return [...this.synsets.values()].map(({ id }) => id);
+  }
+
   private keyOf(lemma: string): string {
     return keyOf(this.segmenter, lemma.replaceAll('_', ' '));
   }

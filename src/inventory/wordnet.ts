@@ -1,22 +1,12 @@
 import { readFile } from 'node:fs/promises';
-import { range, unique } from '../base/collections.js';
+import { unique } from '../base/collections.js';
 import { onFile } from '../base/errors.js';
 import { lexiconPath } from '../base/paths.js';
 import type { Pos } from '../text/analyser.js';
 import { fold } from '../text/tokens.js';
 import { type Inventory, type Sense, type Synset, synsetsOf } from './inventory.js';
+import { POS_OF_LETTER } from './sense-ids.js';
 import { SortedTable } from './sorted-table.js';
-
-const POS_OF_LETTER: Record<string, Pos> = { n: 'NOUN', v: 'VERB', a: 'ADJ', r: 'ADV' };
-
-export interface NumberedSense extends Required<Sense> {
-  /** Among the lemma's senses of that part of speech, from 1. */
-  rank: number;
-  /** That of its synset among `synsetIds`. */
-  place: number;
-  /** The number of the lemma's first sense. */
-  first: number;
-}
 
 /** Princeton WordNet 3.0, from the tables that scripts/compile-wordnet.mjs writes. */
 export class WordNet implements Inventory {
@@ -29,52 +19,19 @@ export class WordNet implements Inventory {
     private readonly synsetTable: SortedTable,
   ) {}
 
-  senses(lemma: string): NumberedSense[] {
-    return this.senseNumbers(lemma).map((number) => this.sense(number));
+  senses(lemma: string): Sense[] {
+    return this.senseTable.linesWith(fold(lemma).trim().replace(/\s+/g, '_')).map((line) => {
+      const [key, position, synset = '', count] = this.senseTable.fieldsOf(line);
+      return { id: `${key}%${position}`, synset, pos: posOf(synset), count: Number(count) };
+    });
   }
 
-  /** Each sense has a number under `senseCount`, and a lemma's numbers follow one another. */
-  senseNumbers(lemma: string): number[] {
-    return this.senseTable.linesWith(fold(lemma).trim().replace(/\s+/g, '_'));
+  lemmas(): string[] {
+    return unique(this.senseTable.keys()).map((key) => key.replaceAll('_', ' '));
   }
 
-  sense(number: number): NumberedSense {
-    const [key, position, synset = '', place, rank, count, earlier] =
-      this.senseTable.fieldsOf(number);
-    return {
-      id: `${key}%${position}`,
-      synset,
-      pos: posOf(synset),
-      count: Number(count),
-      rank: Number(rank),
-      place: Number(place),
-      first: number - Number(earlier),
-    };
-  }
-
-  lemmaOf(senseNumber: number): string {
-    return this.senseTable.keyOf(senseNumber).replaceAll('_', ' ');
-  }
-
-  /** The first sense of each lemma that goes on after this word with a space or a punctuation mark. */
-  phrasesFrom(word: string): number[] {
-    // Those marks all sort before the letters.
-    return this.senseTable
-      .linesBetween(`${word}'`, `${word}a`)
-      .filter((line) => this.sense(line).first === line);
-  }
-
-  get senseCount(): number {
-    return this.senseTable.lineCount;
-  }
-
-  get synsetCount(): number {
-    return this.synsetTable.lineCount;
-  }
-
-  /** In ASCII order. */
   synsetIds(): string[] {
-    return range(this.synsetCount).map((line) => this.synsetTable.keyOf(line));
+    return this.synsetTable.keys();
   }
 
   namesWith(word: string): string[] {
@@ -113,7 +70,7 @@ function list(field: string | undefined): string[] {
 }
 
 function posOf(synset: string): Pos {
-  return POS_OF_LETTER[synset.at(-1)!]!;
+  return POS_OF_LETTER.get(synset.at(-1)!)!;
 }
 
 async function readTable(name: string): Promise<SortedTable> {

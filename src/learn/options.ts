@@ -1,12 +1,11 @@
 import { z } from 'zod';
 import type { Watch } from '../base/watch.js';
-import { dialectOf, pathsSchema, readOptions } from '../corpus/read.js';
+import { type Dialect, dialectOf, pathsSchema, readOptions } from '../corpus/read.js';
 import { computeOptions } from '../engine/placement.js';
 import type { Inventory } from '../inventory/inventory.js';
 import { loadInventory } from '../inventory/load.js';
 import type { Analyser } from '../text/analyser.js';
 import { languageSchema, loadLanguage } from '../text/languages.js';
-import type { Corpus } from './survey.js';
 
 export const inventoryOptions = z.strictObject({
   /** By default the inventory's or the targets', or else English. */
@@ -29,7 +28,12 @@ export const requiredCorpus = pathsSchema.refine(
   'name a file or folder of text',
 );
 
-export interface Setting {
+export interface Corpus extends Dialect {
+  paths: string[];
+}
+
+/** What learning reads: the language, its inventory and the corpus. */
+export interface Resources {
   language: string;
   inventory: Inventory;
   analyser: Analyser;
@@ -37,9 +41,9 @@ export interface Setting {
   watch: Watch;
 }
 
-export async function openSetting(
+export async function openResources(
   options: Omit<z.output<typeof learningOptions>, 'device' | 'threads' | 'seed'>,
-): Promise<Setting> {
+): Promise<Resources> {
   const { signal, onProgress, onWarning, corpus } = options;
   const watch = { signal, onProgress, onWarning };
   const inventory = await loadInventory(options.inventory, options.language, watch);

@@ -1,87 +1,114 @@
-import { createHash, subtle } from 'node:crypto';
+import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
-import { mkdir, open, readdir, readFile, rm, stat, truncate, writeFile } from 'node:fs/promises';
-import { basename, join, resolve } from 'node:path';
-import { deserialize, serialize } from 'node:v8';
-import { chunks } from '../base/collections.js';
+import {
+  mkdir,
+  open,
+  readdir,
+  readFile,
+  rm,
+  rmdir,
+  stat,
+  truncate,
+  writeFile,
+} from 'node:fs/promises';
+import { basename, join } from 'node:path';
+import { unique } from '../base/collections.js';
 import { onFile, PolysemeError } from '../base/errors.js';
-import { lockWorkFolder } from '../base/lock.js';
-import { writeWhole } from '../base/output.js';
-import { pace } from '../base/pacing.js';
-import type { Watch } from '../base/watch.js';
+import { type Lock, lockFolder } from '../base/lock.js';
+import { notify, type Watch } from '../base/watch.js';
 import type { FileTensor } from '../engine/tensors.js';
+import { readCheckedFile, writeCheckedFile } from './checked-file.js';
 
-// Part of each run's identity, so that stages in another layout are never read.
-const STAGE_FORMAT_VERSION = 3;
+// It opens the identity file. Raise it when stages or checkpoints change their form.
+const FORMAT = 'polyseme run 4';
 const IDENTITY_FILE = 'run.txt';
-const CHECKSUM_CHARS = 64;
-const ITEMS_A_PART = 64;
+const SCRATCH = 'scratch';
 const STALE_LOCK_MS = 10_000;
 
-/** The finished stages of a run, kept in `<output>.unfinished` until the model is written. */
+/** A run's finished stages and checkpoints, kept until its output is written. */
 export class RunFolder {
+  /** For files that no later attempt needs. It exists once the run has begun. */
+  readonly scratch: string;
+  private hasBegun = false;
+
   private constructor(
     readonly path: string,
+    readonly lock: Lock,
     private readonly watch: Watch,
-  ) {}
+  ) {
+    this.scratch = join(path, SCRATCH);
+  }
 
-  /** `inputs` is all that the result depends on. Stages that were made from other inputs are dropped. */
+  /** If the work fails, what it has finished stays for the next attempt. */
   static async use<T>(
+    path: string,
     output: string,
-    inputs: unknown,
     watch: Watch,
-    work: (run: RunFolder) => Promise<T>,
+    work: (folder: RunFolder) => Promise<T>,
   ): Promise<T> {
-    const run = new RunFolder(`${resolve(output)}.unfinished`, watch);
-    await onFile(output, mkdir(run.path, { recursive: true }));
-    const unlock = await lockWorkFolder(run.path, output, STALE_LOCK_MS);
+    const folder = new RunFolder(path, await lockFolder(path, output, STALE_LOCK_MS), watch);
     try {
-      await run.claim(
-        createHash('sha256')
-          .update(JSON.stringify([STAGE_FORMAT_VERSION, inputs]))
-          .digest('hex'),
-      );
-      try {
-        const result = await work(run);
-        await run.discard();
-        return result;
-      } catch (error) {
-        const hasStages = (await readdir(run.path)).some((name) => /\.(?:jsonl|saved)$/.test(name));
-        await (hasStages ? run.remove('scratch') : run.discard());
-        throw error;
-      }
+      const result = await work(folder);
+      await folder.tidy(false);
+      return result;
+    } catch (error) {
+      await folder.tidy(true).catch(() => {});
+      throw error;
     } finally {
-      await unlock().catch(() => {});
+      await folder.lock.release();
     }
   }
 
-  /** Computes a list, one record a word, unless an earlier attempt saved it. */
-  async stage<T>(name: string, compute: (scratch: string) => Promise<T[]>): Promise<T[]> {
-    const path = join(this.path, `${name}.jsonl`);
-    if (existsSync(path)) {
-      this.watch.onWarning?.(`Resuming: the stage "${name}" is already done.`);
-      const records: T[] = [];
-      for (const line of (await this.readChecked(path)).toString().split('\n').slice(0, -1)) {
-        records.push(JSON.parse(line));
-        await pace(this.watch.signal);
-      }
-      return records;
+  /**
+   * `inputs` is all that the result depends on. Stages that were made from other inputs are dropped,
+   * so this is called only when the options have proved sound.
+   */
+  async begin(inputs: unknown): Promise<void> {
+    const identity = `${FORMAT}\n${createHash('sha256').update(JSON.stringify(inputs)).digest('hex')}`;
+    const path = join(this.path, IDENTITY_FILE);
+    await this.lock.check();
+    await onFile(this.path, mkdir(this.path, { recursive: true }));
+    const names = await readdir(this.path);
+    const earlier = names.includes(IDENTITY_FILE) ? await readFile(path, 'utf8') : undefined;
+    if (
+      names.length > 0 &&
+      (earlier === undefined || (earlier && !earlier.startsWith(`${FORMAT}\n`)))
+    ) {
+      const message = `${this.path} is not an unfinished run of this version of polyseme. Finish it with the version that began it, delete it, or choose another output.`;
+      throw new PolysemeError('OUTPUT_EXISTS', message);
     }
-    await this.remove('scratch');
-    await onFile(this.path, mkdir(join(this.path, 'scratch')));
-    const records = await compute(join(this.path, 'scratch'));
-    await writeWhole(path, withChecksum(jsonLines(records)));
-    await this.remove('scratch');
-    return records;
+    this.hasBegun = true;
+    if (earlier !== identity) {
+      if (earlier && names.some(isSaved))
+        this.watch.onWarning?.(
+          'The unfinished run had other inputs or settings, so this one starts afresh.',
+        );
+      await this.remove((name) => name !== IDENTITY_FILE);
+      await onFile(path, writeFile(path, identity));
+    }
+    await this.remove((name) => name === SCRATCH);
+    await onFile(this.scratch, mkdir(this.scratch));
   }
 
-  /** Where to write a file that the value saved under `name` will refer to. */
-  fileFor(name: string, part: string): string {
+  /** Computes a list, unless an earlier attempt saved it. Checkpoints named `NAME-…` then go. */
+  async stage<T>(name: string, compute: () => Promise<T[]>): Promise<T[]> {
+    const saved = await this.read<T>(name, `Resuming: the stage "${name}" is already done.`);
+    if (saved) return saved;
+    const values = await compute();
+    await this.write(name, values);
+    await this.remove((other) => other.startsWith(`${name}-`));
+    return values;
+  }
+
+  /** Where to write tensors that the checkpoint `name` will refer to. */
+  async fileFor(name: string, part: string): Promise<string> {
+    await this.lock.check();
     return join(this.path, `${name}.${part}.bin`);
   }
 
-  /** Replaces a saved value, and removes the files of that name which it no longer needs. */
-  async save(name: string, value: unknown, files: readonly string[] = []): Promise<void> {
+  /** Replaces a checkpoint, and removes the files of that name which it no longer needs. */
+  async save(name: string, checkpoint: unknown): Promise<void> {
+    const files = unique(fileTensorsIn(checkpoint).map(({ path }) => path));
     for (const path of files) {
       const file = await onFile(path, open(path, 'r+'));
       await onFile(
@@ -89,57 +116,35 @@ export class RunFolder {
         file.sync().finally(() => file.close()),
       );
     }
-    await writeWhole(join(this.path, `${name}.saved`), withChecksum([serialize(value)]));
-    for (const other of await readdir(this.path)) {
-      const isStale =
-        other.startsWith(`${name}.`) &&
-        other.endsWith('.bin') &&
-        !files.includes(join(this.path, other));
-      if (isStale) await this.remove(other);
-    }
+    await this.write(name, [checkpoint]);
+    const isOwn = (other: string): boolean => other.startsWith(`${name}.`) && !isSaved(other);
+    await this.remove((other) => isOwn(other) && !files.includes(join(this.path, other)));
   }
 
   async restore<T>(name: string): Promise<T | undefined> {
-    if (!existsSync(join(this.path, `${name}.saved`))) return undefined;
-    this.watch.onWarning?.(`Resuming "${name}" from its checkpoint.`);
-    return this.read(name);
-  }
-
-  /** Computes a long list of typed arrays and the like, unless an earlier attempt saved it. */
-  async list<T>(name: string, compute: () => Promise<T[]>): Promise<T[]> {
-    const partCount = await this.restore<number>(name);
-    if (partCount !== undefined) {
-      const parts: T[][] = [];
-      for (let part = 0; part < partCount; part++) parts.push(await this.read(`${name}-${part}`));
-      return parts.flat();
-    }
-    const items = await compute();
-    const parts = [...chunks(items, ITEMS_A_PART)];
-    for (const [part, some] of parts.entries()) await this.save(`${name}-${part}`, some);
-    await this.save(name, parts.length);
-    return items;
-  }
-
-  private async read<T>(name: string): Promise<T> {
-    const path = join(this.path, `${name}.saved`);
-    const value = deserialize(await this.readChecked(path));
-    for (const tensor of fileTensorsIn(value)) {
+    const [checkpoint] =
+      (await this.read<T>(name, `Resuming "${name}" from its checkpoint.`)) ?? [];
+    for (const tensor of fileTensorsIn(checkpoint)) {
       // The folder may have been moved since, and a checkpoint may name no file outside it.
       tensor.path = join(this.path, basename(tensor.path));
-      const found = await stat(tensor.path).catch(() => undefined);
-      if (!found || found.size < tensor.byteOffset + tensor.byteLength)
-        throw this.damaged(tensor.path);
+      const { size = -1 } = (await stat(tensor.path).catch(() => undefined)) ?? {};
+      if (size < tensor.byteOffset + tensor.byteLength) throw this.damaged(tensor.path);
     }
-    return value;
+    return checkpoint;
   }
 
-  private async readChecked(path: string): Promise<Buffer> {
-    if (!existsSync(path)) throw this.damaged(path);
-    const bytes = await onFile(path, readFile(path));
-    const contents = bytes.subarray(0, -CHECKSUM_CHARS);
-    const checksum = Buffer.from(await subtle.digest('SHA-256', contents)).toString('hex');
-    if (bytes.toString('latin1', contents.length) !== checksum) throw this.damaged(path);
-    return contents;
+  private async write(name: string, values: readonly unknown[]): Promise<void> {
+    await this.lock.check();
+    await writeCheckedFile(join(this.path, `${name}.saved`), values);
+  }
+
+  private async read<T>(name: string, notice: string): Promise<T[] | undefined> {
+    const path = join(this.path, `${name}.saved`);
+    if (!existsSync(path)) return undefined;
+    notify(this.watch, notice);
+    const values = await readCheckedFile<T>(path);
+    if (!values) throw this.damaged(path);
+    return values;
   }
 
   private damaged(path: string): PolysemeError {
@@ -147,56 +152,28 @@ export class RunFolder {
     return new PolysemeError('BAD_INPUT', message);
   }
 
-  private async claim(identity: string): Promise<void> {
-    const path = join(this.path, IDENTITY_FILE);
-    const names = await readdir(this.path);
-    if (names.length > 0 && !names.includes(IDENTITY_FILE)) {
-      throw new PolysemeError(
-        'OUTPUT_EXISTS',
-        `${this.path} is in the way. Move it, or choose another output.`,
-      );
-    }
-    if (names.length > 0 && (await onFile(path, readFile(path, 'utf8'))) === identity) return;
-    if (names.length > 1) {
-      this.watch.onWarning?.(
-        'The unfinished run had other inputs or settings, so this one starts afresh.',
-      );
-      await this.removeStages();
-    }
-    await onFile(path, writeFile(path, identity));
-  }
-
-  /** If it is killed midway, the emptied identity tells the next run to clear away the rest. */
-  private async discard(): Promise<void> {
+  private async tidy(keepsStages: boolean): Promise<void> {
+    if (!this.hasBegun) return;
+    await this.remove((name) => name === SCRATCH);
+    if (keepsStages && (await readdir(this.path)).some(isSaved)) return;
+    // If it is killed midway, the emptied identity tells the next run to clear away the rest.
     await onFile(this.path, truncate(join(this.path, IDENTITY_FILE)));
-    await this.removeStages();
-    await this.remove();
+    await this.remove((name) => name !== IDENTITY_FILE);
+    await this.remove(() => true);
+    await rmdir(this.path);
   }
 
-  private async removeStages(): Promise<void> {
-    for (const name of await readdir(this.path))
-      if (name !== IDENTITY_FILE) await this.remove(name);
-  }
-
-  private remove(name = ''): Promise<void> {
-    return rm(join(this.path, name), { recursive: true, force: true });
+  private async remove(isWanted: (name: string) => boolean): Promise<void> {
+    await this.lock.check();
+    for (const name of (await readdir(this.path)).filter(isWanted))
+      await rm(join(this.path, name), { recursive: true, force: true });
   }
 }
 
-function* jsonLines(records: readonly unknown[]): Generator<string> {
-  for (const record of records) yield `${JSON.stringify(record)}\n`;
+function isSaved(name: string): boolean {
+  return name.endsWith('.saved');
 }
 
-function* withChecksum(pieces: Iterable<string | Buffer>): Generator<string | Buffer> {
-  const hash = createHash('sha256');
-  for (const piece of pieces) {
-    hash.update(piece);
-    yield piece;
-  }
-  yield hash.digest('hex');
-}
-
-/** Checkpoints hold them in records; lists hold only data. */
 function fileTensorsIn(value: unknown): FileTensor[] {
   if (Object(value).constructor !== Object || !value) return [];
   const isTensor = 'byteOffset' in Object(value);

@@ -4,26 +4,15 @@ import { nameOf } from '../base/files.js';
 import { pace, turnIsSpent } from '../base/pacing.js';
 import type { Watch } from '../base/watch.js';
 import { type CorpusIndex, type IndexSettings, indexCorpus } from '../corpus/index-corpus.js';
-import { type Dialect, readDocuments } from '../corpus/read.js';
-import { WordVectors } from '../encoders/word-vectors.js';
-import { type Inventory, lemmaTest } from '../inventory/inventory.js';
+import { readDocuments } from '../corpus/read.js';
+import { type Word2vecSettings, WordVectors } from '../encoders/word-vectors.js';
+import { lemmaTest } from '../inventory/inventory.js';
 import type { TargetSense } from '../inventory/targets.js';
 import type { MonosemousRelatives } from '../relatives/monosemous.js';
 import type { Relative } from '../relatives/ranking.js';
-import { type Analyser, keyOf, type Pos } from '../text/analyser.js';
+import { keyOf, type Pos } from '../text/analyser.js';
 import { Matcher } from '../text/matcher.js';
-import type { Recipe } from './bootstrap/recipe.js';
-
-export interface Corpus extends Dialect {
-  paths: string[];
-}
-
-interface Reader {
-  language: string;
-  analyser: Analyser;
-  inventory: Inventory;
-  watch: Watch;
-}
+import type { Corpus, Resources } from './options.js';
 
 type Survey<T> = Pick<IndexSettings<T>, 'folder' | 'maxWords' | 'threads' | 'sought' | 'onFind'> & {
   /** These count as one term, under their lemma's key, in any of their forms. */
@@ -32,8 +21,7 @@ type Survey<T> = Pick<IndexSettings<T>, 'folder' | 'maxWords' | 'threads' | 'sou
 
 /** Reads a corpus into `folder`. One with no words in it is an error. */
 export async function surveyCorpus<T>(
-  { paths, ...format }: Corpus,
-  { language, analyser, inventory, watch }: Reader,
+  { language, analyser, inventory, corpus: { paths, ...format }, watch }: Resources,
   { phrases = [], ...settings }: Survey<T>,
 ): Promise<CorpusIndex> {
   const matcher = new Matcher<string>(analyser);
@@ -65,7 +53,7 @@ export function emptyCorpus({ paths }: Corpus): PolysemeError {
 export async function rankRelatives(
   candidates: MonosemousRelatives,
   index: CorpusIndex,
-  { word2vec }: Pick<Recipe, 'word2vec'>,
+  word2vec: Word2vecSettings,
   { folder, threads, seed, watch }: { folder: string; threads: number; seed: number; watch: Watch },
 ): Promise<Map<TargetSense, Relative[]>> {
   const vectors = await WordVectors.train(index, word2vec, {

@@ -1,94 +1,221 @@
-import { sum } from '../base/collections.js';
-import { normalised } from '../base/probabilities.js';
-import type { Pos, Range, Segmenter, Token } from '../text/analyser.js';
+import { detached, range, unique } from '../base/collections.js';
+import { Recent } from '../base/recent.js';
+import type { Inventory } from '../inventory/inventory.js';
+import {
+  type Analyser,
+  keyOf,
+  normalisePos,
+  type Range,
+  type Segmenter,
+  type Token,
+} from '../text/analyser.js';
+import { areApart } from '../text/sentences.js';
+import { fold, isCapitalAt } from '../text/tokens.js';
+import { entriesOfInventory, type SenseEntry, type WordEntry } from './entries.js';
+import { SenseClasses } from './senses.js';
+import { type Base, fitsCase, Spellings } from './spellings.js';
+import { compileTables, type Spelling, type Tables } from './tables.js';
 
-/** A use whose background share is above this fits no listed sense. */
-export const NULL_ABOVE = 0.5;
+// Among all the words of a language, much that is spelled like one is none. These classes say so.
+const [NOT_A_WORD, NOT_A_PHRASE] = [0, 1];
+const SHARED_BACKGROUNDS = ['a name or a grammatical word', 'words that form no set phrase'].map(
+  (gloss): SenseEntry => ({ id: null, pos: 'NOUN', gloss, synonyms: [], hypernyms: [], prior: 1 }),
+);
 
-/** One sense of one word. Candidates hold its number, which `Lexicon.classAt` takes. */
-export interface SenseClass {
-  /** Null for a background sense: a use that fits none of the listed ones. */
-  id: string | null;
-  pos: Pos;
-  synset?: string;
-  lemma: string;
-  /** Senses of one lemma share this number. */
-  word: number;
-  /** Its row of the network's head. Synonyms may share one. */
-  row: number;
-  prior: number;
-  /** Its place among the word's senses of that part of speech, from 1, and how often it was seen. */
-  rank: number;
-  count: number;
-}
-
-/** What a search index can expand a sense with. */
-export interface SenseDetails {
-  gloss: string;
-  synonyms: string[];
-  hypernyms: string[];
-  supersense?: string;
-}
+const CACHED_KEYS = 20_000;
+const LONGEST_NAME_CHARS = 1000;
+const NONE: readonly never[] = [];
 
 /** A stretch of text that may be a use of a known word or phrase. */
 export interface Found extends Range {
   candidates: readonly number[];
 }
 
-/** A model's words and senses: numbers them as classes, and finds the words in text. */
-export abstract class Lexicon {
-  abstract readonly classCount: number;
-  abstract readonly rowCount: number;
-  /**
-   * True where the lexicon proposes every word and phrase that it can, overlaps too, and leaves it
-   * to the network to turn them down. One that is turned down is no use of a word at all.
-   */
-  abstract readonly proposes: boolean;
+/** All that a token can be, whatever its context. */
+interface TokenType {
+  bases: Base[];
+  candidates: readonly number[];
+  /** Where its letter case decides among its spellings, these stand in for the candidates. */
+  caseSensitive?: Spelling[];
+  isFound: 'always' | 'in capitals' | 'never';
+}
 
-  constructor(readonly segmenter: Segmenter) {}
+/** Finds a model's words in text, and lists the senses that each can have. */
+export class Lexicon extends SenseClasses {
+  private readonly spellings: Spellings;
+  private readonly types = new Recent<TokenType>(CACHED_KEYS);
+
+  /**
+   * With an `analyser`, the tables hold a whole inventory and no inflected form. The lexicon then
+   * finds all that may be a word or phrase, overlaps too, and the network turns down what is none.
+   */
+  constructor(
+    tables: Tables,
+    readonly segmenter: Segmenter,
+    private readonly analyser?: Analyser,
+  ) {
+    super(tables);
+    this.spellings = new Spellings(tables);
+  }
+
+  static async ofWords(words: Iterable<WordEntry>, segmenter: Segmenter): Promise<Lexicon> {
+    return new Lexicon(await compileTables(words, segmenter), segmenter);
+  }
+
+  static async ofInventory(inventory: Inventory, analyser: Analyser): Promise<Lexicon> {
+    return new Lexicon(await compileInventory(inventory, analyser), analyser, analyser);
+  }
+
+  /** The words that were listed one by one, with their listed senses. A whole inventory has none. */
+  listedWords(): { lemma: string; senses: SenseEntry[] }[] {
+    return range(this.analyser ? 0 : this.wordCount).map((word) => ({
+      lemma: this.lemmaOf(word),
+      senses: this.classesOf(word).flatMap((senseClass) => {
+        const { id, pos, synset, prior, count } = this.classAt(senseClass);
+        return id === null ? [] : { id, pos, synset, ...this.details(senseClass), prior, count };
+      }),
+    }));
+  }
 
   /** In the order of the text, and the longer first of two that start together. */
-  abstract found(text: string, tokens: readonly Token[]): Found[];
+  find(text: string, tokens: readonly Token[]): Found[] {
+    const found: Found[] = [];
+    const types = tokens.map(({ key }) => this.typeOf(key));
+    for (let first = 0; first < tokens.length; first++) {
+      const phrases = this.phrasesAt(first, text, tokens, types);
+      if (phrases[0] && !this.analyser) {
+        // No class could turn a listed phrase down, so the longest wins.
+        found.push(phrases[0]);
+        first = phrases[0].last;
+        continue;
+      }
+      for (const phrase of phrases) found.push(phrase);
+
+      const { start, end } = tokens[first]!;
+      const { isFound } = types[first]!;
+      if (isFound === 'never' || (isFound === 'in capitals' && !isCapitalAt(text, end - 1)))
+        continue;
+      const candidates = this.candidatesOfWord(types[first]!, text, tokens[first]!);
+      if (candidates.length > 0) found.push({ start, end, candidates });
+    }
+    return found;
+  }
+
+  /** The candidates of a text that is one word or phrase, in any of its forms. */
+  candidatesOfForm(form: string): readonly number[] {
+    const text = form.slice(0, LONGEST_NAME_CHARS);
+    const tokens = this.segmenter.tokens(text);
+    const types = tokens.map(({ key }) => this.typeOf(key));
+    if (tokens.length <= 1)
+      return types[0] ? this.candidatesOfWord(types[0], text, tokens[0]!) : [];
+    const [longest] = this.phrasesAt(0, text, tokens, types);
+    return longest?.last === tokens.length - 1 ? longest.candidates : [];
+  }
+
   /** The candidates of a span that someone else found. None if the model does not know the word. */
-  abstract candidatesOfSpan(surface: string, lemma?: string | null, pos?: string | null): number[];
-  abstract classAt(senseClass: number): SenseClass;
-  abstract classesOf(word: number): readonly number[];
-  /** The lemma is folded. */
-  abstract classesOfLemma(lemma: string): readonly number[];
-  protected abstract describe(senseClass: number): SenseDetails;
-
-  /** A copy, which the caller may change. */
-  details(senseClass: number): SenseDetails {
-    const { gloss, synonyms, hypernyms, supersense } = this.describe(senseClass);
-    const details = { gloss, synonyms: [...synonyms], hypernyms: [...hypernyms] };
-    return supersense ? Object.assign(details, { supersense }) : details;
-  }
-
-  // Tagging asks these two about every candidate, so a lexicon may have a quicker way.
-  rowOf(senseClass: number): number {
-    return this.classAt(senseClass).row;
-  }
-
-  isListed(senseClass: number): boolean {
-    return this.classAt(senseClass).id !== null;
-  }
-
-  /** The same probabilities, given that the sense is a listed one. */
-  amongListed(candidates: readonly number[], probabilities: readonly number[]): number[] {
-    return normalised(
-      probabilities.map((probability, i) => (this.isListed(candidates[i]!) ? probability : 0)),
+  candidatesOfSpan(surface: string, lemma?: string | null, pos?: string | null): number[] {
+    const name = lemma?.slice(0, LONGEST_NAME_CHARS).replace(/[\s_]+/g, ' ');
+    const named = name ? this.classesOfLemma(name.trim()) : NONE;
+    const wantedPos = pos && normalisePos(pos);
+    const isName = isProperNoun(pos);
+    const candidates = (named.length > 0 ? named : this.candidatesOfForm(name || surface)).filter(
+      (senseClass) => {
+        if (!this.isListed(senseClass)) return !this.analyser;
+        const sense = this.classAt(senseClass);
+        return !wantedPos || (sense.pos === wantedPos && !(isName && sense.isCommonWord));
+      },
     );
+    return candidates.some((senseClass) => this.isListed(senseClass)) ? candidates : [];
   }
 
-  /** The probability that the use fits no listed sense. */
-  backgroundShare(candidates: readonly number[], probabilities: readonly number[]): number {
-    return sum(probabilities.filter((_, i) => !this.isListed(candidates[i]!)));
+  /** In any letter case. */
+  classesOfLemma(lemma: string): number[] {
+    const words = this.spellings.wordsWithLemma(keyOf(this.segmenter, lemma));
+    // "well known" and "well-known" share a key, and a whole inventory may have both.
+    const exact = words.filter((word) => fold(this.lemmaOf(word)) === fold(lemma));
+    return (exact.length > 0 || this.analyser ? exact : words).flatMap((i) => this.classesOf(i));
   }
 
-  /** Multiplies by each class's prior. */
-  withPriors(candidates: readonly number[], probabilities: readonly number[]): number[] {
-    return normalised(
-      probabilities.map((probability, i) => probability * this.classAt(candidates[i]!).prior),
+  private candidatesOfWord(type: TokenType, text: string, token: Token): readonly number[] {
+    if (!type.caseSensitive) return type.candidates;
+    const fitting = type.caseSensitive.filter((spelling) => fitsCase(spelling, text, [token]));
+    return this.candidatesOf(fitting, NOT_A_WORD);
+  }
+
+  private phrasesAt(
+    first: number,
+    text: string,
+    tokens: readonly Token[],
+    types: readonly TokenType[],
+  ): readonly (Found & { last: number })[] {
+    if (!this.spellings.opensPhrase(types[first]!.bases, types[first + 1]?.bases ?? NONE))
+      return NONE;
+    return this.spellings.ofPhrases(types, first).flatMap(([last, spellings]) => {
+      const words = tokens.slice(first, last + 1);
+      const fitting = spellings.filter((spelling) =>
+        this.analyser
+          ? isWrittenAsOne(this.lemmaOf(spelling[0]), text, words)
+          : fitsCase(spelling, text, words),
+      );
+      if (fitting.length === 0) return [];
+      const candidates = this.candidatesOf(fitting, NOT_A_PHRASE);
+      return { start: tokens[first]!.start, end: tokens[last]!.end, candidates, last };
+    });
+  }
+
+  private typeOf(key: string): TokenType {
+    return this.types.remember(key, this.newType);
+  }
+
+  private readonly newType = (token: string): TokenType => {
+    const { analyser } = this;
+    const key = detached(token);
+    const forms = [{ lemma: key }, ...(analyser?.baseForms(key) ?? NONE)];
+    // A wordnet lists a few numerals, and the letters, but those are no words to tell apart.
+    const isNumeral = analyser && !/\p{L}/u.test(key);
+    const isLetter = analyser && key.length === 1 && key !== key.toUpperCase();
+    const spellings = isNumeral ? [] : forms.flatMap((form) => this.spellings.ofWord(form));
+    const needsCapitals = analyser?.isAlwaysFunctionWord(key);
+    return {
+      bases: forms.map((form) => this.spellings.baseOf(form)),
+      candidates: this.candidatesOf(spellings, NOT_A_WORD),
+      caseSensitive: spellings.some(([, , exact]) => exact) ? spellings : undefined,
+      isFound: isLetter ? 'never' : needsCapitals ? 'in capitals' : 'always',
+    };
+  };
+
+  /** The listed senses that some spellings allow, and the background senses that compete with them. */
+  private candidatesOf(
+    spellings: readonly Spelling[],
+    sharedBackground: number,
+  ): readonly number[] {
+    if (spellings.length === 0) return NONE;
+    const senses = spellings.flatMap(([word, pos]) =>
+      this.classesOf(word).filter((i) => !this.isListed(i) || this.classAt(i).pos === pos),
     );
+    if (!this.analyser) return unique(senses);
+    // The network cannot tell synonyms apart, so the one for which the sense is commoner stands for all.
+    const byRow = new Map<number, number>();
+    for (const sense of senses) {
+      const { row, count } = this.classAt(sense);
+      if (!byRow.has(row) || count > this.classAt(byRow.get(row)!).count) byRow.set(row, sense);
+    }
+    return [...byRow.values()].concat(sharedBackground);
   }
+}
+
+export function isProperNoun(tag?: string | null): boolean {
+  return tag?.trim().toUpperCase() === 'PROPN';
+}
+
+export function compileInventory(inventory: Inventory, segmenter: Segmenter): Promise<Tables> {
+  const words = entriesOfInventory(inventory, SHARED_BACKGROUNDS.length);
+  return compileTables(words, segmenter, SHARED_BACKGROUNDS);
+}
+
+/** A possessive is in no token, but "the bank's note" is no bank note. Nor are two columns a phrase. */
+function isWrittenAsOne(lemma: string, text: string, words: readonly Token[]): boolean {
+  const written = fold(text.slice(words[0]!.start, words.at(-1)!.end));
+  if (written.includes("'") && !fold(lemma).includes("'")) return false;
+  return words.every((word, i) => i === 0 || !areApart(text, words[i - 1]!, word));
 }

@@ -1,11 +1,13 @@
-import { pace } from '../base/pacing.js';
+import { pace, turnIsSpent } from '../base/pacing.js';
 import { softmax } from '../base/probabilities.js';
 import { mapInOrder } from '../base/streams.js';
 import type { Watch } from '../base/watch.js';
-import type { AnyEncoder } from '../encoders/checkpoint.js';
-import { type Batch, batchOf, inPasses } from '../engine/batch.js';
+import { batchOf, inPasses } from '../encoders/batching.js';
+import type { Encoder } from '../encoders/families.js';
+import type { Batch } from '../engine/batch.js';
 import type { Network } from '../engine/network.js';
-import type { Lexicon, SenseClass } from '../lexicon/lexicon.js';
+import type { Lexicon } from '../lexicon/lexicon.js';
+import type { SenseClass } from '../lexicon/senses.js';
 import type { Usage } from '../text/analyser.js';
 import type { Surroundings } from '../text/context.js';
 import type { Calibration } from './manifest.js';
@@ -35,7 +37,9 @@ export async function runInChunks<T extends Usage, R>(
 ): Promise<R[]> {
   const runChunk = async (chunk: T[]): Promise<R[]> => {
     await pace(signal);
-    return read(await network.run(await toBatch(chunk)), chunk);
+    // Some of the items may be examples, whose labels are for training.
+    const { labels, weights, ...batch } = await toBatch(chunk);
+    return read(await network.run(batch), chunk);
   };
   if (items.length === 0) return [];
   if (items.length <= FEW_ITEMS) return runChunk([...items]);
@@ -54,19 +58,19 @@ export async function runInChunks<T extends Usage, R>(
 }
 
 /** What a model adds to a sense's tempered log-probability. */
-export function leaning(
+function logPrior(
   { prior, rank, count }: SenseClass,
   { rankWeight, countWeight }: Calibration,
 ): number {
   return Math.log(prior) - rankWeight * Math.log(rank) + countWeight * Math.log(count + 1);
 }
 
-/** Works out each class's leaning when it is first needed. */
-function leaningsIn(lexicon: Lexicon, calibration: Calibration): (senseClass: number) => number {
+/** Works out each class's log-prior when it is first needed. */
+function logPriorsIn(lexicon: Lexicon, calibration: Calibration): (senseClass: number) => number {
   const known = new Float64Array(lexicon.classCount).fill(Number.NaN);
   return (senseClass) => {
     if (Number.isNaN(known[senseClass]))
-      known[senseClass] = leaning(lexicon.classAt(senseClass), calibration);
+      known[senseClass] = logPrior(lexicon.classAt(senseClass), calibration);
     return known[senseClass]!;
   };
 }
@@ -84,27 +88,44 @@ export function calibrated(
     candidates.map(
       (senseClass, i) =>
         Math.log(probabilities[i]!) / calibration.temperature +
-        leaning(lexicon.classAt(senseClass), calibration),
+        logPrior(lexicon.classAt(senseClass), calibration),
     ),
   );
+}
+
+export function withCalibration(
+  raw: Classifier,
+  lexicon: Lexicon,
+  calibration: Calibration,
+): Classifier {
+  return {
+    async classify(occurrences, watch) {
+      const answers = await raw.classify(occurrences, watch);
+      for (const [i, { candidates }] of occurrences.entries()) {
+        answers[i] = calibrated({ candidates, probabilities: answers[i]! }, lexicon, calibration);
+        if (turnIsSpent()) await pace(watch?.signal);
+      }
+      return answers;
+    },
+  };
 }
 
 /** An encoder with a softmax head, as a Classifier. With no calibration, it gives the network's own view. */
 export function networkClassifier(
   network: Network,
-  encoder: AnyEncoder,
-  lexicon?: Lexicon,
+  encoder: Encoder,
+  lexicon: Lexicon,
   calibration?: Calibration,
 ): Classifier {
   const toBatch = (chunk: Occurrence[]): Promise<Batch> => batchOf(encoder, chunk, lexicon);
   const temperature = calibration?.temperature ?? 1;
-  const leaningOf = lexicon && calibration ? leaningsIn(lexicon, calibration) : () => 0;
+  const logPriorOf = calibration ? logPriorsIn(lexicon, calibration) : () => 0;
   const read = (values: Float32Array, chunk: Occurrence[]): number[][] => {
     let next = 0;
     return chunk.map(({ candidates }) => {
       const scores = new Array<number>(candidates.length);
       for (let i = 0; i < scores.length; i++)
-        scores[i] = values[next++]! / temperature + leaningOf(candidates[i]!);
+        scores[i] = values[next++]! / temperature + logPriorOf(candidates[i]!);
       return softmax(scores);
     });
   };

@@ -5,24 +5,25 @@ import { join } from 'node:path';
 import type { z } from 'zod';
 import { onFile, PolysemeError } from '../base/errors.js';
 import { readText } from '../base/files.js';
+import { lexiconPath } from '../base/paths.js';
 import { parseJson, validate } from '../base/validate.js';
-import type { AnyEncoder } from '../encoders/checkpoint.js';
+import { type Encoder, familyOf } from '../encoders/families.js';
 import type { NetworkSpec } from '../engine/addon.js';
-import { Subwords } from '../tokenizers/subwords.js';
-import { WholeWords } from '../tokenizers/whole-words.js';
+import { Lexicon } from '../lexicon/lexicon.js';
+import { readTables } from '../lexicon/tables.js';
+import { loadLanguage } from '../text/languages.js';
+import { damaged } from '../weights/binary-file.js';
 import { quantised } from '../weights/quantise.js';
-import { damaged, readSafetensors, writeSafetensors } from '../weights/safetensors.js';
+import { readSafetensors, writeSafetensors } from '../weights/safetensors.js';
 import { FORMAT_VERSION, type Manifest, manifestSchema } from './manifest.js';
 
 const MANIFEST_FILE = 'manifest.json';
 const FILES = { weights: 'model.safetensors', tokenizer: 'tokenizer.json' } as const;
 
-export const MODEL_FILES: readonly string[] = [MANIFEST_FILE, ...Object.values(FILES)];
-
 export interface StoredModel {
   manifest: Pick<Manifest, 'architecture' | 'calibration'>;
   /** Its tensors include the head's. */
-  encoder: AnyEncoder;
+  encoder: Encoder;
 }
 
 export function specOf({ manifest, encoder }: StoredModel, rows: number): NetworkSpec {
@@ -30,7 +31,7 @@ export function specOf({ manifest, encoder }: StoredModel, rows: number): Networ
   return {
     encoder: encoder.config,
     rank,
-    head: { classes: rows, parts: head.parts },
+    head: { ...head, classes: rows },
     tensors: encoder.tensors,
   };
 }
@@ -39,7 +40,7 @@ export function specOf({ manifest, encoder }: StoredModel, rows: number): Networ
 export async function writeModel(
   folder: string,
   description: Omit<z.input<typeof manifestSchema>, 'formatVersion' | 'sha256'>,
-  { tensors, subwords }: AnyEncoder,
+  { tensors, tokenizer }: Encoder,
   isCompact: boolean,
 ): Promise<void> {
   const write = (name: string, text: string): Promise<void> =>
@@ -48,7 +49,7 @@ export async function writeModel(
     join(folder, FILES.weights),
     isCompact ? await quantised(tensors) : tensors,
   );
-  await write(FILES.tokenizer, subwords.definition);
+  await write(FILES.tokenizer, tokenizer.definition);
   const manifest = {
     formatVersion: FORMAT_VERSION,
     ...description,
@@ -59,11 +60,10 @@ export async function writeModel(
 
 export async function readModel(folder: string): Promise<StoredModel & { manifest: Manifest }> {
   const manifest = await readManifest(folder);
+  const config = manifest.architecture.encoder;
   const tensors = await readSafetensors(join(folder, FILES.weights));
-  const [subwords, found] = await Promise.all([
-    manifest.architecture.encoder.kind === 'bilstm'
-      ? WholeWords.read(join(folder, FILES.tokenizer), manifest.language)
-      : Subwords.read(join(folder, FILES.tokenizer)),
+  const [tokenizer, found] = await Promise.all([
+    familyOf(config).readTokenizer(join(folder, FILES.tokenizer), manifest.language),
     checksums(folder),
   ]);
   for (const file of ['weights', 'tokenizer'] as const) {
@@ -74,7 +74,29 @@ export async function readModel(folder: string): Promise<StoredModel & { manifes
       );
     }
   }
-  return { manifest, encoder: { config: manifest.architecture.encoder, tensors, subwords } };
+  return { manifest, encoder: { config, tensors, tokenizer } };
+}
+
+/** WordNet's tables are compiled with the package, as that takes seconds. */
+export async function openLexicon({
+  words,
+  language,
+}: Pick<Manifest, 'words' | 'language'>): Promise<Lexicon> {
+  const { segmenter, loadAnalyser } = await loadLanguage(words === 'wordnet' ? 'en' : language);
+  if (words !== 'wordnet') return Lexicon.ofWords(words, segmenter);
+  const [tables, english] = await Promise.all([readTables(lexiconPath('wordnet')), loadAnalyser()]);
+  return new Lexicon(tables, english, english);
+}
+
+/** The names of a model's manifest, and of the files whose checksums it has. */
+export async function intactModelFiles(folder: string): Promise<string[]> {
+  const manifest = await readManifest(folder);
+  const names = [MANIFEST_FILE];
+  for (const file of ['weights', 'tokenizer'] as const) {
+    const found = await sha256(join(folder, FILES[file])).catch(() => undefined);
+    if (found === manifest.sha256[file]) names.push(FILES[file]);
+  }
+  return names;
 }
 
 async function readManifest(folder: string): Promise<Manifest> {

@@ -10,7 +10,7 @@ export interface Candidate {
 }
 
 /** What the thesaurus says about the surroundings of one sense. */
-export interface Family {
+export interface Neighbourhood {
   candidates: Candidate[];
   /** Every synset within two links: a good relative is used as their words are. */
   nest: Synset[];
@@ -20,17 +20,21 @@ const NEST_DISTANCE = 2;
 // Near the top of a hierarchy, one more link can reach a large part of the thesaurus.
 const MAX_SYNSETS = 2000;
 
-export function familyOf(sense: TargetSense, inventory: Inventory, maxDistance: number): Family {
+export function neighbourhoodOf(
+  sense: TargetSense,
+  inventory: Inventory,
+  maxDistance: number,
+): Neighbourhood {
   const given = sense.relatives.map((lemma) => ({ lemma, pos: sense.pos, distance: 0 }));
-  const family: Family = { candidates: given, nest: [] };
+  const neighbourhood: Neighbourhood = { candidates: given, nest: [] };
   for (const [synset, distance] of walk(sense.synsets, inventory, maxDistance)) {
-    if (distance <= NEST_DISTANCE) family.nest.push(synset);
+    if (distance <= NEST_DISTANCE) neighbourhood.nest.push(synset);
     for (const lemma of synset.lemmas) {
       if (inventory.senses(lemma).length === 1)
-        family.candidates.push({ lemma, pos: synset.pos, distance });
+        neighbourhood.candidates.push({ lemma, pos: synset.pos, distance });
     }
   }
-  return family;
+  return neighbourhood;
 }
 
 type Direction = 'hypernyms' | 'hyponyms';

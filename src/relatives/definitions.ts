@@ -2,7 +2,7 @@ import { type Inventory, synsetsOf } from '../inventory/inventory.js';
 import { glossOf, otherNames, type TargetSense, type TargetWord } from '../inventory/targets.js';
 import type { Analyser, Usage } from '../text/analyser.js';
 import { joinUsage, usageInSentence } from '../text/context.js';
-import type { SenseExample, Source } from './example.js';
+import type { ExampleSource, SenseExample } from './example.js';
 import { Substituter } from './substitution.js';
 
 const LINKS_OF_EACH_KIND = { listed: 15, background: 4 };
@@ -22,7 +22,7 @@ export function dictionaryExamples(
   inventory: Inventory,
   analyser: Analyser,
 ): SenseExample[] {
-  const defined = (source: Source, text: string): SenseExample => ({
+  const defined = (source: ExampleSource, text: string): SenseExample => ({
     ...joinUsage('', word.lemma, text),
     source,
   });

@@ -5,17 +5,17 @@ import type { CorpusIndex } from '../corpus/index-corpus.js';
 import { type Analyser, keyOf, type Pos, type Range } from '../text/analyser.js';
 import { nearby } from '../text/context.js';
 import { isCapitalised, opensSentence } from '../text/tokens.js';
-import type { SenseExample, Source } from './example.js';
+import type { ExampleSource, SenseExample } from './example.js';
 import type { Relative } from './ranking.js';
 import { Substituter } from './substitution.js';
 
-/** An order for about `count` examples of one sense, to be filled with its `examples`. */
-export interface Order {
+/** Asks for about `count` examples of one sense, which are added to `examples`. */
+export interface HarvestRequest {
   lemma: string;
   pos: Pos;
   relatives: readonly Relative[];
   count: number;
-  source: Source;
+  source: ExampleSource;
   examples: SenseExample[];
 }
 
@@ -26,7 +26,7 @@ const OVERDRAW = 2;
 
 /** Draws sentences for each relative in proportion to its score, and puts the target in them. */
 export async function harvest(
-  orders: readonly Order[],
+  requests: readonly HarvestRequest[],
   { spool, vocabulary }: CorpusIndex,
   analyser: Analyser,
   random: Random,
@@ -34,15 +34,15 @@ export async function harvest(
 ): Promise<void> {
   const isWanted = new Uint8Array(vocabulary.terms.length);
   const drawsByTerm = new Map<number, Reservoir<number>[]>();
-  const draws = orders.flatMap((order) => {
-    const total = sum(order.relatives.map(({ score }) => score + BASE_SCORE));
-    return order.relatives.map((relative) => {
-      const quota = Math.ceil((order.count * (relative.score + BASE_SCORE)) / total);
+  const draws = requests.flatMap((request) => {
+    const total = sum(request.relatives.map(({ score }) => score + BASE_SCORE));
+    return request.relatives.map((relative) => {
+      const quota = Math.ceil((request.count * (relative.score + BASE_SCORE)) / total);
       const drawn = new Reservoir<number>(OVERDRAW * quota, random);
       const termId = vocabulary.idOf(keyOf(analyser, relative.lemma))!;
       isWanted[termId] = 1;
       getOrCreate(drawsByTerm, termId, () => []).push(drawn);
-      return { order, relative, quota, drawn };
+      return { request, relative, quota, drawn };
     });
   });
 
@@ -55,8 +55,8 @@ export async function harvest(
   );
   const sentences = await spool.sentences(new Set(numbers), signal);
 
-  for (const { order, relative, quota, drawn } of draws) {
-    const substituter = new Substituter(order.lemma, order.pos, analyser);
+  for (const { request, relative, quota, drawn } of draws) {
+    const substituter = new Substituter(request.lemma, request.pos, analyser);
     const matcher = substituter.matcherOf([relative.lemma]);
     const examples = random.shuffled(unique(drawn.items)).flatMap((number): SenseExample[] => {
       const sentence = sentences.get(number)!;
@@ -68,9 +68,9 @@ export async function harvest(
         before: sentences.get(number - 1),
         after: sentences.get(number + 1),
       });
-      return [{ ...substituter.replace(sentence, match), ...surroundings, source: order.source }];
+      return [{ ...substituter.replace(sentence, match), ...surroundings, source: request.source }];
     });
-    order.examples.push(...examples.slice(0, quota));
+    request.examples.push(...examples.slice(0, quota));
     await pace(signal);
   }
 }

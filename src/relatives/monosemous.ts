@@ -6,12 +6,12 @@ import type { WordVectors } from '../encoders/word-vectors.js';
 import type { Inventory } from '../inventory/inventory.js';
 import type { TargetSense, TargetWord } from '../inventory/targets.js';
 import { type Analyser, keyOf, type Pos } from '../text/analyser.js';
-import { type Candidate, type Family, familyOf } from './candidates.js';
+import { type Candidate, type Neighbourhood, neighbourhoodOf } from './candidates.js';
 import { NEIGHBOURS, nestScore, type Relative, selectRelatives } from './ranking.js';
 
 /** Monosemous relatives (Bolshina and Loukachevitch): candidates from a thesaurus, ranked on a corpus. */
 export class MonosemousRelatives {
-  private readonly families = new Map<TargetSense, Family>();
+  private readonly neighbourhoods = new Map<TargetSense, Neighbourhood>();
 
   private constructor(private readonly analyser: Analyser) {}
 
@@ -24,10 +24,10 @@ export class MonosemousRelatives {
     const relatives = new MonosemousRelatives(analyser);
     for (const word of words) {
       for (const sense of word.senses) {
-        const family = sense.names
+        const neighbourhood = sense.names
           ? { candidates: [], nest: [] }
-          : familyOf(sense, inventory, maxDistance);
-        relatives.families.set(sense, family);
+          : neighbourhoodOf(sense, inventory, maxDistance);
+        relatives.neighbourhoods.set(sense, neighbourhood);
         await pace();
       }
       relatives.keepNearestClaims(word);
@@ -36,11 +36,11 @@ export class MonosemousRelatives {
   }
 
   candidatesOf(sense: TargetSense): Candidate[] {
-    return this.families.get(sense)!.candidates;
+    return this.neighbourhoods.get(sense)!.candidates;
   }
 
   anyIn({ vocabulary }: CorpusIndex): boolean {
-    return [...this.families.values()].some(({ candidates }) =>
+    return [...this.neighbourhoods.values()].some(({ candidates }) =>
       candidates.some(({ lemma }) => vocabulary.countOf(this.termOf(lemma)) > 0),
     );
   }
@@ -48,7 +48,7 @@ export class MonosemousRelatives {
   /** The phrases that the corpus's index must treat as single terms. */
   *phrases(): Generator<{ lemma: string; pos: Pos }> {
     const seen = new Set<string>();
-    for (const { candidates, nest } of this.families.values()) {
+    for (const { candidates, nest } of this.neighbourhoods.values()) {
       const nestWords = nest.flatMap(({ lemmas, pos }) => lemmas.map((lemma) => ({ lemma, pos })));
       for (const entry of [...candidates, ...nestWords]) {
         if (!seen.has(entry.lemma) && /\P{L}/u.test(this.termOf(entry.lemma))) yield entry;
@@ -65,14 +65,14 @@ export class MonosemousRelatives {
     watch: Watch,
   ): Promise<Map<TargetSense, Relative[]>> {
     const terms = new Set<string>();
-    for (const { candidates } of this.families.values()) {
+    for (const { candidates } of this.neighbourhoods.values()) {
       for (const { lemma } of candidates) terms.add(this.termOf(lemma));
       await pace(watch.signal);
     }
     const neighbours = await vectors.neighbours(terms, NEIGHBOURS, threads, watch);
 
     const ranked = new Map<TargetSense, Relative[]>();
-    for (const [sense, { candidates, nest }] of this.families) {
+    for (const [sense, { candidates, nest }] of this.neighbourhoods) {
       const nestTerms = nest.map((synset) => synset.lemmas.map((lemma) => this.termOf(lemma)));
       const scored = candidates.map((candidate) => {
         const term = this.termOf(candidate.lemma);
@@ -102,7 +102,7 @@ export class MonosemousRelatives {
         distance: candidate.distance + (sense.id === null ? 0.5 : 0),
       })),
     );
-    for (const sense of word.senses) this.families.get(sense)!.candidates = [];
+    for (const sense of word.senses) this.neighbourhoods.get(sense)!.candidates = [];
     const ownTerm = this.termOf(word.lemma);
     for (const [term, rivals] of groupBy(claims, ({ candidate }) => this.termOf(candidate.lemma))) {
       const nearest = rivals.reduce((a, b) => (b.distance < a.distance ? b : a));

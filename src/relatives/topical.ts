@@ -6,7 +6,6 @@ import type { Watch } from '../base/watch.js';
 import type { Vocabulary } from '../corpus/vocabulary.js';
 import type { Inventory } from '../inventory/inventory.js';
 import type { TargetSense, TargetWord } from '../inventory/targets.js';
-import type { Features } from '../model/features.js';
 import { type Analyser, keyOf, type Pos } from '../text/analyser.js';
 import { isLongEnough } from '../text/tokens.js';
 import { describe } from './definitions.js';
@@ -33,8 +32,8 @@ interface Search {
   vocabulary: Vocabulary;
   inventory: Inventory;
   analyser: Analyser;
-  /** Of a sentence encoder, which puts words and definitions in one space. */
-  features: Features;
+  /** The unit vectors of a sentence encoder, which puts words and definitions in one space. */
+  embed(texts: readonly string[], watch?: Watch): Promise<Float32Array[]>;
 }
 
 /**
@@ -46,21 +45,17 @@ export async function topicalRelatives(
   search: Search,
   watch: Watch,
 ): Promise<Map<TargetSense, Relative[]>> {
-  const { vocabulary, analyser, features } = search;
+  const { vocabulary, analyser, embed } = search;
   const terms = await usableTerms(search, watch);
-  const termVectors = await features.ofTexts(
+  const termVectors = await embed(
     terms.map(({ term }) => term),
-    (vector) => vector.slice(),
     watch,
   );
 
   const found = new Map<TargetSense, Relative[]>();
   for (const word of words) {
     const senses = word.senses.filter((sense) => sense.id !== null);
-    const queries = await features.ofTexts(
-      senses.map((sense) => describe(word, sense)),
-      (vector) => vector,
-    );
+    const queries = await embed(senses.map((sense) => describe(word, sense)));
     const ownTerm = keyOf(analyser, word.lemma);
     for (const sense of senses) found.set(sense, []);
 

@@ -1,13 +1,14 @@
 import { pace, turnIsSpent } from '../base/pacing.js';
 import { mapInOrder } from '../base/streams.js';
 import type { Span, TaggedSpan } from '../corpus/document.js';
+import type { Range } from '../text/analyser.js';
 import {
   type Criteria,
   type Decision,
   decide,
   followDiscourse,
   toSpan,
-  unlabelled,
+  withNoSense,
 } from './decide.js';
 import { foundIn, type Question, recognisedIn } from './questions.js';
 import type { Tagger } from './tagger.js';
@@ -15,24 +16,26 @@ import type { Tagger } from './tagger.js';
 // A shorter text has few sections, and is spared the cost of a stream.
 const SHORT_TEXT_CHARS = 2000;
 
-/** Labels exactly these spans. Each goes to the first tagger that knows its word. */
-export async function labelGiven(
+/** Tags exactly these spans. Each goes to the first tagger that has a sense for it. */
+export async function tagGivenSpans(
   text: string,
   spans: readonly Span[],
   taggers: readonly Tagger[],
   settings: Criteria,
 ): Promise<TaggedSpan[]> {
-  const labels = new Map<Span, TaggedSpan>();
+  const answers = new Map<Span, TaggedSpan>();
   for (const tagger of taggers) {
-    const open = spans.filter((span) => !labels.has(span));
-    const reading = { text, sections: recognisedIn(text, open, tagger), areGiven: true };
-    await answer(reading, tagger, settings, (label, span) => labels.set(span, label));
+    const open = spans.filter((span) => !answers.has(span) || fitsNoSense(answers.get(span)!));
+    const asked = { text, sections: recognisedIn(text, open, tagger), areGiven: true };
+    await answer(asked, tagger, settings, (tagged, span) => {
+      if (tagged.sense !== null || !answers.has(span)) answers.set(span, tagged);
+    });
   }
-  return spans.map((span) => labels.get(span) ?? unlabelled(span));
+  return spans.map((span) => answers.get(span) ?? withNoSense(span));
 }
 
-/** Finds the words and labels them. A later tagger gets what the earlier ones have left. */
-export async function labelFound(
+/** Finds the words and tags them. A later tagger gets what the earlier ones have no sense for. */
+export async function findAndTagSpans(
   text: string,
   taggers: readonly Tagger[],
   settings: Criteria,
@@ -41,16 +44,39 @@ export async function labelFound(
   for (const tagger of taggers) {
     const added: TaggedSpan[] = [];
     const found = foundIn(text, tagger);
-    const sections = spans.length === 0 ? found : outside(spans, found);
-    await answer({ text, sections, areGiven: false }, tagger, settings, (label) =>
-      added.push(label),
-    );
-    spans = spans.length === 0 ? added : [...spans, ...added].sort((a, b) => a.start - b.start);
+    const sections = spans.length === 0 ? found : stillOpen(found, spans);
+    await answer({ text, sections, areGiven: false }, tagger, settings, (span) => added.push(span));
+    spans = spans.length === 0 ? added : merged(spans, added);
   }
   return spans;
 }
 
-interface Reading {
+/** Not so a null for want of confidence, which says that the use has one of the tagger's senses. */
+function fitsNoSense({ sense, confidence }: TaggedSpan): boolean {
+  return sense === null && confidence !== undefined;
+}
+
+function* stillOpen(sections: Iterable<Question[]>, earlier: TaggedSpan[]): Generator<Question[]> {
+  const isOpen = outside(earlier.filter((span) => !fitsNoSense(span)));
+  for (const questions of sections) yield questions.filter(({ span }) => isOpen(span));
+}
+
+/** A later sense takes the place of an earlier null. */
+function merged(earlier: TaggedSpan[], later: TaggedSpan[]): TaggedSpan[] {
+  const kept = earlier.filter(outside(later.filter(({ sense }) => sense !== null)));
+  return [...kept, ...later.filter(outside(kept))].sort((a, b) => a.start - b.start);
+}
+
+/** Tests whether a range overlaps none of `taken`. Both must come in the order of the text. */
+function outside(taken: readonly Range[]): (range: Range) => boolean {
+  let next = 0;
+  return ({ start, end }) => {
+    while (next < taken.length && taken[next]!.end <= start) next++;
+    return next === taken.length || taken[next]!.start >= end;
+  };
+}
+
+interface AskedText {
   text: string;
   sections: Iterable<Question[]>;
   /** The spans are the caller's, not the lexicon's finds. */
@@ -59,10 +85,10 @@ interface Reading {
 
 /** Only a few sections are under way at once, so a long text neither fills memory nor holds others up. */
 async function answer(
-  { text, sections, areGiven }: Reading,
+  { text, sections, areGiven }: AskedText,
   tagger: Tagger,
   settings: Criteria,
-  take: (label: TaggedSpan, span: Span) => void,
+  take: (tagged: TaggedSpan, span: Span) => void,
 ): Promise<void> {
   const { lexicon } = tagger;
   const { discourse, signal } = settings;
@@ -72,14 +98,14 @@ async function answer(
     const questions = wanted ? section.filter(isWanted) : section;
     const answers = await tagger.classify(questions, { signal });
     if (turnIsSpent()) await pace(signal);
-    return decide(questions, answers, lexicon, settings, areGiven);
+    return decide(questions, answers, lexicon, settings);
   };
 
-  const label = (decision: Decision): void =>
+  const finish = (decision: Decision): void =>
     take(toSpan(decision, lexicon, settings, areGiven), decision.span);
   // A document's uses of a word vote together, so those decisions wait for the end.
   const waiting: Decision[] = [];
-  const collect = discourse ? (decision: Decision) => waiting.push(decision) : label;
+  const collect = discourse ? (decision: Decision) => waiting.push(decision) : finish;
   if (text.length <= SHORT_TEXT_CHARS) {
     for (const section of sections) (await decideOn(section)).forEach(collect);
   } else {
@@ -89,7 +115,7 @@ async function answer(
   if (!discourse) return;
   await followDiscourse(waiting, lexicon, signal);
   for (const decision of waiting) {
-    label(decision);
+    finish(decision);
     if (turnIsSpent()) await pace(signal);
   }
 }
@@ -98,16 +124,5 @@ async function* paced<T>(items: Iterable<T>, signal?: AbortSignal): AsyncGenerat
   for (const item of items) {
     yield item;
     await pace(signal);
-  }
-}
-
-/** The questions that overlap no taken span. Both are in order. */
-function* outside(taken: readonly Span[], sections: Iterable<Question[]>): Generator<Question[]> {
-  let next = 0;
-  for (const questions of sections) {
-    yield questions.filter(({ span }) => {
-      while (next < taken.length && taken[next]!.end <= span.start) next++;
-      return next === taken.length || taken[next]!.start >= span.end;
-    });
   }
 }

@@ -1,10 +1,12 @@
 import { z } from 'zod';
 import { argmax, groupBy } from '../base/collections.js';
 import { pace } from '../base/pacing.js';
+import { normalised } from '../base/probabilities.js';
 import { oneOrMany } from '../base/validate.js';
 import type { Span, TaggedSpan } from '../corpus/document.js';
 import { discourseWinner, meanProbability, type Vote } from '../ensemble/discourse.js';
-import { type Lexicon, NULL_ABOVE } from '../lexicon/lexicon.js';
+import { isProperNoun, type Lexicon } from '../lexicon/lexicon.js';
+import { NULL_ABOVE } from '../lexicon/senses.js';
 import type { Question } from './questions.js';
 
 export const tagOptions = z.strictObject({
@@ -34,28 +36,29 @@ export interface Decision extends Vote {
   background: number;
 }
 
-/** Chooses senses, and among overlapping proposals. A span that was given always gets a listed sense. */
+/** Chooses senses and, among finds that overlap, the first and longest that is a word or phrase. */
 export function decide(
   questions: readonly Question[],
   answers: readonly number[][],
   lexicon: Lexicon,
   settings: Criteria,
-  areGiven: boolean,
 ): Decision[] {
-  const mayTurnDown = lexicon.proposes && !areGiven;
   const wanted = settings.wanted?.get(lexicon);
   const decisions: Decision[] = [];
   let takenUpTo = 0;
   for (let i = 0; i < questions.length; i++) {
-    if (mayTurnDown && questions[i]!.span.start < takenUpTo) continue; // it lies in a phrase
-    const decision = weigh(questions[i]!, answers[i]!, lexicon, areGiven);
-    if (mayTurnDown) {
-      if (decision.background > NULL_ABOVE) continue;
-      takenUpTo = decision.span.end;
-      // A spelling may be a form of several lemmas, of which only some are wanted.
-      if (wanted && !wanted.has(decision.candidates[decision.choice]!)) continue;
+    const question = questions[i]!;
+    if (question.allowed) {
+      decisions.push(weighGiven(question, answers[i]!, lexicon));
+      continue;
     }
-    decisions.push(decision);
+    if (question.span.start < takenUpTo) continue;
+    const decision = weigh(question, answers[i]!, lexicon);
+    const { span, candidates, choice, background } = decision;
+    if (background > NULL_ABOVE && lexicon.mayBeNoWord(candidates)) continue;
+    takenUpTo = span.end;
+    // A spelling may be a form of several lemmas, of which only some are wanted.
+    if (!wanted || wanted.has(candidates[choice]!)) decisions.push(decision);
   }
   return decisions;
 }
@@ -65,26 +68,35 @@ function weigh(
   { span, candidates }: Question,
   probabilities: number[],
   lexicon: Lexicon,
-  isGiven: boolean,
 ): Decision {
-  let listed = 0;
   let background = 0;
   for (let i = 0; i < candidates.length; i++) {
-    if (lexicon.isListed(candidates[i]!)) {
-      listed += probabilities[i]!;
-    } else {
-      background += probabilities[i]!;
-      probabilities[i] = 0;
-    }
+    if (lexicon.isListed(candidates[i]!)) continue;
+    background += probabilities[i]!;
+    probabilities[i] = 0;
   }
-  for (let i = 0; isGiven && i < candidates.length; i++) probabilities[i]! /= listed;
-  return {
-    span,
-    candidates,
-    probabilities,
-    background: isGiven ? 0 : background,
-    choice: argmax(probabilities),
-  };
+  return { span, candidates, probabilities, background, choice: argmax(probabilities) };
+}
+
+/** A given span gets its best listed sense, unless it is a name or an earlier tagging gave it none of those. */
+function weighGiven(question: Question, probabilities: number[], lexicon: Lexicon): Decision {
+  const decision = weigh(question, probabilities, lexicon);
+  const { span, candidates, allowed = candidates } = question;
+  const isTagged = 'sense' in span;
+  if (decision.background > NULL_ABOVE) {
+    const hasOwnSense = allowed.some(
+      (i) => lexicon.isListed(i) && lexicon.classAt(i).id === span.sense,
+    );
+    if ((isTagged || isProperNoun(span.pos)) && !hasOwnSense) return decision;
+  } else if (isTagged && allowed.includes(candidates[decision.choice]!)) {
+    return decision;
+  }
+  const among = normalised(
+    allowed === candidates
+      ? probabilities
+      : probabilities.map((probability, i) => (allowed.includes(candidates[i]!) ? probability : 0)),
+  );
+  return { span, candidates, probabilities: among, background: 0, choice: argmax(among) };
 }
 
 export async function followDiscourse(
@@ -126,14 +138,14 @@ export function toSpan(
   const { start, end } = span;
   let tagged: TaggedSpan;
   if (isNull) {
-    tagged = unlabelled({ ...span, lemma: span.lemma ?? lemma });
+    tagged = withNoSense({ ...span, lemma: span.lemma ?? lemma });
     if (background > NULL_ABOVE) tagged.confidence = rounded(background);
   } else {
     tagged = synset
       ? { start, end, lemma, pos, sense: id, synset, confidence: rounded(confidence) }
       : { start, end, lemma, pos, sense: id, confidence: rounded(confidence) };
     if (isGiven)
-      tagged = Object.assign(withoutLabel(span), tagged, {
+      tagged = Object.assign(withoutAnswer(span), tagged, {
         lemma: span.lemma ?? lemma,
         pos: span.pos ?? pos,
       });
@@ -151,12 +163,12 @@ export function toSpan(
   return tagged;
 }
 
-export function unlabelled(span: Span): TaggedSpan {
-  return { ...withoutLabel(span), sense: null };
+export function withNoSense(span: Span): TaggedSpan {
+  return { ...withoutAnswer(span), sense: null };
 }
 
 /** A copy with nothing left of any earlier tagging. */
-function withoutLabel(span: Span): Span {
+function withoutAnswer(span: Span): Span {
   if (!('sense' in span)) return { ...span };
   const {
     sense,

@@ -124,7 +124,7 @@ export function headerOf(layout: OutputLayout): string {
 /** A document's number in the input stands in for a missing id. */
 export type Formatter = (document: TaggedDocument, number: number, part?: TextPart) => string;
 
-/** CoNLL-U is tokenised as `language`. */
+/** CoNLL-U is tokenized as `language`. */
 export async function formatterFor(layout: OutputLayout, language: string): Promise<Formatter> {
   const columns = tsvColumns(layout);
   const { segmenter } = await loadLanguage(language);

@@ -23,12 +23,12 @@ import {
   placeInference,
   precisionSchema,
 } from '../engine/placement.js';
-import type { Lexicon, SenseDetails } from '../lexicon/lexicon.js';
-import { SenseTable } from '../lexicon/sense-table.js';
-import type { Manifest, WordEntry } from '../model/manifest.js';
+import type { SenseEntry } from '../lexicon/entries.js';
+import type { Lexicon } from '../lexicon/lexicon.js';
+import type { SenseDetails } from '../lexicon/senses.js';
 import type { Pos } from '../text/analyser.js';
 import { fold } from '../text/tokens.js';
-import { labelFound, labelGiven } from './annotate.js';
+import { findAndTagSpans, tagGivenSpans } from './annotate.js';
 import { type Criteria, type TagOptions, tagOptions } from './decide.js';
 import { partsOf, type TextPart } from './parts.js';
 import { foundIn, recognisedIn } from './questions.js';
@@ -57,7 +57,7 @@ const SHIPPED = 'default';
 
 /**
  * Opens a model folder, or with none the shipped English model, which `default` names too. Given
- * several, the first that knows a word tags it.
+ * several, the first that has a sense for a use tags it.
  */
 export async function load(folders?: string | string[], options: LoadOptions = {}): Promise<Model> {
   if (typeof folders === 'object' && folders !== null && !Array.isArray(folders))
@@ -97,7 +97,10 @@ export class Model {
 
   private constructor(
     private readonly taggers: readonly Tagger[],
-    private readonly manifests: readonly Manifest[],
+    /** That of its first folder. */
+    readonly language: string,
+    /** Stands for all that its answers depend on: its folders' contents, the precision and polyseme's version. */
+    readonly fingerprint: string,
     readonly folders: readonly string[],
     /** The device, precision and threads that it computes with. */
     readonly placement: Readonly<Placement>,
@@ -117,45 +120,32 @@ export class Model {
     cores: number,
   ): Promise<Model> {
     const taggers: Tagger[] = [];
-    const manifests: Manifest[] = [];
+    const contents = createHash('sha256');
+    let language: string | undefined;
     try {
       for (const folder of folders) {
         const [tagger, manifest] = await Tagger.open(folder, placement);
         taggers.push(tagger);
-        manifests.push(manifest);
+        contents.update(JSON.stringify(manifest));
+        language ??= manifest.language;
       }
     } catch (error) {
       await Promise.all(taggers.map((tagger) => tagger.close()));
       throw error;
     }
-    return new Model(
-      taggers,
-      manifests,
-      folders.map((folder) => resolve(folder)),
-      placement,
-      cores,
-    );
-  }
-
-  /** That of its first folder. */
-  get language(): string {
-    return this.manifests[0]!.language;
-  }
-
-  /** Stands for all that its answers depend on: its folders' contents, the precision and polyseme's version. */
-  get fingerprint(): string {
-    const contents = createHash('sha256').update(JSON.stringify(this.manifests)).digest('hex');
-    return `${contents.slice(0, 16)} (${this.placement.precision}, polyseme ${packageVersion()})`;
+    const fingerprint = `${contents.digest('hex').slice(0, 16)} (${placement.precision}, polyseme ${packageVersion()})`;
+    const paths = folders.map((folder) => resolve(folder));
+    return new Model(taggers, language!, fingerprint, paths, placement, cores);
   }
 
   /** The words that its folders list. A model of all WordNet's words lists none: ask it with `senses`. */
-  get words(): { lemma: string; senses: WordEntry['senses'] }[] {
-    return this.taggers.flatMap(({ lexicon }) =>
-      (lexicon instanceof SenseTable ? lexicon.words : []).map(({ lemma, senses }) => ({
-        lemma,
-        senses: senses.filter(({ id }) => id !== null),
-      })),
-    );
+  get words(): { lemma: string; senses: SenseEntry[] }[] {
+    return this.taggers.flatMap(({ lexicon }) => lexicon.listedWords());
+  }
+
+  /** @internal The folders that list their words. */
+  get listingFolders(): string[] {
+    return this.folders.filter((_, i) => this.taggers[i]!.lexicon.listedWords().length > 0);
   }
 
   /** The senses that the model chooses among for a word, in the inventory's order. */
@@ -262,7 +252,7 @@ export class Model {
     const tag = async (): Promise<TaggedDocument> => {
       if (turnIsSpent() || settings.signal?.aborted) await pace(settings.signal);
       const spans = document.spans
-        ? await labelGiven(document.text, document.spans, this.taggers, settings)
+        ? await tagGivenSpans(document.text, document.spans, this.taggers, settings)
         : await this.findAndTag(document.text, settings);
       return Object.assign(document, { spans });
     };
@@ -277,7 +267,7 @@ export class Model {
     }
     this.charsOnThisThread += text.length;
     try {
-      return await labelFound(text, this.taggers, criteria);
+      return await findAndTagSpans(text, this.taggers, criteria);
     } finally {
       this.charsOnThisThread -= text.length;
     }

@@ -1,6 +1,6 @@
 import type { Range } from '../text/analyser.js';
 import { contextsOf } from '../text/context.js';
-import type { Viewpoint } from './questions.js';
+import type { Scope } from './questions.js';
 
 /** A stretch of a long text that is tagged alone as it would be in the whole. */
 export interface TextPart extends Range {
@@ -11,10 +11,10 @@ export interface TextPart extends Range {
 /** Cuts a text about every `chars`, where each of the models would begin a new pass anyway. */
 export function* partsOf(
   text: string,
-  viewpoints: readonly Viewpoint[],
+  scopes: readonly Scope[],
   chars: number,
 ): Generator<TextPart> {
-  const [own, ...others] = viewpoints.map(({ lexicon, contextChars }) =>
+  const [own, ...others] = scopes.map(({ lexicon, contextChars }) =>
     contextsOf(text, lexicon.segmenter, contextChars),
   );
   const reached = others.map(() => 0);

@@ -18,6 +18,8 @@ export class Question implements Occurrence {
     readonly span: Span,
     readonly candidates: readonly number[],
     context: Context,
+    /** Of a given span: the candidates that its lemma and part of speech allow. */
+    readonly allowed?: readonly number[],
   ) {
     ({ text: this.text, start: this.start, end: this.end } = context.usageOf(span));
   }
@@ -33,7 +35,7 @@ class FoundSpan implements Span {
 }
 
 /** How a model sees a text: the words that it knows, and how much it reads around them. */
-export interface Viewpoint {
+export interface Scope {
   lexicon: Lexicon;
   /** Neighbouring sentences are read together while they fit in this; 0 reads each alone. */
   contextChars: number;
@@ -51,7 +53,7 @@ export function questionsIn(
   questions: Question[] = [],
 ): Question[] {
   for (const sentence of context.sentences) {
-    const found = lexicon.found(text, lexicon.segmenter.tokens(text, sentence));
+    const found = lexicon.find(text, lexicon.segmenter.tokens(text, sentence));
     for (const { start, end, candidates } of outsideAddresses(found, text, sentence))
       questions.push(new Question(new FoundSpan(start, end), candidates, context));
   }
@@ -59,10 +61,7 @@ export function questionsIn(
 }
 
 /** Every use of the lexicon's words, in order and in sections. */
-export function* foundIn(
-  text: string,
-  { lexicon, contextChars }: Viewpoint,
-): Generator<Question[]> {
+export function* foundIn(text: string, { lexicon, contextChars }: Scope): Generator<Question[]> {
   let [section, start]: [Question[], number] = [[], 0];
   for (const context of contextsOf(text, lexicon.segmenter, contextChars)) {
     questionsIn(text, context, lexicon, section);
@@ -77,7 +76,7 @@ export function* foundIn(
 export function* recognisedIn(
   text: string,
   spans: readonly Span[],
-  { lexicon, contextChars }: Viewpoint,
+  { lexicon, contextChars }: Scope,
 ): Generator<Question[]> {
   const contexts = contextsOf(text, lexicon.segmenter, contextChars);
   let context: Context = contexts.next().value ?? new Context(text, [{ start: 0, end: 0 }]);
@@ -90,16 +89,28 @@ export function* recognisedIn(
       yield section;
       [section, start, looked] = [[], context.start, 0];
     }
-    const candidates = lexicon.candidatesOfSpan(
-      text.slice(span.start, span.end),
-      span.lemma,
-      span.pos,
-    );
-    if (candidates.length > 0) section.push(new Question(span, candidates, context));
+    const surface = text.slice(span.start, span.end);
+    const allowed = lexicon.candidatesOfSpan(surface, span.lemma, span.pos);
+    if (allowed.length > 0) {
+      const asFound = 'sense' in span && candidatesAsFound(span, surface, allowed, lexicon);
+      section.push(new Question(span, asFound || allowed, context, allowed));
+    }
     // One sentence may be given any number of spans.
     if (++looked % (4 * SECTION_QUESTIONS) === 0) yield section.splice(0);
   }
   if (section.length > 0) yield section;
+}
+
+/** A span that has been tagged before is asked about as it was then, so that it gets the same answer. */
+function candidatesAsFound(
+  { sense }: Span,
+  surface: string,
+  allowed: readonly number[],
+  lexicon: Lexicon,
+): readonly number[] | undefined {
+  const found = lexicon.candidatesOfForm(surface);
+  const earlier = allowed.find((senseClass) => lexicon.classAt(senseClass).id === sense);
+  return found.includes(earlier ?? allowed[0]!) ? found : undefined;
 }
 
 export async function allOf(

@@ -2,20 +2,16 @@ import type { Watch } from '../base/watch.js';
 import type { Placement } from '../engine/addon.js';
 import { Network } from '../engine/network.js';
 import type { Lexicon } from '../lexicon/lexicon.js';
-import { SenseTable } from '../lexicon/sense-table.js';
-import { WordNetLexicon } from '../lexicon/wordnet-lexicon.js';
 import { type Classifier, networkClassifier, type Occurrence } from '../model/classifier.js';
-import { readModel, type StoredModel, specOf } from '../model/folder.js';
+import { openLexicon, readModel, type StoredModel, specOf } from '../model/folder.js';
 import type { Manifest } from '../model/manifest.js';
-import { loadLanguage } from '../text/languages.js';
-import { damaged } from '../weights/safetensors.js';
-import type { Viewpoint } from './questions.js';
+import { damaged } from '../weights/binary-file.js';
 import { sharingCalls } from './sharing.js';
 
 const GPU_SECTIONS_AHEAD = 64;
 
 /** One model at work: gives the probabilities of its words' senses. */
-export class Tagger implements Classifier, Viewpoint {
+export class Tagger implements Classifier {
   private constructor(
     readonly lexicon: Lexicon,
     readonly contextChars: number,
@@ -28,7 +24,7 @@ export class Tagger implements Classifier, Viewpoint {
   static async open(folder: string, placement: Placement): Promise<[Tagger, Manifest]> {
     const model = await readModel(folder);
     const { manifest } = model;
-    const lexicon = await lexiconOf(manifest);
+    const lexicon = await openLexicon(manifest);
     const identity = JSON.stringify([
       manifest.sha256.weights,
       manifest.architecture,
@@ -67,9 +63,4 @@ export class Tagger implements Classifier, Viewpoint {
   close(): Promise<void> {
     return this.network.close();
   }
-}
-
-async function lexiconOf({ words, language }: Manifest): Promise<Lexicon> {
-  if (words === 'wordnet') return WordNetLexicon.open();
-  return SenseTable.of(words, (await loadLanguage(language)).segmenter);
 }

@@ -11,7 +11,7 @@ export interface Match<T> extends Range {
 /** Plain data, so that another thread can be sent it. */
 export interface Trie<T> {
   next?: Map<string, Trie<T>>;
-  entries: { value: T; exactSpelling?: string[] }[];
+  entries: { value: T; exact?: string[] }[];
 }
 
 /** Finds listed words and phrases in running text: a trie over token keys. */
@@ -32,8 +32,8 @@ export class Matcher<T> {
       node.next ??= new Map();
       node = getOrCreate(node.next, key, () => ({ entries: [] }));
     }
-    const exactSpelling = caseSensitive ? spelling(phrase, tokens) : undefined;
-    node.entries = node.entries.concat({ value, exactSpelling }); // `push` would reserve room for sixteen more
+    const exact = caseSensitive ? exactSpelling(phrase, tokens) : undefined;
+    node.entries = node.entries.concat({ value, exact }); // `push` would reserve room for sixteen more
   }
 
   /** Left to right, the longest phrase winning; matches never overlap. */
@@ -61,9 +61,9 @@ export class Matcher<T> {
       node = node.next?.get(tokens[last]!.key);
       if (!node) break;
       const values = new Set<T>();
-      for (const { value, exactSpelling } of node.entries) {
-        const found = exactSpelling && spelling(text, tokens.slice(first, last + 1));
-        if (!found || found.every((word, i) => word === exactSpelling[i])) values.add(value);
+      for (const { value, exact } of node.entries) {
+        const found = exact && exactSpelling(text, tokens.slice(first, last + 1));
+        if (!found || found.every((word, i) => word === exact[i])) values.add(value);
       }
       if (values.size === 0) continue;
       const start = tokens[first]!.start;
@@ -74,6 +74,9 @@ export class Matcher<T> {
   }
 }
 
-function spelling(text: string, tokens: readonly Token[]): string[] {
-  return tokens.map(({ start, end }) => text.slice(start, end).normalize('NFKC'));
+/** Some tokens as they are written, letter case and all. */
+export function exactSpelling(text: string, tokens: readonly Token[]): string[] {
+  return tokens.map(({ start, end }) =>
+    text.slice(start, end).normalize('NFKC').replace(/[‘’ʼ]/g, "'"),
+  );
 }

@@ -1,7 +1,7 @@
 import type { Encoding, Tokenizer } from 'tokenizers';
 import { getOrCreate } from '../base/collections.js';
 import { Recent } from '../base/recent.js';
-import type { Tokenised } from './tokeniser.js';
+import type { Tokenized } from './tokenizer.js';
 import { plainlyTyped } from './typography.js';
 
 const CACHED_CHUNKS = 60_000;
@@ -9,7 +9,7 @@ const MAX_CACHED_CHARS = 40;
 
 /**
  * Any tokenizer, through its library. No subword spans a space, so each chunk between spaces is
- * tokenised once and remembered. That is many times faster, and makes all white space the same.
+ * tokenized once and remembered. That is many times faster, and makes all white space the same.
  */
 export class CachedChunks {
   /** Each token of a chunk as three numbers: id, start, end. */
@@ -17,7 +17,7 @@ export class CachedChunks {
 
   constructor(private readonly tokenizer: Tokenizer) {}
 
-  async tokenise(texts: readonly string[]): Promise<Tokenised[]> {
+  async tokenize(texts: readonly string[]): Promise<Tokenized[]> {
     const missing = new Map<string, number[]>();
     const chunked = texts.map((text) =>
       Array.from(text.matchAll(/\S+/g), ({ 0: chunk, index }) => ({
@@ -27,7 +27,7 @@ export class CachedChunks {
     );
     if (missing.size > 0) await this.fill(missing);
     return chunked.map((chunks) => {
-      const result: Tokenised = { ids: [], starts: [], ends: [] };
+      const result: Tokenized = { ids: [], starts: [], ends: [] };
       for (const { index, tokens } of chunks) {
         for (let i = 0; i < tokens.length; i += 3) {
           result.ids.push(tokens[i]!);
@@ -39,7 +39,7 @@ export class CachedChunks {
     });
   }
 
-  /** Tokenises new chunks in one call, off the event loop, and deals the tokens out to them. */
+  /** Tokenizes new chunks in one call, off the event loop, and deals the tokens out to them. */
   private async fill(missing: Map<string, number[]>): Promise<void> {
     const cleaned = [...missing.keys()].map(plainlyTyped);
     const line = ` ${cleaned.map(({ text }) => text).join(' ')}`;

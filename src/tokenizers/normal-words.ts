@@ -1,5 +1,5 @@
 import { Recent } from '../base/recent.js';
-import type { Tokenised } from './tokeniser.js';
+import type { Tokenized } from './tokenizer.js';
 import { plainlyTyped } from './typography.js';
 
 const CACHED_LETTERS = 20_000;
@@ -11,7 +11,7 @@ export interface Spelling {
   /** A space in the result ends a word. */
   normalise(letter: string): string;
   /** Appends a word's tokens, with their ranges in the word. */
-  splitWord(word: string, tokens: Tokenised): void;
+  splitWord(word: string, tokens: Tokenized): void;
 }
 
 /** Turns text into the words that a vocabulary spells, and their tokens' ranges back into the text's. */
@@ -24,7 +24,7 @@ export class NormalWords {
   constructor(private readonly spelling: Spelling) {}
 
   /** Appends the tokens of a chunk with no white space in it, which stands at `offset`. */
-  split(chunk: string, offset: number, tokens: Tokenised): void {
+  split(chunk: string, offset: number, tokens: Tokenized): void {
     const { text, origins } = plainlyTyped(chunk);
     let word = '';
     let at = 0;
@@ -46,7 +46,7 @@ export class NormalWords {
     this.close(word, tokens);
   }
 
-  private close(word: string, tokens: Tokenised): void {
+  private close(word: string, tokens: Tokenized): void {
     if (word === '') return;
     const first = tokens.ids.length;
     this.spelling.splitWord(word, tokens);

@@ -1,9 +1,9 @@
-import { Tokenizer } from 'tokenizers';
+import { Tokenizer as LibraryTokenizer } from 'tokenizers';
 import { readText } from '../base/files.js';
 import { askOnce } from '../base/threads.js';
 import { CachedChunks } from './cached-chunks.js';
 import { type CompiledTokenizer, compileTokenizer, notATokenizer } from './compile.js';
-import type { Tokenised, Tokeniser } from './tokeniser.js';
+import type { Tokenized, Tokenizer } from './tokenizer.js';
 import { Unigram } from './unigram.js';
 import { WordPieces } from './wordpieces.js';
 
@@ -11,10 +11,10 @@ import { WordPieces } from './wordpieces.js';
 const LARGE_CHARS = 2 ** 20;
 const COMPILE_THREAD = new URL('./compile-thread.js', import.meta.url);
 
-type Splitter = Pick<Tokeniser, 'tokenise'>;
+type Splitter = Pick<Tokenizer, 'tokenize'>;
 
 /** An encoder's own tokenizer, from its tokenizer.json. */
-export class Subwords implements Tokeniser {
+export class Subwords implements Tokenizer {
   private constructor(
     readonly definition: string,
     private readonly splitter: Splitter,
@@ -32,7 +32,7 @@ export class Subwords implements Tokeniser {
         ? await askOnce<CompiledTokenizer>(COMPILE_THREAD, [definition, path])
         : compileTokenizer(definition, path);
     try {
-      const library = Tokenizer.fromString(settings);
+      const library = LibraryTokenizer.fromString(settings);
       const sample = await library.encode('a 𐌰'); // fails if it cannot stand an unknown letter
       const [ids, isMark] = [sample.getIds(), sample.getSpecialTokensMask()];
       const opening = ids.slice(0, isMark.indexOf(0));
@@ -43,12 +43,12 @@ export class Subwords implements Tokeniser {
     }
   }
 
-  tokenise(texts: readonly string[]): Promise<Tokenised[]> {
-    return this.splitter.tokenise(texts);
+  tokenize(texts: readonly string[]): Promise<Tokenized[]> {
+    return this.splitter.tokenize(texts);
   }
 }
 
-function splitterFor(tables: CompiledTokenizer['tables'], library: Tokenizer): Splitter {
+function splitterFor(tables: CompiledTokenizer['tables'], library: LibraryTokenizer): Splitter {
   if (!tables) return new CachedChunks(library);
   const normaliser = library.getNormalizer()!;
   return tables.kind === 'wordpiece'

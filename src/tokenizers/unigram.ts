@@ -2,7 +2,7 @@ import type { Normalizer } from 'tokenizers';
 import { FlatTrie, NOWHERE, ROOT } from '../base/flat-trie.js';
 import type { UnigramTables } from './compile.js';
 import { NormalWords } from './normal-words.js';
-import type { Tokenised } from './tokeniser.js';
+import type { Tokenized } from './tokenizer.js';
 
 const WORD_MARK = '▁';
 // SentencePiece ranks an unknown letter this far below its rarest piece.
@@ -30,16 +30,16 @@ export class Unigram {
     });
   }
 
-  async tokenise(texts: readonly string[]): Promise<Tokenised[]> {
+  async tokenize(texts: readonly string[]): Promise<Tokenized[]> {
     return texts.map((text) => {
-      const tokens: Tokenised = { ids: [], starts: [], ends: [] };
+      const tokens: Tokenized = { ids: [], starts: [], ends: [] };
       for (const { 0: chunk, index } of text.matchAll(/\S+/g))
         this.words.split(chunk, index, tokens);
       return tokens;
     });
   }
 
-  private splitWord(word: string, { ids, starts, ends }: Tokenised): void {
+  private splitWord(word: string, { ids, starts, ends }: Tokenized): void {
     const { unknown } = this.tables;
     for (const { id, start, end } of this.likeliestPath(WORD_MARK + word)) {
       // Unknown letters in a row are one token.

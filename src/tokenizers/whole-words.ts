@@ -4,7 +4,7 @@ import { pace, turnIsSpent } from '../base/pacing.js';
 import { validateJson } from '../base/validate.js';
 import type { Segmenter } from '../text/analyser.js';
 import { loadLanguage } from '../text/languages.js';
-import type { Tokenised, Tokeniser } from './tokeniser.js';
+import type { Tokenized, Tokenizer } from './tokenizer.js';
 
 const UNKNOWN = 0;
 const OPENING = 1;
@@ -13,8 +13,8 @@ export const FIRST_WORD = 2;
 
 const definitionSchema = z.object({ words: z.array(z.string()) });
 
-/** A tokeniser whose tokens are the language's own words and punctuation marks. */
-export class WholeWords implements Tokeniser {
+/** A tokenizer whose tokens are the language's own words and punctuation marks. */
+export class WholeWords implements Tokenizer {
   readonly opening = [OPENING];
   readonly closing = [];
   private readonly ids: Map<string, number>;
@@ -36,8 +36,8 @@ export class WholeWords implements Tokeniser {
     return JSON.stringify({ words: this.words });
   }
 
-  async tokenise(texts: readonly string[]): Promise<Tokenised[]> {
-    const results: Tokenised[] = [];
+  async tokenize(texts: readonly string[]): Promise<Tokenized[]> {
+    const results: Tokenized[] = [];
     for (const text of texts) {
       const tokens = this.segmenter.tokens(text);
       results.push({

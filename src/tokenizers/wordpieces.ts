@@ -2,7 +2,7 @@ import { bertPreTokenizer, type Normalizer } from 'tokenizers';
 import { FlatTrie, NOWHERE, ROOT } from '../base/flat-trie.js';
 import type { WordPieceTables } from './compile.js';
 import { NormalWords } from './normal-words.js';
-import type { Tokenised } from './tokeniser.js';
+import type { Tokenized } from './tokenizer.js';
 
 const CHUNK_END = /\s|$/g;
 
@@ -34,9 +34,9 @@ export class WordPieces {
     });
   }
 
-  async tokenise(texts: readonly string[]): Promise<Tokenised[]> {
+  async tokenize(texts: readonly string[]): Promise<Tokenized[]> {
     return texts.map((text) => {
-      const tokens: Tokenised = { ids: [], starts: [], ends: [] };
+      const tokens: Tokenized = { ids: [], starts: [], ends: [] };
       for (let start = 0, end = 0; start < text.length; start = ++end) {
         while (end < text.length && isPrintableAscii(text.charCodeAt(end))) end++;
         if (end === text.length || text[end] === ' ') {
@@ -52,7 +52,7 @@ export class WordPieces {
   }
 
   /** Nearly all of English goes this short way. Each punctuation mark is a word of its own. */
-  private splitAscii(text: string, start: number, end: number, tokens: Tokenised): void {
+  private splitAscii(text: string, start: number, end: number, tokens: Tokenized): void {
     for (let first = start, last = start + 1; first < end; first = last++) {
       if (isLetterOrDigit(text.charCodeAt(first))) {
         while (last < end && isLetterOrDigit(text.charCodeAt(last))) last++;
@@ -63,7 +63,7 @@ export class WordPieces {
   }
 
   /** Greedily, the longest piece first. A word that cannot be spelt so is unknown as a whole. */
-  private splitWord(word: string, offset: number, { ids, starts, ends }: Tokenised): void {
+  private splitWord(word: string, offset: number, { ids, starts, ends }: Tokenized): void {
     const { pieces, tables } = this;
     const before = ids.length;
     let start = 0;

@@ -8,8 +8,6 @@ import { validateJson } from '../base/validate.js';
 import type { FileTensor, Int8Tensor, Tensor } from '../engine/tensors.js';
 import { BinaryFile } from './binary-file.js';
 
-export { damaged, refuseLfsPointer } from './binary-file.js';
-
 const MAX_HEADER_BYTES = 2 ** 24;
 const BYTES_OF_DTYPE: Record<string, number> = { F32: 4, F16: 2, BF16: 2, I8: 1 };
 

@@ -53,7 +53,7 @@ test('writes CoNLL-U back as it came, with senses, and replaces earlier ones', a
   t.is(withoutConfidence(stdout), sample('Mine=1|Sense=river|Synset=09213565-n'));
 });
 
-test('tokenises other input for CoNLL-U, with a phrase as one token', async (t) => {
+test('tokenizes other input for CoNLL-U, with a phrase as one token', async (t) => {
   const output = freshPath('out.conllu');
   await tag(['--text', "Mr. Li's troops gave\nup to the enemy. Well-done!", '--output', output]);
   t.is(

@@ -1,29 +1,28 @@
-import { mkdir, mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
+import { mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import test from 'ava';
 import { zipSync } from 'fflate';
 import * as hdf5 from 'h5wasm/node';
 import { Random } from '../../dist/base/random.js';
-import { indexCorpus } from '../../dist/corpus/index-corpus.js';
-import { elmoBatch, loadElmo } from '../../dist/encoders/elmo/elmo.js';
+import { batchOf } from '../../dist/encoders/batching.js';
+import { loadElmo as load } from '../../dist/encoders/elmo/elmo.js';
+import { CLOSING, OPENING, spell, WordBytes } from '../../dist/encoders/elmo/family.js';
 import { parseElmoOptions, tensorShapes } from '../../dist/encoders/elmo/options.js';
-import { spell } from '../../dist/encoders/elmo/words.js';
 import { BatchBuilder } from '../../dist/engine/batch.js';
 import { Network } from '../../dist/engine/network.js';
-import { placeInference, placeTraining } from '../../dist/engine/placement.js';
-import {
-  elmoSettings,
-  pretrainElmo,
-  untrainedLanguageModel,
-} from '../../dist/learn/pretrain/elmo.js';
+import { placeInference } from '../../dist/engine/placement.js';
+import { pretrain as pretrainOn } from '../../dist/index.js';
+import { elmoSettings, untrainedLanguageModel } from '../../dist/learn/pretrain/elmo.js';
 import { plainSegmenter } from '../../dist/text/plain.js';
-import { dataTest } from '../support/index.js';
+import { dataTest, fileWith, jsonl } from '../support/index.js';
 
 const reference = process.env.POLYSEME_DATA && join(process.env.POLYSEME_DATA, 'elmo');
 
 const CPU = { device: 'cpu', threads: 1 };
 const segmenter = plainSegmenter();
+const loadElmo = (path, watch) => load(path, segmenter, watch);
+const widthOf = ({ config }) => 2 * config.projection;
 const OPTIONS = JSON.stringify({
   char_cnn: {
     embedding: { dim: 4 },
@@ -74,8 +73,16 @@ async function run({ config, tensors }, batch) {
   return network.run(batch).finally(() => network.close());
 }
 
-function embed(elmo, usages, splitter = segmenter) {
-  return run(elmo, elmoBatch(usages, splitter));
+async function embed(elmo, usages, splitter = segmenter) {
+  return run(elmo, await batchOf({ ...elmo, tokenizer: new WordBytes(splitter) }, usages));
+}
+
+/** A sentence's ids between its marks, and where each word starts, and then the closing mark. */
+function spelledOut(text) {
+  const ids = [...OPENING];
+  const offsets = [ids.length];
+  for (const word of text.trim().split(/\s+/)) offsets.push(ids.push(...spell(word)));
+  return { ids: [...ids, ...CLOSING], offsets };
 }
 
 function usage(text, word) {
@@ -130,7 +137,7 @@ dataTest('equals the reference on later sentences, read as one sequence', async 
     for (const direction of [0, 1]) {
       const numbered =
         direction === 0 ? [...sentences.entries()] : [...sentences.entries()].reverse();
-      const spelled = numbered.map(([, text]) => spell(text, wordsOf(text)));
+      const spelled = numbered.map(([, text]) => spelledOut(text));
       const builder = new BatchBuilder();
       builder.addSequence(spelled.flatMap(({ ids }) => ids));
       let base = 0;
@@ -154,7 +161,7 @@ dataTest("equals the reference's character encoder", async (t) => {
   const words = (await readFile(join(reference, 'vocab_test.txt'), 'utf8')).trim().split('\n');
   const builder = new BatchBuilder();
   for (const word of words) {
-    const { ids, offsets } = spell(word, wordsOf(word));
+    const { ids, offsets } = spelledOut(word);
     const start = word === '<S>' ? 0 : word === '</S>' ? offsets[1] : offsets[0];
     builder.addSequence(ids);
     builder.addTarget(start, start + 1, {});
@@ -179,7 +186,7 @@ test('reads a zip as it reads a folder', async (t) => {
   const fromZip = await loadElmo(join(await folderWith({ '196.zip': zip }), '196.zip'));
   const files = { 'elmo_options.json': OPTIONS, 'elmo_weights.hdf5': weights };
   t.deepEqual(fromZip, await loadElmo(await folderWith(files)));
-  t.is(fromZip.width, 12);
+  t.is(widthOf(fromZip), 12);
 });
 
 test('names the file and the fault of a damaged model', async (t) => {
@@ -243,16 +250,16 @@ test("averages a phrase's words", async (t) => {
 
 test('reads any character ids, and refuses other ids and impossible sizes', async (t) => {
   const elmo = await loadRandom();
-  const batchOf = (ids) => {
+  const batchOfIds = (ids) => {
     const builder = new BatchBuilder();
     builder.addSequence(ids);
     builder.addTarget(0, ids.length, {});
     return builder.build();
   };
   for (const ids of [[259], [259, 259, 260], Array(500).fill(97)]) {
-    t.is((await run(elmo, batchOf(ids))).length, elmo.width);
+    t.is((await run(elmo, batchOfIds(ids))).length, widthOf(elmo));
   }
-  await t.throwsAsync(run(elmo, batchOf([261])), { code: 'INVALID_ARGUMENT' });
+  await t.throwsAsync(run(elmo, batchOfIds([261])), { code: 'INVALID_ARGUMENT' });
   const changes = [
     { maxCharacters: 1 },
     { filterCounts: [8] },
@@ -261,7 +268,7 @@ test('reads any character ids, and refuses other ids and impossible sizes', asyn
   ];
   for (const change of changes) {
     const changed = { ...elmo, config: { ...elmo.config, ...change } };
-    await t.throwsAsync(run(changed, batchOf([97])), { name: 'PolysemeError' });
+    await t.throwsAsync(run(changed, batchOfIds([97])), { name: 'PolysemeError' });
   }
 });
 
@@ -290,21 +297,11 @@ function sentenceOn(topic, random) {
 }
 
 async function pretrain(sentences, settings, watch = {}) {
-  const folder = await folderWith();
-  await mkdir(join(folder, 'spool'));
-  const index = await indexCorpus(
-    sentences.map((text) => ({ text })),
-    {
-      language: 'en',
-      lemmaOf: (key) => key,
-      threads: 1,
-      folder: join(folder, 'spool'),
-      maxWords: Infinity,
-    },
-  );
-  const options = { folder, placement: placeTraining(CPU), seed: 1, ...watch };
-  await pretrainElmo(index, segmenter, elmoSettings.parse({ ...TINY, ...settings }), options);
-  return folder;
+  const output = await folderWith();
+  const corpus = fileWith('corpus.jsonl', jsonl(sentences.map((text) => ({ text }))));
+  const recipe = { elmo: { ...TINY, ...settings } };
+  await pretrainOn({ kind: 'elmo', language: 'xx', corpus, output, recipe, ...CPU, ...watch });
+  return output;
 }
 
 function corpus(count, seed) {
@@ -319,8 +316,8 @@ async function topicShare(elmo) {
     corpus(100, 2).map((text) => usage(text, 'bank')),
   );
   let [between, total] = [0, 0];
-  for (let column = 0; column < elmo.width; column++) {
-    const values = vectors.filter((_, i) => i % elmo.width === column);
+  for (let column = 0; column < widthOf(elmo); column++) {
+    const values = vectors.filter((_, i) => i % widthOf(elmo) === column);
     const mean = values.reduce((sum, value) => sum + value) / values.length;
     const signed = values.reduce((sum, value, row) => sum + (row % 2 ? value : -value), 0);
     between += signed ** 2 / values.length;

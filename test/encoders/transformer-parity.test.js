@@ -2,9 +2,9 @@
 import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import test from 'ava';
+import { batchOf } from '../../dist/encoders/batching.js';
 import { loadEncoder } from '../../dist/encoders/checkpoint.js';
 import { addon } from '../../dist/engine/addon.js';
-import { batchOf } from '../../dist/engine/batch.js';
 import { Network } from '../../dist/engine/network.js';
 import { readSafetensors } from '../../dist/weights/safetensors.js';
 import { environment } from '../../scripts/python.mjs';

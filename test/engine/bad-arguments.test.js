@@ -111,7 +111,7 @@ for (const [name, [network, batch]] of Object.entries(NETWORKS)) {
       const valid = { spec: { ...network, ...placement }, encoder, head, batch, queue: QUEUE };
       await survives(t, valid, (given) =>
         using(addon().openNetwork(specOf(given, network), given.queue), (session) =>
-          session.trySubmit(given.batch),
+          session.submit(given.batch),
         ),
       );
     }
@@ -184,7 +184,7 @@ test('a long run of one word does not ruin word vectors', async (t) => {
 test('a closed network or trainer refuses calls, and finishes what it has begun', async (t) => {
   const session = await addon().openNetwork(SPEC, QUEUE).result;
   session.close();
-  t.throws(() => session.trySubmit(BATCH), { message: /closed/ });
+  t.throws(() => session.submit(BATCH), { message: /closed/ });
 
   const trainer = await addon().openTrainer(SPEC, TRAINING).result;
   const running = trainer.train(BATCH, { epochs: 3, seed: 1 });

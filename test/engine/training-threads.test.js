@@ -1,9 +1,9 @@
 // On a CPU, the threads share a training step's sentences between them.
 import test from 'ava';
 import { range } from '../../dist/base/collections.js';
+import { batchOf } from '../../dist/encoders/batching.js';
 import { loadEncoder } from '../../dist/encoders/checkpoint.js';
 import { addon } from '../../dist/engine/addon.js';
-import { batchOf } from '../../dist/engine/batch.js';
 import { ENCODER } from '../support/index.js';
 import { trainOnce } from '../support/random-networks.js';
 

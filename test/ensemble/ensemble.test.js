@@ -7,7 +7,7 @@ import { Ensemble } from '../../dist/ensemble/ensemble.js';
 import { estimateShares } from '../../dist/ensemble/priors.js';
 import { errorBand, marginQuantile } from '../../dist/ensemble/uncertainty.js';
 import { loadWordNet } from '../../dist/inventory/wordnet.js';
-import { SenseTable } from '../../dist/lexicon/sense-table.js';
+import { Lexicon } from '../../dist/lexicon/lexicon.js';
 import { Augmenter } from '../../dist/relatives/augment.js';
 import { nestScore, selectRelatives } from '../../dist/relatives/ranking.js';
 import { loadAnalyser } from '../../dist/text/english/analyser.js';
@@ -66,18 +66,17 @@ test('priors recover the shares behind unsure votes', (t) => {
 
 test('an uncertain member is left out, and the ensemble abstains when all are', async (t) => {
   const senses = ['a', 'b'].map((id) => ({ id, pos: 'NOUN', prior: 1 }));
-  const table = await SenseTable.of([{ lemma: 'x', forms: {}, senses }], english);
+  const lexicon = await Lexicon.ofWords([{ lemma: 'x', forms: {}, senses }], english);
   const member = (answers) => ({
     classifier: {
       classify: async (occurrences) => occurrences.map((_, i) => vote(answers[i]).probabilities),
     },
-    findUncertainty: () =>
-      new Map([
-        [0, 0.7],
-        [1, 0.7],
-      ]),
+    uncertainty: new Map([
+      [0, 0.7],
+      [1, 0.7],
+    ]),
   });
-  const ensemble = await Ensemble.calibrate([member([0.6, 0.6]), member([0.25, 0.5])], [], table, {
+  const ensemble = new Ensemble([member([0.6, 0.6]), member([0.25, 0.5])], lexicon, {
     uncertainty: true,
   });
   const [first, second] = await ensemble.judge([vote(0), vote(0)]);

@@ -59,7 +59,7 @@ test.serial('learns from a corpus with no labels, and exports what it labelled',
     onProgress: ({ stage }) => stages.add(stage),
   });
   t.true((await accuracy(model)) >= 0.95);
-  t.deepEqual(readdirSync(dirname(output)), ['model']);
+  t.deepEqual(readdirSync(dirname(output)), ['model', 'model.report.html']);
   t.true(stages.has('Reading') && stages.has('Training word vectors'));
 
   const examples = parseJsonl(readFileSync(exported, 'utf8'));
@@ -71,6 +71,22 @@ test.serial('learns from a corpus with no labels, and exports what it labelled',
     substituted.every(({ text, spans: [{ start, end }] }) => text.slice(start, end) === 'bank'),
   );
   t.false(JSON.stringify(manifestOf(output)).includes(dirname(corpus)));
+});
+
+test.serial("the report's shares are those that tagging the corpus gives", async (t) => {
+  const documents = topicalDocuments(60).filter(({ topic }, i) => topic !== 'river' || i % 3 === 0);
+  const skewed = fileWith('skewed.jsonl', jsonl(documents));
+  const { model, output } = await quickModel({
+    targets,
+    corpus: skewed,
+    recipe: { sources: ['definitions'] },
+  });
+  const tagged = await collect(model.tagAll(documents, { only: 'bank' }));
+  const found = tagged.flatMap(({ spans }) => spans.flatMap(({ sense }) => sense ?? []));
+  const [, share] = /<h3>river <meter value="([\d.]+)"/.exec(
+    readFileSync(`${output}.report.html`, 'utf8'),
+  );
+  t.is(Number(share), found.filter((sense) => sense === 'river').length / found.length);
 });
 
 test.serial('learns from monosemous relatives alone', async (t) => {
@@ -116,7 +132,7 @@ test.serial("runs the paper's recipe, with an ELMo trained on the corpus", async
   };
   const { model, output } = await quickModel({ targets, corpus, recipe, threads: 1 });
   t.true((await accuracy(model)) >= 0.8);
-  t.regex(readFileSync(join(output, 'report.html'), 'utf8'), /context-gloss/);
+  t.regex(readFileSync(`${output}.report.html`, 'utf8'), /context-gloss/);
 });
 
 test.serial('a killed run leaves no model, and the same command resumes it', async (t) => {
@@ -134,7 +150,7 @@ test.serial('a killed run leaves no model, and the same command resumes it', asy
   ];
   const child = spawn(process.execPath, [CLI, ...args]);
   const exit = once(child, 'exit');
-  while (child.exitCode === null && !existsSync(`${output}.unfinished/examples.jsonl`))
+  while (child.exitCode === null && !existsSync(`${output}.unfinished/examples.saved`))
     await setTimeout(10);
   child.kill('SIGKILL');
   await exit;
@@ -143,7 +159,7 @@ test.serial('a killed run leaves no model, and the same command resumes it', asy
   const { status, stderr } = await polyseme(args);
   t.is(status, 0);
   t.regex(stderr, /Resuming: the stage "examples"/);
-  t.deepEqual(readdirSync(dirname(output)), ['model']);
+  t.deepEqual(readdirSync(dirname(output)), ['model', 'model.report.html']);
 });
 
 test.serial('a corrected review table teaches the model', async (t) => {

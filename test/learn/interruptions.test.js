@@ -2,6 +2,7 @@
 import { spawnSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import {
+  appendFileSync,
   cpSync,
   existsSync,
   mkdirSync,
@@ -9,7 +10,6 @@ import {
   readFileSync,
   statSync,
   utimesSync,
-  writeFileSync,
 } from 'node:fs';
 import { join } from 'node:path';
 import test from 'ava';
@@ -75,6 +75,7 @@ function contentsOf(path) {
   if (!existsSync(path)) return undefined;
   if (statSync(path).isFile()) return createHash('sha256').update(readFileSync(path)).digest('hex');
   return readdirSync(path)
+    .filter((name) => !name.startsWith('.polyseme'))
     .map((name) => `${name} ${contentsOf(join(path, name))}`)
     .join('\n');
 }
@@ -90,8 +91,15 @@ class Disk {
     mkdirSync(join(this.path, 'tmp'));
     if (!earlier) return;
     cpSync(earlier, this.output, { recursive: true });
-    const isFile = statSync(earlier).isFile();
-    writeFileSync(isFile ? this.output : join(this.output, readdirSync(earlier)[0]), 'earlier');
+    // It must still be one that polyseme can tell is its own.
+    const names = statSync(earlier).isFile() ? [''] : readdirSync(earlier);
+    appendFileSync(
+      join(
+        this.output,
+        names.find((name) => /^$|^(?:manifest|options)/.test(name)),
+      ),
+      '\n',
+    );
     this.earlier = contentsOf(this.output);
   }
 
@@ -112,7 +120,10 @@ class Disk {
     const { status, stderr } = await this.run();
     this.t.is(status, 0, stderr);
     this.t.is(contentsOf(this.output), expected);
-    this.t.deepEqual(readdirSync(this.path), ['output', 'tmp']);
+    this.t.deepEqual(
+      readdirSync(this.path).filter((name) => name !== 'output.report.html'),
+      ['output', 'tmp'],
+    );
     this.t.deepEqual(readdirSync(join(this.path, 'tmp')), []);
   }
 }
@@ -152,8 +163,9 @@ for (const [name, args] of Object.entries(COMMANDS)) {
       const killAt = 1 + random.below(changes - 1);
       t.log(`killed at change ${killAt} of ${changes}`);
       t.is((await disk.run({ killAt })).status, 'SIGKILL');
-      // Between the two renames that swap folders, the earlier one has another name.
-      t.true([disk.earlier, expected, undefined].includes(contentsOf(disk.output)));
+      // While a folder's files are being swapped, it holds only some of the old or of the new.
+      const left = contentsOf(disk.output).split('\n');
+      t.true([disk.earlier, expected].some((whole) => left.every((file) => whole.includes(file))));
 
       const cramped = await disk.run({ wrapper: withFilesUpTo(random.below(largest / 1024)) });
       t.is(cramped.status, 1);

@@ -53,6 +53,10 @@ async function trained(options) {
   });
   return { output, model };
 }
+const noticesInto =
+  (messages) =>
+  ({ message }) =>
+    message && messages.push(message);
 const senseIn = async (model, text) => (await model.tag(text)).spans[0].sense;
 const manifestOf = (folder) => JSON.parse(readFileSync(join(folder, 'manifest.json'), 'utf8'));
 
@@ -117,12 +121,13 @@ test('a cancelled run carries on from its checkpoint, to the same weights', asyn
 
   const output = freshPath('model');
   const controller = new AbortController();
-  const onWarning = (message) => /epoch 2/.test(message) && controller.abort(new Error('stop'));
-  await t.throwsAsync(trained({ ...options, output, onWarning, signal: controller.signal }), {
+  const onProgress = ({ message }) =>
+    /epoch 2/.test(message) && controller.abort(new Error('stop'));
+  await t.throwsAsync(trained({ ...options, output, onProgress, signal: controller.signal }), {
     message: 'stop',
   });
   const messages = [];
-  await trained({ ...options, output, onWarning: (message) => messages.push(message) });
+  await trained({ ...options, output, onProgress: noticesInto(messages) });
   t.regex(messages[0], /Resuming/);
   t.regex(messages[1], /epoch 3/);
   t.is(manifestOf(output).sha256.weights, manifestOf(whole.output).sha256.weights);
@@ -136,9 +141,21 @@ test('stops early when the dev labels get no better', async (t) => {
     data: OWN_IDS,
     dev,
     recipe: { epochs: 30, patience: 2 },
-    onWarning: (message) => messages.push(message),
+    onProgress: noticesInto(messages),
   });
-  t.true(messages.length < 10, messages.join('\n'));
+  t.true(messages.length > 2 && messages.length < 10, messages.join('\n'));
+});
+
+test('a tie on the dev labels is no gain', async (t) => {
+  const messages = [];
+  const recipe = { epochs: 30, patience: 2, learningRate: 1e-12, headLearningRate: 1e-12 };
+  await trained({
+    data: WORDNET_KEYS,
+    dev: WORDNET_KEYS,
+    recipe,
+    onProgress: noticesInto(messages),
+  });
+  t.is(messages.length, 3, messages.join('\n'));
 });
 
 for (const regime of ['joint', 'labelled-first', 'unlabelled-first']) {

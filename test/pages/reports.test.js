@@ -1,4 +1,3 @@
-import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { evaluate } from '../../dist/index.js';
 import { browserTest, newPage } from '../support/browser.js';
@@ -28,7 +27,7 @@ browserTest(
     const requests = [];
     page.on('request', (request) => requests.push(request.url()));
 
-    await page.goto(pathToFileURL(join(output, 'report.html')).href);
+    await page.goto(pathToFileURL(`${output}.report.html`).href);
     t.deepEqual(await page.locator('h2').allTextContents(), ['bank', 'goose']);
     t.regex(await page.locator('#word-1 + .warning').textContent(), /0 real use/);
     t.regex(await page.locator('body').textContent(), /Monosemous relatives: .*riverbank/);

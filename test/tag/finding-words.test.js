@@ -1,7 +1,7 @@
 // Faults that users of similar tools report, tried on the shipped model.
 import { join } from 'node:path';
 import test from 'ava';
-import { batchOf } from '../../dist/engine/batch.js';
+import { batchOf } from '../../dist/encoders/batching.js';
 import { evaluate, load } from '../../dist/index.js';
 import { Subwords } from '../../dist/tokenizers/subwords.js';
 import { dataTest, fileWith, jsonl, parseJsonl, polyseme } from '../support/index.js';
@@ -164,8 +164,8 @@ for (const [kind, pieces, define] of [
 ]) {
   test(`${kind} pools the target's own pieces, and no others`, async (t) => {
     const definition = JSON.stringify({ version: '1.0', ...define(pieces) });
-    const subwords = await Subwords.parse(definition, kind);
-    const encoder = { subwords, config: { positions: 128, firstPosition: 0 } };
+    const tokenizer = await Subwords.parse(definition, kind);
+    const encoder = { tokenizer, config: { positions: 128, firstPosition: 0 } };
     for (const [text, word] of [
       ['banks fail', 'banks'],
       ['the river bank.', 'bank'],

@@ -41,7 +41,7 @@ for (const [kind, definition] of [
       }),
     );
     const property = fc.asyncProperty(texts, async (text) => {
-      const [{ ids, starts, ends }] = await subwords.tokenise([text]);
+      const [{ ids, starts, ends }] = await subwords.tokenize([text]);
       const expected = await library.encode(text, null, { addSpecialTokens: false });
       t.deepEqual(
         [ids, starts.map((start, i) => [start, ends[i]])],
@@ -53,7 +53,7 @@ for (const [kind, definition] of [
 
   test(`${kind} takes a mark in the text for text`, async (t) => {
     const subwords = await Subwords.parse(definition, kind);
-    const [{ ids }] = await subwords.tokenise(['[CLS] a [SEP] <s> b </s>']);
+    const [{ ids }] = await subwords.tokenize(['[CLS] a [SEP] <s> b </s>']);
     t.false([...subwords.opening, ...subwords.closing].some((mark) => ids.includes(mark)));
   });
 }

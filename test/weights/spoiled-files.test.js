@@ -12,9 +12,9 @@ import {
 import { basename, dirname, join } from 'node:path';
 import test from 'ava';
 import { Random } from '../../dist/base/random.js';
+import { batchOf } from '../../dist/encoders/batching.js';
 import { loadEncoder } from '../../dist/encoders/checkpoint.js';
-import { elmoBatch, loadElmo } from '../../dist/encoders/elmo/elmo.js';
-import { batchOf } from '../../dist/engine/batch.js';
+import { loadElmo } from '../../dist/encoders/elmo/elmo.js';
 import { Network } from '../../dist/engine/network.js';
 import { placeInference } from '../../dist/engine/placement.js';
 import { load, PolysemeError, pretrain } from '../../dist/index.js';
@@ -142,12 +142,13 @@ fuzz('checkpoint folders', checkpoint, async (folder) => {
 });
 
 fuzz('ELMo folders', elmo, async (folder) => {
-  await runOnce(await loadElmo(folder), elmoBatch([USE], plainSegmenter()));
+  const elmo = await loadElmo(folder, plainSegmenter());
+  await runOnce(elmo, await batchOf(elmo, [USE]));
 });
 
 for (const name of readdirSync(fixture('tokenizers'))) {
   fuzz(`tokenizers like ${name}`, fixture(`tokenizers/${name}`), async (path) => {
-    await (await Subwords.read(path)).tokenise([USE.text]);
+    await (await Subwords.read(path)).tokenize([USE.text]);
   });
 }
 
@@ -215,15 +216,16 @@ fuzz(
 /** A run that saves one of each kind of stage, or finds it saved, and then is interrupted. */
 async function interruptedRun(folder) {
   const stop = new Error('interrupted');
-  await RunFolder.use(join(folder, 'model'), 'inputs', {}, async (run) => {
+  await RunFolder.use(join(folder, 'model.unfinished'), 'model', {}, async (run) => {
+    await run.begin('inputs');
     const records = await run.stage('stage', async () => [{ word: 1 }, { word: 2 }]);
-    const items = await run.list('list', async () => [Int32Array.of(1, 2)]);
+    const items = await run.stage('list', async () => [Int32Array.of(1, 2)]);
     let state = await run.restore('state');
     if (!state) {
-      const path = run.fileFor('state', 'weights');
+      const path = await run.fileFor('state', 'weights');
       writeFileSync(path, floats(1, 2));
       state = { weights: { bias: { shape: [2], path, byteOffset: 0, byteLength: 8 } } };
-      await run.save('state', state, [path]);
+      await run.save('state', state);
     }
     check(
       JSON.stringify([records, items]) === '[[{"word":1},{"word":2}],[{"0":1,"1":2}]]',

@@ -94,18 +94,18 @@ async function checkpointWith(files) {
 
 async function split(text, words, settings) {
   const vocabulary = [...MARKS, ...words];
-  const { subwords } = await checkpointWith({
+  const { tokenizer } = await checkpointWith({
     'vocab.txt': `${vocabulary.join('\r\n')}\r\n`,
     ...(settings && { 'tokenizer_config.json': JSON.stringify(settings) }),
   });
-  const [{ ids }] = await subwords.tokenise([text]);
+  const [{ ids }] = await tokenizer.tokenize([text]);
   return ids.map((id) => vocabulary[id]).join(' ');
 }
 
 test('opens a checkpoint of pytorch_model.bin and vocab.txt', async (t) => {
-  const { tensors, subwords } = await checkpointWith({ 'vocab.txt': MARKS.join('\n') });
+  const { tensors, tokenizer } = await checkpointWith({ 'vocab.txt': MARKS.join('\n') });
   t.deepEqual(Object.keys(tensors), ['embeddings.word_embeddings.weight']);
-  t.deepEqual([subwords.opening, subwords.closing], [[2], [3]]);
+  t.deepEqual([tokenizer.opening, tokenizer.closing], [[2], [3]]);
 });
 
 test('follows the casing and accents of tokenizer_config.json', async (t) => {

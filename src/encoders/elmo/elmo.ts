@@ -4,36 +4,30 @@ import { join } from 'node:path';
 import { messageOf, onFile } from '../../base/errors.js';
 import { readText } from '../../base/files.js';
 import { askOnce } from '../../base/threads.js';
-import type { Watch } from '../../base/watch.js';
-import { shareDone } from '../../base/watch.js';
-import type { ElmoConfig } from '../../engine/addon.js';
-import { type Batch, BatchBuilder, passTexts, type Target } from '../../engine/batch.js';
+import { shareDone, type Watch } from '../../base/watch.js';
 import type { Tensors } from '../../engine/tensors.js';
-import type { Segmenter, Usage } from '../../text/analyser.js';
-import { damaged, readSafetensors, writeSafetensors } from '../../weights/safetensors.js';
-import { type ElmoOptions, parseElmoOptions } from './options.js';
+import type { Segmenter } from '../../text/analyser.js';
+import { damaged } from '../../weights/binary-file.js';
+import { readSafetensors, writeSafetensors } from '../../weights/safetensors.js';
+import type { EncoderOf } from '../encoder.js';
+import { type ElmoConfig, WordBytes } from './family.js';
+import { type ElmoOptions, parseElmoOptions, tensorShapes } from './options.js';
 import type { PublishedElmo } from './published.js';
-import { spell } from './words.js';
-
-export interface Elmo {
-  config: ElmoConfig;
-  tensors: Tensors;
-  /** The length of a target's vector. */
-  width: number;
-}
 
 const OPTIONS_FILE = 'options.json';
 const WEIGHTS_FILE = 'model.safetensors';
-export const ELMO_FILES: readonly string[] = [OPTIONS_FILE, WEIGHTS_FILE];
-const MAX_SEQUENCE_WORDS = 600;
 
 /** Opens a published model (a folder or zip with HDF5 weights), or a folder from `saveElmo`. */
-export async function loadElmo(path: string, watch: Watch = {}): Promise<Elmo> {
+export async function loadElmo(
+  path: string,
+  segmenter: Segmenter,
+  watch: Watch = {},
+): Promise<EncoderOf<ElmoConfig>> {
   watch.signal?.throwIfAborted();
   const { config, tensors } = existsSync(join(path, WEIGHTS_FILE))
     ? await readSaved(path)
     : await readInWorker(path, watch);
-  return { config, tensors, width: 2 * config.projection };
+  return { config, tensors, tokenizer: new WordBytes(segmenter) };
 }
 
 export async function saveElmo(
@@ -46,20 +40,14 @@ export async function saveElmo(
   await writeSafetensors(join(folder, WEIGHTS_FILE), tensors);
 }
 
-export function elmoBatch(usages: readonly (Usage & Target)[], segmenter: Segmenter): Batch {
-  const texts = passTexts(usages).map((text) => {
-    const words = segmenter.tokens(text);
-    return { words, starts: words.map(({ start }) => start), ends: words.map(({ end }) => end) };
-  });
-  const builder = new BatchBuilder();
-  builder.addUsages(usages, texts, MAX_SEQUENCE_WORDS, (text, { words }, from, to) => {
-    const { ids, offsets } = spell(text, words.slice(from, to));
-    return { ids, placeOf: (word) => offsets[word]! };
-  });
-  return builder.build();
+/** The names of the files in a folder that `saveElmo` wrote. It throws for any other folder. */
+export async function savedElmoFiles(folder: string): Promise<string[]> {
+  const { config, tensors } = await readSaved(folder);
+  const hasAll = [...tensorShapes(config)].every(([name]) => name in tensors);
+  return hasAll ? [OPTIONS_FILE, WEIGHTS_FILE] : [];
 }
 
-async function readSaved(folder: string): Promise<Omit<Elmo, 'width'>> {
+async function readSaved(folder: string): Promise<{ config: ElmoConfig; tensors: Tensors }> {
   const optionsPath = join(folder, OPTIONS_FILE);
   return {
     config: parseElmoOptions(await readText(optionsPath), optionsPath),

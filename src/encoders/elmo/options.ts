@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { sum } from '../../base/collections.js';
 import { validateJson } from '../../base/validate.js';
-import type { ElmoConfig } from '../../engine/addon.js';
+import type { ElmoConfig } from './family.js';
 
 const CHARACTER_COUNT = 261;
 

@@ -3,9 +3,9 @@ import { join } from 'node:path';
 import { unzipSync } from 'fflate';
 import { messageOf, onFile, PolysemeError } from '../../base/errors.js';
 import { optional } from '../../base/lazy.js';
-import type { ElmoConfig } from '../../engine/addon.js';
 import type { MemoryTensor } from '../../engine/tensors.js';
-import { damaged, refuseLfsPointer } from '../../weights/safetensors.js';
+import { damaged, refuseLfsPointer } from '../../weights/binary-file.js';
+import type { ElmoConfig } from './family.js';
 import { parseElmoOptions, tensorShapes } from './options.js';
 
 export interface PublishedElmo {

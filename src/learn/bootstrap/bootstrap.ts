@@ -1,38 +1,34 @@
-import { join, resolve, sep } from 'node:path';
 import { z } from 'zod';
+import { groupBy } from '../../base/collections.js';
 import { PolysemeError } from '../../base/errors.js';
-import {
-  checkOutputFile,
-  checkOutputFolder,
-  writeWhole,
-  writeWholeFolder,
-} from '../../base/output.js';
-import { Random } from '../../base/random.js';
+import { isWithin, realPathOf } from '../../base/file-system.js';
+import type { Inputs } from '../../base/output-checks.js';
+import { OutputFile } from '../../base/output-file.js';
+import type { OutputFolder } from '../../base/output-folder.js';
 import { validate } from '../../base/validate.js';
-import { type InputFile, listFiles } from '../../corpus/list-files.js';
+import { inStage, notify } from '../../base/watch.js';
+import { inputsOf } from '../../corpus/run-inputs.js';
 import type { Targets } from '../../inventory/targets-file.js';
-import { MODEL_FILES, writeModel } from '../../model/folder.js';
+import { isOwnPage } from '../../pages/own-page.js';
 import { load, type Model } from '../../tag/model.js';
-import { RunFolder } from '../run-folder.js';
-import { shareable } from '../settings.js';
-import { distil, type Student } from './distil.js';
+import { classOf, type Example } from '../example.js';
+import { claimModelFolder, modelOutputOptions, saveModel } from '../model-output.js';
+import { begin, withRun } from '../run.js';
+import { distil } from './distil.js';
 import { exported } from './export.js';
 import { gather } from './gather.js';
-import type { Material } from './lesson.js';
-import { withCorpusElmo } from './members/members.js';
-import { type Plan, plan, planOptions } from './plan.js';
+import { type BootstrapRun, givenTargets, plan, planOptions } from './plan.js';
 import type { RecipeInput } from './recipe.js';
-import { bootstrapReport, REPORT_FILE } from './report.js';
-import { type Teaching, teach } from './rounds.js';
+import { bootstrapReport } from './report.js';
+import { runRounds } from './rounds.js';
 import { summarise } from './summary.js';
+import type { WordData } from './word-data.js';
 
 const bootstrapOptions = z.strictObject({
   ...planOptions.shape,
-  /** The model folder to write. */
-  output: z.string('name a folder for the model').min(1),
+  ...modelOutputOptions.shape,
   /** A JSONL file to write the labelled examples to. */
   export: z.string().min(1).optional(),
-  force: z.boolean().default(false),
 });
 
 export type BootstrapOptions = Omit<z.input<typeof bootstrapOptions>, 'targets' | 'recipe'> & {
@@ -43,129 +39,75 @@ export type BootstrapOptions = Omit<z.input<typeof bootstrapOptions>, 'targets' 
 /** Learns to tell the senses of some words apart, with no labels. Returns the model, loaded. */
 export async function bootstrap(options: BootstrapOptions): Promise<Model> {
   const settings = validate(bootstrapOptions, options, 'bootstrap');
-  const { output, force, device, threads, seed } = settings;
-  await checkOutputFolder(output, [...MODEL_FILES, REPORT_FILE], force);
-  const planned = await plan(settings);
-  const { lesson, corpus, labelled, dev, watch } = planned;
-  const { recipe, table } = lesson;
-  const files = await listFiles(corpus.paths);
-  if (settings.export) await checkExport(settings.export, settings, files);
+  const { corpus, labelled, dev, device, threads } = settings;
+  const targets = await givenTargets(settings);
+  const language = settings.language ?? targets?.language;
+  const others = [settings.targets, settings.recipe, settings.inventory, settings.encoder];
+  const inputs = await inputsOf([...corpus, ...labelled, ...dev], others);
+  const outputs = await claimOutputs(settings, inputs);
 
-  const inputs = { words: lesson.words, recipe, files, corpus, labelled, dev, seed };
-  try {
-    await openEncoders(planned);
-    await RunFolder.use(output, inputs, watch, async (run) => {
-      const { materials, teachings } = await learn(planned, run);
-      const student = await distil(materials, teachings, dev.flat(), lesson);
-      const summaries = materials.map((material, word) =>
-        summarise(word, material, teachings[word]!, lesson),
-      );
+  await withRun({ ...settings, language }, outputs.model, async (base) => {
+    const run = await plan(settings, targets, base);
+    const { recipe, watch } = run;
+    await begin(run, [run.words, recipe], inputs);
 
-      await lesson.workshop.close(); // writing needs the memory
-      if (settings.export) await writeWhole(settings.export, exported(materials, teachings, table));
-      await writeWholeFolder(output, async (folder) => {
-        await writeStudent(folder, student, planned);
-        await writeWhole(join(folder, REPORT_FILE), [bootstrapReport(summaries)]);
-      });
-      for (const { lemma, warnings } of summaries) {
-        if (corpus.paths.length > 0 && warnings.length > 0)
-          watch.onWarning?.(`${lemma}: ${warnings.join(' ')}`);
-      }
-    });
-  } finally {
-    await lesson.workshop.close();
-  }
-  return load(output, { device, threads });
-}
-
-function writeStudent(
-  folder: string,
-  { encoder, parts, temperature, words }: Student,
-  { language, inventory, lesson, labelled }: Plan,
-): Promise<void> {
-  const description = {
-    language,
-    inventory: { name: inventory.name, version: inventory.version },
-    architecture: { encoder: encoder.config, head: { kind: 'softmax', parts } as const },
-    calibration: { temperature },
-    words,
-    training: {
-      method: 'bootstrap',
-      seed: lesson.workshop.seed,
-      recipe: shareable(lesson.recipe),
-      labelledExamples: labelled.flat().length,
-    },
-  };
-  return writeModel(folder, description, encoder, lesson.recipe.compact);
-}
-
-async function checkExport(
-  path: string,
-  settings: z.output<typeof bootstrapOptions>,
-  corpus: readonly InputFile[],
-): Promise<void> {
-  const { output, force, labelled, dev, targets, recipe } = settings;
-  if (`${resolve(path)}${sep}`.startsWith(`${resolve(output)}${sep}`)) {
-    throw new PolysemeError(
-      'INVALID_ARGUMENT',
-      `${path}: the export must lie outside the model's folder, which is written whole.`,
+    const data = withUserLabels(await run.folder.stage('examples', () => gather(run)), run);
+    const verdicts = await runRounds(data, run);
+    const { model, entries, classifier } = await distil(data, verdicts, run);
+    const uses = data.flatMap((ofWord) => ofWord.uses);
+    const answers = await classifier.classify(uses, inStage(watch, 'Checking the model'));
+    const summaries = data.map((ofWord, word) =>
+      summarise(
+        entries[word]!,
+        ofWord,
+        verdicts[word]!,
+        answers.splice(0, ofWord.uses.length),
+        run,
+      ),
     );
-  }
-  const named = [targets, recipe].filter((input) => typeof input === 'string');
-  await checkOutputFile(path, force, [
-    ...corpus.map((file) => file.path),
-    ...labelled,
-    ...dev,
-    ...named,
-  ]);
-}
 
-/** Downloads first: a wrong name should not come to light after the corpus has been read. */
-async function openEncoders({ lesson, corpus }: Plan): Promise<void> {
-  const { recipe, workshop, analyser } = lesson;
-  if (corpus.paths.length > 0 && recipe.sources.includes('topical'))
-    await workshop.encoder(recipe.sentenceEncoder);
-  await workshop.encoder(recipe.student.encoder);
-  for (const { kind, encoder } of recipe.members) {
-    if (encoder && kind === 'elmo') await workshop.elmoFeatures(encoder, analyser);
-    else if (encoder) await workshop.encoder(encoder);
-    else if (corpus.paths.length === 0) {
-      throw new PolysemeError(
-        'INVALID_ARGUMENT',
-        'The elmo member needs weights: give it an encoder, or give a corpus to train one on.',
-      );
-    }
-  }
-}
-
-/** Gathers the material and runs the rounds, each as a stage that a later attempt can resume from. */
-async function learn(
-  planned: Plan,
-  run: RunFolder,
-): Promise<{ materials: Material[]; teachings: Teaching[] }> {
-  const { corpus, labelled, dev } = planned;
-  const elmoFolder = join(run.path, 'elmo');
-  const [lesson, trainElmo] = withCorpusElmo(planned.lesson, elmoFolder);
-  const gathered = await run.stage('examples', (scratch) =>
-    gather(lesson, corpus, scratch, trainElmo),
-  );
-  const materials = gathered.map((material, word): Material => {
-    const hasDev = dev[word]!.length > 0;
-    return {
-      ...material,
-      examples: [...material.examples, ...(hasDev ? material.validation : []), ...labelled[word]!],
-      validation: hasDev ? dev[word]! : material.validation,
-    };
+    const provenance = { method: 'bootstrap', recipe, labelledExamples: run.labelled.length };
+    await saveModel(outputs.model, model, entries, provenance, run);
+    await outputs.examples?.write(exported(data, verdicts, run.lexicon));
+    await outputs.report.write([bootstrapReport(summaries)]);
+    for (const { lemma, warnings } of corpus.length > 0 ? summaries : [])
+      if (warnings.length > 0) watch.onWarning?.(`${lemma}: ${warnings.join(' ')}`);
+    notify(watch, `See ${outputs.report.path} for what the model learned.`);
   });
+  return load(settings.output, { device, threads });
+}
 
-  const rounds = materials.some(({ uses }) => uses.length > 0) ? lesson.recipe.rounds : 0;
-  let teachings: Teaching[] | undefined;
-  for (let round = 0; round <= rounds; round++) {
-    // A generator of its own makes a resumed round the same as an unbroken one.
-    const random = new Random(lesson.workshop.seed + round + 1);
-    teachings = await run.stage(`round-${round}`, () =>
-      teach(materials, teachings, { ...lesson, random }),
-    );
+/** The report and the export quote the corpus, so neither may lie in the model's folder. */
+async function claimOutputs(
+  settings: z.output<typeof bootstrapOptions>,
+  inputs: Inputs,
+): Promise<{ model: OutputFolder; report: OutputFile; examples?: OutputFile }> {
+  const { export: exportPath, force } = settings;
+  const model = await claimModelFolder(settings, inputs);
+  if (exportPath && isWithin(await realPathOf(exportPath), model.realPath)) {
+    const message = `${exportPath}: the export quotes the corpus, so it must lie outside the model's folder.`;
+    throw new PolysemeError('INVALID_ARGUMENT', message);
   }
-  return { materials, teachings: teachings! };
+  const whyKeep = async (path: string): Promise<string | undefined> =>
+    (await isOwnPage(path)) ? undefined : 'is not a report that polyseme wrote';
+  const reportPath = await model.beside('.report.html');
+  return {
+    model,
+    report: await OutputFile.claim(reportPath, { format: 'html', force: true, inputs, whyKeep }),
+    examples: exportPath
+      ? await OutputFile.claim(exportPath, { format: 'jsonl', force, inputs })
+      : undefined,
+  };
+}
+
+/** Where a word has `dev` labels, they take the place of its held-out examples. */
+function withUserLabels(gathered: readonly WordData[], run: BootstrapRun): WordData[] {
+  const byWord = (examples: Example[]): Map<number, Example[]> =>
+    groupBy(examples, (example) => run.lexicon.classAt(classOf(example)).word);
+  const [labelled, dev] = [byWord(run.labelled), byWord(run.dev)];
+  return gathered.map((data, word) => ({
+    ...data,
+    examples: data.examples.concat(dev.has(word) ? data.validation : [], labelled.get(word) ?? []),
+    validation: dev.get(word) ?? data.validation,
+  }));
 }

@@ -1,16 +1,24 @@
+import { mkdir, rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import { onFile } from '../../base/errors.js';
 import { pace } from '../../base/pacing.js';
+import { oneHot } from '../../base/probabilities.js';
+import { Random } from '../../base/random.js';
 import { inStage } from '../../base/watch.js';
 import type { CorpusIndex } from '../../corpus/index-corpus.js';
 import type { TargetSense, TargetWord } from '../../inventory/targets.js';
 import { dictionaryExamples } from '../../relatives/definitions.js';
 import type { SenseExample } from '../../relatives/example.js';
-import { harvest, type Order } from '../../relatives/harvest.js';
+import { type HarvestRequest, harvest } from '../../relatives/harvest.js';
 import { MonosemousRelatives } from '../../relatives/monosemous.js';
 import type { Relative } from '../../relatives/ranking.js';
 import { topicalRelatives } from '../../relatives/topical.js';
-import { type Corpus, rankRelatives, surveyCorpus } from '../survey.js';
-import type { Example, Lesson, Material, RealUse } from './lesson.js';
+import type { Example } from '../example.js';
+import { rankRelatives, surveyCorpus } from '../survey.js';
+import { pretrainMissingElmo } from './members/elmo.js';
+import type { BootstrapRun } from './plan.js';
 import { UseSampler } from './real-uses.js';
+import type { RealUse, WordData } from './word-data.js';
 
 const RELATIVES_PER_SENSE = 30;
 // A background sense only has to be told from the listed ones, so it gets fewer examples.
@@ -22,53 +30,51 @@ interface Harvest {
   relatives: Map<TargetSense, Relative[]>;
   examples: Map<TargetSense, SenseExample[]>;
   sampler: UseSampler;
+  random: Random;
 }
 
-/**
- * Collects each word's examples and real uses: from the inventory alone when there is no corpus.
- * `afterReading` may use the corpus's index, which lies in `folder`.
- */
-export async function gather(
-  lesson: Lesson,
-  corpus: Corpus,
-  folder: string,
-  afterReading?: (index: CorpusIndex) => Promise<void>,
-): Promise<Material[]> {
-  const { words, table, recipe, random } = lesson;
-  const scale = budgetScale(lesson);
-  const sampler = new UseSampler(table, Math.ceil(scale * recipe.occurrencesPerWord), random);
-  const found: Harvest = { relatives: new Map(), examples: new Map(), sampler };
+/** Collects each word's examples and real uses: from the inventory alone when there is no corpus. */
+export async function gather(run: BootstrapRun): Promise<WordData[]> {
+  const { words, entries, lexicon, recipe, inventory, analyser, watch } = run;
+  const random = new Random(run.seed);
+  const scale = budgetScale(run);
+  const sampleSize = Math.ceil(scale * recipe.occurrencesPerWord);
+  const sampler = new UseSampler(entries, lexicon, sampleSize, random);
+  const found: Harvest = { relatives: new Map(), examples: new Map(), sampler, random };
 
-  if (corpus.paths.length > 0) {
+  if (run.corpus.paths.length > 0) {
     const wanted = recipe.sources.includes('relatives') ? words : [];
     const candidates = await MonosemousRelatives.of(
       wanted,
-      lesson.inventory,
-      lesson.analyser,
+      inventory,
+      analyser,
       recipe.maxDistance,
     );
-    const index = await surveyCorpus(corpus, lesson, {
+    const folder = join(run.folder.scratch, 'corpus');
+    await onFile(folder, mkdir(folder));
+    const index = await surveyCorpus(run, {
       folder,
       maxWords: recipe.maxCorpusWords,
       phrases: candidates.phrases(),
-      threads: lesson.workshop.training.threads,
-      sought: table.matcher.trie,
+      threads: run.training.threads,
+      sought: sampler.sought.trie,
       onFind: (find) => sampler.add(find),
     });
-    await afterReading?.(index);
-    await harvestInto(found, lesson, candidates, index, folder, scale * recipe.examplesPerSense);
+    await pretrainMissingElmo(index, run);
+    await harvestInto(found, run, candidates, index, folder, scale * recipe.examplesPerSense);
+    await rm(folder, { recursive: true });
   }
 
-  const materials: Material[] = [];
+  const data: WordData[] = [];
   for (const word of words.keys()) {
-    materials.push(materialOf(word, found, lesson));
-    await pace(lesson.watch.signal);
+    data.push(dataOf(word, found, run));
+    await pace(watch.signal);
   }
-  return materials;
+  return data;
 }
 
 /** With many words each gets fewer examples, which bounds the run's time and memory. */
-function budgetScale({ words, recipe }: Lesson): number {
+function budgetScale({ words, recipe }: BootstrapRun): number {
   const harvests = recipe.sources.filter((source) => source !== 'definitions').length;
   const listed = words.flatMap((word) => word.senses.filter((sense) => sense.id !== null)).length;
   const planned =
@@ -78,33 +84,34 @@ function budgetScale({ words, recipe }: Lesson): number {
 
 async function harvestInto(
   found: Harvest,
-  lesson: Lesson,
+  run: BootstrapRun,
   candidates: MonosemousRelatives,
   index: CorpusIndex,
   folder: string,
   perSense: number,
 ): Promise<void> {
-  const { words, recipe, workshop, analyser, inventory, watch } = lesson;
+  const { words, recipe, encoders, analyser, inventory, watch } = run;
   const bySource = new Map<'relative' | 'topical', Map<TargetSense, Relative[]>>();
   if (candidates.anyIn(index)) {
-    const run = { folder, threads: workshop.training.threads, seed: workshop.seed, watch };
-    bySource.set('relative', await rankRelatives(candidates, index, recipe, run));
+    const options = { folder, threads: run.training.threads, seed: run.seed, watch };
+    bySource.set('relative', await rankRelatives(candidates, index, recipe.word2vec, options));
   }
   if (recipe.sources.includes('topical')) {
+    const features = await encoders.features(recipe.sentenceEncoder);
     const search = {
       vocabulary: index.vocabulary,
       inventory,
       analyser,
-      features: await workshop.features(recipe.sentenceEncoder),
+      embed: features.ofTexts.bind(features),
     };
     bySource.set(
       'topical',
       await topicalRelatives(words, search, inStage(watch, 'Finding topical words')),
     );
-    await search.features.close();
+    await features.close();
   }
 
-  const orders: Order[] = [];
+  const requests: HarvestRequest[] = [];
   for (const { lemma, senses } of words) {
     for (const sense of senses) {
       const share = sense.id === null ? BACKGROUND_SHARE : 1;
@@ -115,7 +122,7 @@ async function harvestInto(
           0,
           Math.ceil(Math.sqrt(share) * RELATIVES_PER_SENSE),
         );
-        orders.push({
+        requests.push({
           lemma,
           pos: sense.pos,
           relatives,
@@ -129,17 +136,17 @@ async function harvestInto(
       found.relatives.set(sense, all);
     }
   }
-  await harvest(orders, index, analyser, lesson.random, watch.signal);
+  await harvest(requests, index, analyser, found.random, watch.signal);
 }
 
-function materialOf(
+function dataOf(
   wordIndex: number,
   found: Harvest,
-  { words, table, inventory, analyser, random }: Lesson,
-): Material {
+  { words, lexicon, inventory, analyser }: BootstrapRun,
+): WordData {
   const word: TargetWord = words[wordIndex]!;
-  const candidates = table.classesOf(wordIndex);
-  const material: Material = {
+  const candidates = lexicon.classesOf(wordIndex);
+  const data: WordData = {
     relatives: word.senses.map((sense) => found.relatives.get(sense) ?? []),
     examples: [],
     validation: [],
@@ -147,22 +154,21 @@ function materialOf(
     useCount: found.sampler.counts[wordIndex]!,
   };
   for (const [answer, sense] of word.senses.entries()) {
-    const labelled = (example: SenseExample): Example => ({ ...example, candidates, answer });
-    const harvested = random.shuffled(found.examples.get(sense) ?? []).map(labelled);
+    const label = oneHot(candidates.length, answer);
+    const labelled = (example: SenseExample): Example => ({ ...example, candidates, label });
+    const harvested = found.random.shuffled(found.examples.get(sense) ?? []).map(labelled);
     if (sense.id !== null)
-      material.validation.push(
-        ...harvested.splice(0, Math.floor(VALIDATION_SHARE * harvested.length)),
-      );
-    const named = material.uses.filter((use) => sense.names?.some((name) => isWithin(name, use)));
-    material.examples.push(
+      data.validation.push(...harvested.splice(0, Math.floor(VALIDATION_SHARE * harvested.length)));
+    const named = data.uses.filter((use) => sense.names?.some((name) => isPartOf(name, use)));
+    data.examples.push(
       ...dictionaryExamples(word, sense, inventory, analyser).map(labelled),
       ...named.map((use) => labelled({ ...use, source: 'name' })),
       ...harvested,
     );
   }
-  return material;
+  return data;
 }
 
-function isWithin(name: string, { text, start, end }: RealUse): boolean {
+function isPartOf(name: string, { text, start, end }: RealUse): boolean {
   return text.slice(Math.max(0, end - name.length), start + name.length).includes(name);
 }

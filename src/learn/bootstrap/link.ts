@@ -1,67 +1,89 @@
+// A sense in the user's own words is often one that the inventory has too. These thresholds are
+// cosines between definitions, under a sentence encoder.
+
+import { argmax, groupBy } from '../../base/collections.js';
 import { dot } from '../../base/vectors.js';
-import type { Inventory } from '../../inventory/inventory.js';
-import {
-  glossOf,
-  inventorySenses,
-  type TargetSense,
-  type TargetWord,
-} from '../../inventory/targets.js';
-import type { Features } from '../../model/features.js';
+import { type Inventory, type Synset, synsetsOf } from '../../inventory/inventory.js';
+import { glossOf, type TargetSense, type TargetWord } from '../../inventory/targets.js';
 import { describe } from '../../relatives/definitions.js';
+import { keyOf, type Segmenter } from '../../text/analyser.js';
 
-// Cosines between definitions, under a sentence encoder.
-const OVERLAPS = 0.45;
-const SAME = 0.5;
+const LINKED = 0.5;
 const CLEAR_LEAD = 0.1;
+const OVERLAPPING = 0.35;
+const NEAREST = 0.25;
+const ANCESTORS = 3;
 
-export interface Linked {
-  word: TargetWord;
-  /** The synsets that a listed sense may cover, and that therefore cannot be background. */
-  overlapping: Set<string>;
+export type Embed = (texts: string[]) => Promise<Float32Array[]>;
+
+/** How alike one of the user's senses and one of the inventory's are. */
+export interface Likeness {
+  own: TargetSense;
+  known: TargetSense;
+  /** The best among several wordings of the inventory's sense. */
+  cosine: number;
 }
 
-/**
- * A sense in the user's own words is often one that the inventory has too. Where that is clear, it
- * borrows the synset's examples, neighbours and relatives.
- */
-export async function linkToInventory(
+export async function compare(
   word: TargetWord,
+  known: readonly TargetSense[],
   inventory: Inventory,
-  features: () => Promise<Features>,
-): Promise<Linked> {
-  const taken = new Set(word.senses.flatMap((sense) => sense.synsets.map((synset) => synset.id)));
-  const known = inventorySenses(word.lemma, inventory).filter(
-    ({ synsets }) => synsets[0] && !taken.has(synsets[0].id),
-  );
+  embed: Embed,
+): Promise<Likeness[]> {
   const own = word.senses.filter((sense) => sense.synsets.length === 0);
-  const overlapping = new Set<string>();
-  if (own.length === 0 || known.length === 0) return { word, overlapping };
-
-  const embed = async (texts: string[]): Promise<Float32Array[]> =>
-    (await features()).ofTexts(texts, (vector) => vector);
-  const ownVectors = await embed(own.map((sense) => describe(word, sense)));
-  const described = await embed(known.map((sense) => describe(word, sense)));
-  const glossed = await embed(known.map((sense) => glossOf(sense) || describe(word, sense)));
-  const pairs = own.flatMap((sense, i) =>
-    known.flatMap((other, j) => {
-      const cosine = Math.max(dot(ownVectors[i]!, described[j]!), dot(ownVectors[i]!, glossed[j]!));
-      return other.pos === sense.pos ? [{ sense, synset: other.synsets[0]!, cosine }] : [];
+  if (own.length === 0 || known.length === 0) return [];
+  const kindsOf = (synset: Synset | undefined, depth: number): string[] => {
+    const [parent] = synsetsOf(inventory, depth > 0 ? (synset?.hypernyms ?? []) : []);
+    return parent ? [...parent.lemmas.slice(0, 1), ...kindsOf(parent, depth - 1)] : [];
+  };
+  const wordings = known.flatMap((sense) => [
+    describe(word, sense),
+    glossOf(sense) || describe(word, sense),
+    describe(word, { ...sense, relatives: kindsOf(sense.synsets[0], ANCESTORS) }),
+  ]);
+  const vectors = await embed([...own.map((sense) => describe(word, sense)), ...wordings]);
+  return own.flatMap((sense, i) =>
+    known.map((other, j) => {
+      const first = own.length + 3 * j;
+      const cosines = vectors.slice(first, first + 3).map((vector) => dot(vectors[i]!, vector));
+      return { own: sense, known: other, cosine: Math.max(...cosines) };
     }),
   );
+}
 
-  const linked = new Map<TargetSense, TargetSense>();
-  for (const pair of pairs.filter(({ cosine }) => cosine >= OVERLAPS)) {
-    const { sense, synset, cosine } = pair;
-    overlapping.add(synset.id);
-    const rivals = pairs.filter(
-      (other) => other !== pair && (other.sense === sense || other.synset === synset),
+/** A sense borrows the examples, neighbours and relatives of the synsets that are clearly its own. */
+export function linked(sense: TargetSense, pairs: readonly Likeness[]): TargetSense {
+  const own = pairs.filter((pair) => pair.own === sense && couldBeOne(pair));
+  const least = Math.max(LINKED, ...own.map(({ cosine }) => cosine - CLEAR_LEAD));
+  const isClear = ({ known, cosine }: Likeness): boolean =>
+    cosine >= least &&
+    pairs.every(
+      (other) =>
+        other.known !== known || other.own === sense || other.cosine <= cosine - CLEAR_LEAD,
     );
-    if (cosine >= SAME && rivals.every((rival) => rival.cosine <= cosine - CLEAR_LEAD)) {
-      linked.set(sense, { ...sense, synsets: [synset], isGuessed: true });
-    }
-  }
-  return {
-    word: { ...word, senses: word.senses.map((sense) => linked.get(sense) ?? sense) },
-    overlapping,
-  };
+  const synsets = own.filter(isClear).flatMap(({ known }) => known.synsets);
+  return synsets.length > 0 ? { ...sense, synsets, isGuessed: true } : sense;
+}
+
+/** The inventory's senses that one of the user's may cover. They must never compete with it. */
+export function overlapping(
+  { lemma }: TargetWord,
+  pairs: readonly Likeness[],
+  segmenter: Segmenter,
+): TargetSense[] {
+  const nearest = [...groupBy(pairs.filter(couldBeOne), ({ own }) => own).values()].map(
+    (ofSense) => ofSense[argmax(ofSense.map(({ cosine }) => cosine))]!,
+  );
+  // A sense that is defined by the word itself is a shade of another: "measured by a mercury thermometer".
+  const isShade = ({ known }: Likeness): boolean =>
+    ` ${keyOf(segmenter, glossOf(known))} `.includes(` ${keyOf(segmenter, lemma)} `);
+  const overlaps = (pair: Likeness): boolean =>
+    pair.own.pos === pair.known.pos &&
+    (pair.cosine >= (nearest.includes(pair) ? NEAREST : OVERLAPPING) ||
+      (!pair.known.names && isShade(pair)));
+  return pairs.filter(overlaps).map(({ known }) => known);
+}
+
+function couldBeOne({ own, known }: Likeness): boolean {
+  return own.pos === known.pos && !known.names;
 }

@@ -1,21 +1,22 @@
 import { z } from 'zod';
 import { PolysemeError } from '../../base/errors.js';
 import { pace } from '../../base/pacing.js';
-import { Random } from '../../base/random.js';
 import { oneOrMany, validate } from '../../base/validate.js';
 import { pathsSchema } from '../../corpus/read.js';
 import { resolveTargets, type TargetWord, wordsFromInventory } from '../../inventory/targets.js';
 import { type CheckedTargets, readTargets, targetsSchema } from '../../inventory/targets-file.js';
-import { SenseTable } from '../../lexicon/sense-table.js';
-import type { WordEntry } from '../../model/manifest.js';
-import { type Label, readLabels, senseOfLabel, toExamples, wordOfLabel } from '../labelled.js';
-import { learningOptions, openSetting, type Setting } from '../options.js';
-import { anySettings } from '../settings.js';
-import { Workshop } from '../workshop.js';
-import type { Example, Lesson } from './lesson.js';
-import { linkToInventory } from './link.js';
-import { loadRecipe, type Recipe, recipeChoice } from './recipe.js';
-import { toEntry, withBackground } from './words.js';
+import type { WordEntry } from '../../lexicon/entries.js';
+import { Lexicon } from '../../lexicon/lexicon.js';
+import { classOf, type Example } from '../example.js';
+import { readLabels } from '../labels.js';
+import { learningOptions } from '../options.js';
+import { anySettings, recipeChoice } from '../recipe.js';
+import type { Run, SenseRun } from '../run.js';
+import { withInventorySenses } from './background.js';
+import { toEntry } from './entries.js';
+import { elmoFeatures } from './members/elmo.js';
+import { loadBootstrapRecipe, type Recipe } from './recipe.js';
+import { addOtherUses, examplesOf, warnOfUnknownForms } from './user-labels.js';
 
 export const planOptions = z.strictObject({
   ...learningOptions.shape,
@@ -33,75 +34,58 @@ export const planOptions = z.strictObject({
 });
 type PlanOptions = z.output<typeof planOptions>;
 
-export interface Plan extends Setting {
-  lesson: Lesson;
-  /** Both by word. */
-  labelled: Example[][];
-  dev: Example[][];
+export interface BootstrapRun extends SenseRun {
+  recipe: Recipe;
+  /** The lexicon's words, in its order, with all that is known of them and as a model stores them. */
+  words: TargetWord[];
+  entries: WordEntry[];
+  labelled: Example[];
+  dev: Example[];
 }
 
 /** Reads and checks all that the user gave but the corpus, so that a mistake shows at once. */
-export async function plan(options: PlanOptions): Promise<Plan> {
-  const targets = await givenTargets(options);
-  const setting = await openSetting({
-    ...options,
-    language: options.language ?? targets?.language,
-  });
-  const { language, inventory, analyser, watch } = setting;
-  const recipe = await loadRecipe(options.recipe, language, options.encoder);
-
+export async function plan(
+  options: PlanOptions,
+  targets: CheckedTargets | undefined,
+  run: Run,
+): Promise<BootstrapRun> {
+  const { language, inventory, analyser, watch } = run;
+  const recipe = await loadBootstrapRecipe(options.recipe, language, options.encoder);
   const place = typeof options.targets === 'string' ? options.targets : 'targets';
   const listed = targets
     ? resolveTargets(targets, inventory, analyser, place)
     : wordsFromInventory(options.words!, inventory);
   const reading = { ...watch, encoding: options.encoding, textColumn: options.textColumn };
-  const labels = await readLabels(options.labelled, analyser, reading);
-  const devLabels = await readLabels(options.dev, analyser, reading);
+  const labelled = await readLabels(options.labelled, reading);
+  const dev = await readLabels(options.dev, reading);
+  await openEncoders(recipe, run);
 
-  const workshop = new Workshop(options, options.seed, watch);
-  const words: TargetWord[] = [];
-  try {
-    for (const word of listed) {
-      const linked = await linkToInventory(word, inventory, () =>
-        workshop.features(recipe.sentenceEncoder),
-      );
-      words.push(recipe.background ? withBackground(linked, inventory) : linked.word);
+  const words = await withInventorySenses(listed, recipe, run);
+  const compile = async (): Promise<Pick<BootstrapRun, 'entries' | 'lexicon'>> => {
+    const entries: WordEntry[] = [];
+    for (const word of words) {
+      entries.push(toEntry(word, recipe.backgroundPrior, run));
       await pace(watch.signal);
     }
-  } finally {
-    await workshop.close(); // it opens again on demand
-  }
-  if (labels.length > 0) addOtherUses(words, labels, await tableOf(words, setting, recipe));
-  const table = await tableOf(words, setting, recipe);
-
-  const lesson = {
-    words,
-    table,
-    recipe,
-    language: setting.language,
-    inventory,
-    analyser,
-    workshop,
-    random: new Random(options.seed),
-    watch,
+    return { entries, lexicon: await Lexicon.ofWords(entries, analyser) };
   };
+  if (labelled.length > 0) addOtherUses(words, labelled, (await compile()).lexicon);
+  const planned = { ...run, ...(await compile()), contextChars: 0, recipe, words };
+  const { lexicon } = planned;
+  warnOfUnknownForms(labelled, planned);
   return {
-    ...setting,
-    lesson,
-    labelled: toExamples(labels, table, watch),
-    dev: toExamples(
-      devLabels.filter((label) => !isOtherUse(label, table)),
-      table,
-      watch,
-    ),
+    ...planned,
+    labelled: await examplesOf(labelled, planned),
+    dev: (await examplesOf(dev, planned)).filter((example) => lexicon.isListed(classOf(example))),
   };
 }
 
-async function givenTargets({
+export async function givenTargets({
   words,
   targets,
   encoding,
   language,
+  onWarning,
 }: PlanOptions): Promise<CheckedTargets | undefined> {
   if (Boolean(words?.length) === (targets !== undefined)) {
     throw new PolysemeError(
@@ -112,7 +96,7 @@ async function givenTargets({
   if (targets === undefined) return undefined;
   const checked =
     typeof targets === 'string'
-      ? await readTargets(targets, encoding)
+      ? await readTargets(targets, encoding, { onWarning })
       : validate(targetsSchema, targets, 'targets', 'BAD_INPUT');
   if (language && checked.language && language !== checked.language) {
     throw new PolysemeError(
@@ -123,37 +107,19 @@ async function givenTargets({
   return checked;
 }
 
-async function tableOf(
-  words: readonly TargetWord[],
-  { analyser, inventory, watch }: Setting,
-  recipe: Recipe,
-): Promise<SenseTable> {
-  const entries: WordEntry[] = [];
-  for (const word of words) {
-    entries.push(toEntry(word, analyser, inventory, recipe.backgroundPrior));
-    await pace(watch.signal);
-  }
-  return SenseTable.of(entries, analyser);
-}
-
-function isOtherUse(label: Label, table: SenseTable): boolean {
-  const word = wordOfLabel(label, table);
-  return word !== undefined && senseOfLabel(label, table.words[word]!) < 0;
-}
-
-/** Gives a last background sense to each word that has uses labelled as none of its senses. */
-function addOtherUses(words: TargetWord[], labels: readonly Label[], table: SenseTable): void {
-  const needing = labels
-    .filter((label) => isOtherUse(label, table))
-    .map((label) => wordOfLabel(label, table)!);
-  for (const { senses } of [...new Set(needing)].map((word) => words[word]!)) {
-    senses.push({
-      id: null,
-      pos: senses[0]!.pos,
-      synsets: [],
-      gloss: '',
-      examples: [],
-      relatives: [],
-    });
+/** Downloads first: a wrong name should not come to light after the corpus has been read. */
+async function openEncoders(recipe: Recipe, run: Run): Promise<void> {
+  const { corpus, encoders } = run;
+  if (corpus.paths.length > 0 && recipe.sources.includes('topical'))
+    await encoders.transformer(recipe.sentenceEncoder);
+  await encoders.transformer(recipe.student.encoder);
+  for (const { kind, encoder } of recipe.members) {
+    if (encoder)
+      await (kind === 'elmo' ? elmoFeatures(encoder, run) : encoders.transformer(encoder));
+    else if (corpus.paths.length === 0) {
+      const message =
+        'The elmo member needs weights: give it an encoder, or give a corpus to train one on.';
+      throw new PolysemeError('INVALID_ARGUMENT', message);
+    }
   }
 }

@@ -1,9 +1,12 @@
-import { detached, unique } from '../../base/collections.js';
+import { detached } from '../../base/collections.js';
 import { type Random, Reservoir } from '../../base/random.js';
 import type { Find } from '../../corpus/index-corpus.js';
-import type { Reading, SenseTable } from '../../lexicon/sense-table.js';
+import type { WordEntry } from '../../lexicon/entries.js';
+import type { Lexicon } from '../../lexicon/lexicon.js';
+import { outsideAddresses } from '../../text/addresses.js';
 import { nearby, usageInSentence } from '../../text/context.js';
-import type { RealUse } from './lesson.js';
+import { Matcher } from '../../text/matcher.js';
+import type { RealUse } from './word-data.js';
 
 // A long document is drawn in parts, so that a corpus in one file is sampled as well as any other.
 const USES_PER_PART = 12;
@@ -15,33 +18,37 @@ export class UseSampler {
   /** By word: the latest document that had it, and where its uses go if it was drawn. */
   private readonly latest: { document: number; seen: number; uses?: RealUse[] }[];
 
+  /** Tells a corpus's scan which spellings to point out, and as uses of which word. */
+  readonly sought: Matcher<number>;
+
   constructor(
-    private readonly table: SenseTable,
+    entries: readonly WordEntry[],
+    private readonly lexicon: Lexicon,
     private readonly size: number,
     private readonly random: Random,
   ) {
-    this.counts = table.words.map(() => 0);
-    this.documents = table.words.map(() => new Reservoir(size, random));
-    this.latest = table.words.map(() => ({ document: -1, seen: 0 }));
+    this.counts = entries.map(() => 0);
+    this.documents = entries.map(() => new Reservoir(size, random));
+    this.latest = entries.map(() => ({ document: -1, seen: 0 }));
+    this.sought = new Matcher(lexicon.segmenter);
+    for (const [word, { forms, caseSensitive }] of entries.entries())
+      for (const form of Object.values(forms).flat()) this.sought.add(form, word, caseSensitive);
   }
 
-  add({ sentence, matches, document, ...surroundings }: Find<Reading>): void {
-    for (const match of matches) {
-      for (const word of unique(match.values.map((reading) => reading.word))) {
+  add({ sentence, matches, document, ...surroundings }: Find<number>): void {
+    const { lexicon } = this;
+    for (const match of outsideAddresses(matches, sentence, { start: 0, end: sentence.length })) {
+      for (const word of match.values) {
         this.counts[word]!++;
         const uses = this.usesFor(word, document);
         if (!uses) continue;
-        const candidates = this.table.candidatesOf(
-          match.values.filter((reading) => reading.word === word),
-        );
-        uses.push(
-          detached({
-            ...usageInSentence(sentence, match),
-            ...nearby(surroundings),
-            candidates,
-            document,
-          }),
-        );
+        const candidates = lexicon
+          .candidatesOfForm(sentence.slice(match.start, match.end))
+          .filter((senseClass) => lexicon.classAt(senseClass).word === word);
+        // A segmenter that goes by the context may read a form otherwise when it stands alone.
+        if (candidates.length === 0) candidates.push(...lexicon.classesOf(word));
+        const use = { ...usageInSentence(sentence, match), ...nearby(surroundings) };
+        uses.push(detached({ ...use, candidates, document }));
       }
     }
   }

@@ -1,9 +1,8 @@
 import { z } from 'zod';
-import { PolysemeError } from '../../base/errors.js';
-import { validate } from '../../base/validate.js';
 import { word2vecSettings } from '../../encoders/word-vectors.js';
+import { type DefaultEncoders, defaultEncoders } from '../default-encoders.js';
 import { elmoSettings } from '../pretrain/elmo.js';
-import { anySettings, readSettings } from '../settings.js';
+import { loadRecipe, type recipeChoice } from '../recipe.js';
 
 const count = z.int32().nonnegative();
 const encoderName = z.string().min(1);
@@ -85,54 +84,19 @@ export interface Recipe extends z.output<typeof recipeSchema> {
   sentenceEncoder: string;
 }
 
-/** The encoders and settings that measured best on each language's development set. */
-interface Defaults {
-  /** A small sentence encoder. */
-  small: string;
-  /** For `train` to read each example with once, where a larger encoder costs little. */
-  frozen: string;
-  /** A masked language model, for the paper's BERT members. */
-  masked: string;
-  /** Their ensemble is distilled into the last. */
-  teachers: z.input<typeof recipeSchema>['student'][];
-  settings: { glossWeight: number; rounds: number };
-}
+// These measured best on each language's development set.
+const ENGLISH = { glossWeight: 1, rounds: 0 };
+const OTHER_LANGUAGES = { glossWeight: 8, rounds: 1 };
 
-const ENGLISH: Defaults = {
-  small: 'sentence-transformers/all-MiniLM-L6-v2',
-  frozen: 'sentence-transformers/all-MiniLM-L6-v2',
-  masked: 'google-bert/bert-base-uncased',
-  teachers: [
-    { encoder: 'sentence-transformers/all-mpnet-base-v2', sentenceShare: 0.15 },
-    { encoder: 'google-bert/bert-base-uncased', sentenceShare: 0.15, dropLayers: 1 },
-  ],
-  settings: { glossWeight: 1, rounds: 0 },
-};
-const MULTILINGUAL: Defaults = {
-  small: 'sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2',
-  frozen: 'sentence-transformers/paraphrase-multilingual-mpnet-base-v2',
-  masked: 'google-bert/bert-base-multilingual-cased',
-  teachers: [
-    { encoder: 'sentence-transformers/paraphrase-multilingual-mpnet-base-v2', sentenceShare: 0.25 },
-    { encoder: 'sentence-transformers/LaBSE', sentenceShare: 0.25 },
-  ],
-  settings: { glossWeight: 8, rounds: 1 },
-};
+type Preset = (encoders: DefaultEncoders, settings: typeof ENGLISH) => RecipeInput;
 
-function defaultsFor(language: string, encoder?: string): Defaults {
-  const defaults = language === 'en' ? ENGLISH : MULTILINGUAL;
-  return encoder
-    ? { ...defaults, small: encoder, masked: encoder, teachers: [{ encoder }] }
-    : defaults;
-}
-
-const RECIPES: Record<string, (defaults: Defaults) => RecipeInput> = {
-  default: ({ teachers, settings }) => ({
+const PRESETS: Record<string, Preset> = {
+  default: ({ teachers }, settings) => ({
     ...settings,
     members: teachers.map((teacher) => ({ kind: 'similarity', ...teacher })),
     student: teachers.at(-1),
   }),
-  fast: ({ teachers, settings, small }) => ({
+  fast: ({ teachers, small }, settings) => ({
     ...settings,
     members: [{ kind: 'similarity', ...teachers[0] }],
     student: { encoder: small },
@@ -161,50 +125,31 @@ const RECIPES: Record<string, (defaults: Defaults) => RecipeInput> = {
   }),
 };
 
-export const recipeChoice = z.union([z.string(), anySettings]).default('default');
-
-/**
- * `choice` is a recipe's name, a JSON file, or settings; the last two change the recipe that their
- * `extends` names, or else the default. `encoder` replaces every transformer of the named recipe.
- */
-export async function loadRecipe(
+/** `encoder` replaces every transformer of the preset. */
+export async function loadBootstrapRecipe(
   choice: z.output<typeof recipeChoice>,
   language: string,
   encoder?: string,
-  place = 'recipe',
 ): Promise<Recipe> {
-  if (typeof choice === 'string') {
-    if (Object.hasOwn(RECIPES, choice) || !/[./\\]/.test(choice))
-      return loadRecipe({ extends: choice }, language, encoder);
-    return loadRecipe(await readSettings(anySettings, choice), language, encoder, choice);
-  }
-  const { extends: name = 'default', ...changes } = choice;
-  if (typeof name !== 'string' || !Object.hasOwn(RECIPES, name)) {
-    const known = Object.keys(RECIPES).join(', ');
-    throw new PolysemeError(
-      'INVALID_ARGUMENT',
-      `${place}: "${name}" is not one of ${known}, nor a .json file.`,
-    );
-  }
-  const defaults = defaultsFor(language, encoder);
-  const base = RECIPES[name]!(defaults);
-  // The student's settings are merged too, unless they belong to another encoder.
-  const student = Object(changes.student).encoder
-    ? changes.student
-    : { ...base.student, ...Object(changes.student) };
-  const recipe = validate(recipeSchema, { ...base, ...changes, student }, place);
-  const usual = defaults.teachers[0]!.encoder;
+  const encoders = defaultEncoders(language, encoder);
+  const presets = Object.entries(PRESETS).map(([name, preset]) => {
+    const base = preset(encoders, language === 'en' ? ENGLISH : OTHER_LANGUAGES);
+    const changed = ({ student, ...changes }: Record<string, unknown>): object => ({
+      ...base,
+      ...changes,
+      // The student's settings are merged too, unless they belong to another encoder.
+      student: Object(student).encoder ? student : { ...base.student, ...Object(student) },
+    });
+    return [name, changed];
+  });
+  const recipe = await loadRecipe(recipeSchema, choice, Object.fromEntries(presets));
+  const usual = encoders.teachers[0]!.encoder;
   return {
     ...recipe,
     members: recipe.members!.map((member) =>
       member.kind === 'elmo' ? member : { encoder: usual, ...member },
     ),
     student: { ...recipe.student, encoder: recipe.student.encoder! },
-    sentenceEncoder: defaults.small,
+    sentenceEncoder: encoders.small,
   };
-}
-
-/** What `train` starts from. */
-export function trainingEncoderFor(language: string, isFrozen: boolean): string {
-  return defaultsFor(language)[isFrozen ? 'frozen' : 'small'];
 }

@@ -4,8 +4,6 @@ import { highlighted, page, percent, table } from '../../pages/page.js';
 import type { Relative } from '../../relatives/ranking.js';
 import type { MemberSummary, SenseSummary, WordSummary } from './summary.js';
 
-export const REPORT_FILE = 'report.html';
-
 export function bootstrapReport(words: readonly WordSummary[]): string {
   const rows = words.map((word, i) => [
     html`<a href="#word-${i}">${word.lemma}</a>`,

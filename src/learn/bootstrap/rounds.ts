@@ -2,12 +2,14 @@ import { argmax, groupBy, mean } from '../../base/collections.js';
 import { balancedMean, isRight } from '../../ensemble/calibration.js';
 import { discourseAgreement, discourseWinner, type Vote } from '../../ensemble/discourse.js';
 import { Ensemble, type Member, trialsOf, type Verdict } from '../../ensemble/ensemble.js';
-import type { SenseTable } from '../../lexicon/sense-table.js';
-import type { Occurrence } from '../../model/classifier.js';
-import { DICTIONARY, HARVESTED, type Source } from '../../relatives/example.js';
-import { classOf, type Example, type Lesson, type Material, type RealUse } from './lesson.js';
+import type { Lexicon } from '../../lexicon/lexicon.js';
+import { DICTIONARY, type ExampleSource, HARVESTED } from '../../relatives/example.js';
+import { classOf, type Example } from '../example.js';
+import { pseudoLabel, selfTrain } from '../self-training.js';
 import { fitMember } from './members/members.js';
+import type { BootstrapRun } from './plan.js';
 import type { Recipe } from './recipe.js';
+import type { RealUse, WordData } from './word-data.js';
 
 /** Signs that an ensemble is right about a word. None needs a gold label. */
 export interface Evidence {
@@ -18,9 +20,9 @@ export interface Evidence {
   discourseAgreement: number;
 }
 
-/** What the ensemble, at its best round so far, makes of one word's material. */
-export interface Teaching {
-  /** These three follow the lists of the same names in the material. */
+/** What the ensemble, at its best round so far, makes of one word's examples and uses. */
+export interface WordVerdicts {
+  /** These three follow the lists of the same names in WordData. */
   uses: Verdict[];
   validation: Verdict[];
   examples: number[][];
@@ -30,8 +32,8 @@ export interface Teaching {
 }
 
 /** The examples that the first ensemble learns from. */
-export function seedExamples({ examples }: Material, { sources }: Recipe): Example[] {
-  const wanted = new Set<Source>(['labelled']);
+export function seedExamples({ examples }: WordData, { sources }: Recipe): Example[] {
+  const wanted = new Set<ExampleSource>(['labelled']);
   if (sources.includes('definitions')) for (const source of DICTIONARY) wanted.add(source);
   if (sources.includes('relatives')) wanted.add('relative');
   if (sources.includes('topical')) wanted.add('topical');
@@ -43,16 +45,16 @@ export function seedExamples({ examples }: Material, { sources }: Recipe): Examp
 
 /** The real uses under the ensemble's labels, and whichever seeds the recipe keeps. */
 export function retrainingExamples(
-  material: Material,
+  data: WordData,
   verdicts: readonly Verdict[],
   recipe: Recipe,
 ): Example[] {
-  const wanted = new Set<Source>(['labelled', ...(recipe.keepRelatives ? HARVESTED : [])]);
+  const wanted = new Set<ExampleSource>(['labelled', ...(recipe.keepRelatives ? HARVESTED : [])]);
   if (recipe.dictionary) for (const source of DICTIONARY) wanted.add(source);
-  const kept = material.examples.filter(({ source }) => wanted.has(source));
+  const kept = data.examples.filter(({ source }) => wanted.has(source));
   return coveringEverySense(
-    [...kept, ...selfLabelled(material.uses, verdicts, recipe)],
-    seedExamples(material, recipe),
+    [...kept, ...selfLabelled(data.uses, verdicts, recipe)],
+    seedExamples(data, recipe),
   );
 }
 
@@ -75,100 +77,96 @@ function selfLabelled(
   return [...groupBy(votes, ({ use }) => use.document).values()].flatMap((inDocument) => {
     const winner = discourse ? discourseWinner(inDocument) : undefined;
     return inDocument.flatMap(({ use, candidates, probabilities }): Example[] => {
-      const answer = winner === undefined ? argmax(probabilities) : candidates.indexOf(winner);
-      const isTrusted = answer >= 0 && Math.max(...probabilities) >= minConfidence;
-      return isTrusted ? [{ ...use, answer, source: 'corpus' }] : [];
+      const answer = winner === undefined ? undefined : candidates.indexOf(winner);
+      const label =
+        answer !== -1 && pseudoLabel(probabilities, { threshold: minConfidence }, answer);
+      return label ? [{ ...use, ...label }] : [];
     });
   });
 }
 
+/** Fits the ensemble to the seed examples, and then in each round to its own labels of the real uses. */
+export async function runRounds(
+  data: readonly WordData[],
+  run: BootstrapRun,
+): Promise<WordVerdicts[]> {
+  const { recipe, folder } = run;
+  const refit = (examples: Example[], round: number): Promise<WordVerdicts[]> =>
+    folder.stage(`round-${round}`, async () =>
+      judgeWords(await fitEnsemble(examples, data, round, run), data, run),
+    );
+  return selfTrain(
+    await refit(
+      data.flatMap((word) => seedExamples(word, recipe)),
+      0,
+    ),
+    {
+      rounds: data.some(({ uses }) => uses.length > 0) ? recipe.rounds : 0,
+      label: (best) => data.flatMap((word, i) => retrainingExamples(word, best[i]!.uses, recipe)),
+      refit,
+      guard: (next, best) => next.map((verdicts, i) => guarded(verdicts, best[i]!, recipe)),
+    },
+  );
+}
+
+/** Each word keeps or refuses a round by itself. */
+function guarded(next: WordVerdicts, best: WordVerdicts, { guard }: Recipe): WordVerdicts {
+  const evidence = next.rounds[0]!;
+  const isKept = !guard || isNoWorse(evidence, best.rounds.findLast((round) => round.isKept)!);
+  return { ...(isKept ? next : best), rounds: [...best.rounds, { ...evidence, isKept }] };
+}
+
 export async function fitEnsemble(
   examples: readonly Example[],
-  materials: readonly Material[],
-  lesson: Lesson,
+  data: readonly WordData[],
+  round: number,
+  run: BootstrapRun,
 ): Promise<Ensemble> {
-  const { recipe, table, watch } = lesson;
+  const validation = data.flatMap((word) => word.validation);
   const members: Member[] = [];
-  for (const member of recipe.members) members.push(await fitMember(member, examples, lesson));
-  return Ensemble.calibrate(
-    members,
-    materials.flatMap((material) => material.validation),
-    table,
-    recipe,
-    watch,
-  );
+  for (const [m, recipe] of run.recipe.members.entries())
+    members.push(await fitMember(recipe, examples, validation, `round-${round}-member-${m}`, run));
+  return new Ensemble(members, run.lexicon, run.recipe);
 }
 
-/** Runs the ensemble once over some list of each word's, and deals the verdicts back out. */
-export async function judgeEach(
+export async function judgeWords(
   ensemble: Ensemble,
-  lists: readonly (readonly Occurrence[])[],
-  { watch }: Lesson,
-): Promise<Verdict[][]> {
-  const verdicts = await ensemble.judge(lists.flat(), watch);
-  return lists.map((list) => verdicts.splice(0, list.length));
-}
-
-/**
- * One round of self-training: fit an ensemble, on the seeds at first and later on the labels of
- * `previous`, and let it label everything. A word keeps the round only if it did no harm.
- */
-export async function teach(
-  materials: readonly Material[],
-  previous: readonly Teaching[] | undefined,
-  lesson: Lesson,
-): Promise<Teaching[]> {
-  const { recipe, table } = lesson;
-  const training = materials.flatMap((material, word) =>
-    previous
-      ? retrainingExamples(material, previous[word]!.uses, recipe)
-      : seedExamples(material, recipe),
-  );
-  const ensemble = await fitEnsemble(training, materials, lesson);
-  const judge = (list: 'uses' | 'validation' | 'examples'): Promise<Verdict[][]> =>
-    judgeEach(
-      ensemble,
-      materials.map((material) => material[list]),
-      lesson,
-    );
-  const uses = await judge('uses');
-  const validation = await judge('validation');
-  const examples = await judge('examples');
-  await lesson.workshop.closeTrained();
-
-  return materials.map((material, word): Teaching => {
-    const evidence = weigh(material, uses[word]!, validation[word]!, table);
-    const before = previous?.[word];
-    const best = before?.rounds.findLast((round) => round.isKept);
-    const isKept = !best || !recipe.guard || isNoWorse(evidence, best);
-    const rounds = [...(before?.rounds ?? []), { ...evidence, isKept }];
-    if (before && !isKept) return { ...before, rounds };
+  data: readonly WordData[],
+  { lexicon, watch }: BootstrapRun,
+): Promise<WordVerdicts[]> {
+  // One call for all the words fills the batches. Each word then takes its own from the front.
+  const all = data.flatMap((word) => [...word.uses, ...word.validation, ...word.examples]);
+  const verdicts = await ensemble.judge(all, watch);
+  let next = 0;
+  const take = (list: readonly unknown[]): Verdict[] => list.map(() => verdicts[next++]!);
+  return data.map((ofWord, word) => {
+    const [uses, validation] = [take(ofWord.uses), take(ofWord.validation)];
     return {
-      uses: uses[word]!,
-      validation: validation[word]!,
-      examples: examples[word]!.map((verdict) => verdict.probabilities),
-      bands: ensemble.members.map(({ uncertainty }) =>
-        [...uncertainty].filter(([senseClass]) => table.classes[senseClass]!.word === word),
+      uses,
+      validation,
+      examples: take(ofWord.examples).map((verdict) => verdict.probabilities),
+      bands: ensemble.members.map(({ uncertainty = [] }) =>
+        [...uncertainty].filter(([senseClass]) => lexicon.classAt(senseClass).word === word),
       ),
-      rounds,
+      rounds: [{ ...weigh(ofWord, uses, validation, lexicon), isKept: true }],
     };
   });
 }
 
 function weigh(
-  { uses, validation }: Material,
+  { uses, validation }: WordData,
   onUses: Verdict[],
   onValidation: Verdict[],
-  table: SenseTable,
+  lexicon: Lexicon,
 ): Evidence {
   const trials = trialsOf(
     validation,
     onValidation.map((verdict) => verdict.probabilities),
-    table,
+    lexicon,
   );
   const choice = (i: number, probabilities: number[]): number => {
     const { candidates } = uses[i]!;
-    return candidates[argmax(table.amongListed(candidates, probabilities))]!;
+    return candidates[argmax(lexicon.amongListed(candidates, probabilities))]!;
   };
   const documents = [...groupBy(uses.keys(), (i) => uses[i]!.document).values()];
   return {

@@ -2,13 +2,15 @@ import { argmax, groupBy, mean } from '../../base/collections.js';
 import { isRight } from '../../ensemble/calibration.js';
 import { trialsOf } from '../../ensemble/ensemble.js';
 import { lead } from '../../ensemble/uncertainty.js';
-import { NULL_ABOVE } from '../../lexicon/lexicon.js';
+import type { WordEntry } from '../../lexicon/entries.js';
+import { NULL_ABOVE } from '../../lexicon/senses.js';
 import type { Relative } from '../../relatives/ranking.js';
 import type { Usage } from '../../text/analyser.js';
-import { sharesOf } from './distil.js';
-import type { Lesson, Material } from './lesson.js';
+import { classOf } from '../example.js';
 import { memberName } from './members/members.js';
-import type { Teaching } from './rounds.js';
+import type { BootstrapRun } from './plan.js';
+import type { WordVerdicts } from './rounds.js';
+import type { WordData } from './word-data.js';
 
 export interface Sample extends Usage {
   sense: string;
@@ -38,35 +40,43 @@ export interface WordSummary {
   useCount: number;
   sampledUses: number;
   backgroundShare: number;
-  /** The ensemble's mean confidence, each sense counting equally. */
+  /** The model's mean confidence, each sense counting equally. */
   confidence: number;
   senses: SenseSummary[];
   doubtful: Sample[];
   members: MemberSummary[];
-  rounds: Teaching['rounds'];
+  rounds: WordVerdicts['rounds'];
   warnings: string[];
 }
 
 const SAMPLES = 4;
 const FEW_USES = 20;
 const LOW_CONFIDENCE = 0.87;
+const VERY_LOW_CONFIDENCE = 0.75;
 const LOW_AGREEMENT = 0.75;
 const RARE_SHARE = 0.02;
 
+/** `answers` are the finished model's, so the shares are those that `tag` gives on the same uses. */
 export function summarise(
-  word: number,
-  material: Material,
-  teaching: Teaching,
-  { table, recipe }: Lesson,
+  { lemma, senses }: WordEntry,
+  data: WordData,
+  verdicts: WordVerdicts,
+  answers: readonly number[][],
+  { lexicon, recipe }: BootstrapRun,
 ): WordSummary {
-  const { lemma, senses } = table.words[word]!;
-  const samples = material.uses.flatMap(({ text, start, end, candidates }, i): Sample[] => {
-    const { probabilities } = teaching.uses[i]!;
-    if (table.backgroundShare(candidates, probabilities) > NULL_ABOVE) return [];
-    const listed = table.amongListed(candidates, probabilities);
+  const samples = data.uses.flatMap(({ text, start, end, candidates }, i): Sample[] => {
+    const probabilities = answers[i]!;
+    if (lexicon.backgroundShare(candidates, probabilities) > NULL_ABOVE) return [];
+    const listed = lexicon.amongListed(candidates, probabilities);
     const best = argmax(listed);
     return [
-      { text, start, end, sense: table.classes[candidates[best]!]!.id!, confidence: listed[best]! },
+      {
+        text,
+        start,
+        end,
+        sense: lexicon.classAt(candidates[best]!).id!,
+        confidence: listed[best]!,
+      },
     ];
   });
   samples.sort((a, b) => b.confidence - a.confidence);
@@ -74,20 +84,29 @@ export function summarise(
 
   const summary: Omit<WordSummary, 'warnings'> = {
     lemma,
-    useCount: material.useCount,
-    sampledUses: material.uses.length,
-    backgroundShare: (material.uses.length - samples.length) / (material.uses.length || 1),
+    useCount: data.useCount,
+    sampledUses: data.uses.length,
+    backgroundShare: (data.uses.length - samples.length) / (data.uses.length || 1),
     confidence: mean(
       [...bySense.values()].map((same) => mean(same.map((sample) => sample.confidence))),
     ),
-    senses: sharesOf(word, material, teaching, table).map((share, i) => ({
-      id: senses[i]!.id!,
-      gloss: senses[i]!.gloss,
-      share,
-      relatives: material.relatives[i]!,
-      exampleCount: material.examples.filter(({ answer }) => answer === i).length,
-      confident: bySense.get(senses[i]!.id!)?.slice(0, SAMPLES) ?? [],
-    })),
+    senses: senses.flatMap(({ id, gloss }, i): SenseSummary[] => {
+      if (id === null) return [];
+      const chosen = bySense.get(id) ?? [];
+      const examples = data.examples.filter(
+        (example) => lexicon.classAt(classOf(example)).id === id,
+      );
+      return [
+        {
+          id,
+          gloss,
+          share: chosen.length / (samples.length || 1),
+          relatives: data.relatives[i]!,
+          exampleCount: examples.length,
+          confident: chosen.slice(0, SAMPLES),
+        },
+      ];
+    }),
     doubtful: samples
       .slice(-2 * SAMPLES)
       .filter(({ confidence }) => confidence < LOW_CONFIDENCE)
@@ -95,13 +114,13 @@ export function summarise(
     members: recipe.members.map((member, m) => ({
       name: memberName(member),
       trials: trialsOf(
-        material.validation,
-        teaching.validation.map((verdict) => verdict.members[m]!),
-        table,
+        data.validation,
+        verdicts.validation.map((verdict) => verdict.members[m]!),
+        lexicon,
       ).map((trial) => ({ lead: lead(trial.probabilities), isRight: isRight(trial) })),
-      bandEnd: Math.max(0.5, ...teaching.bands[m]!.map(([, end]) => end)),
+      bandEnd: Math.max(0.5, ...verdicts.bands[m]!.map(([, end]) => end)),
     })),
-    rounds: teaching.rounds,
+    rounds: verdicts.rounds,
   };
   return { ...summary, warnings: warningsFor(summary) };
 }
@@ -116,9 +135,10 @@ function warningsFor({
   if (useCount < FEW_USES)
     return [`With ${useCount} real use(s), its labels could hardly be checked.`];
   const warnings: string[] = [];
-  // Low confidence is no worry if the labels within each document agree all the same.
+  // Low confidence is no worry if the labels within each document agree all the same. But a word
+  // that is mostly in one phrase gets labels that agree even when they are near a guess.
   const { discourseAgreement } = rounds.findLast(({ isKept }) => isKept)!;
-  if (confidence < LOW_CONFIDENCE && discourseAgreement < LOW_AGREEMENT) {
+  if (confidence < (discourseAgreement < LOW_AGREEMENT ? LOW_CONFIDENCE : VERY_LOW_CONFIDENCE)) {
     warnings.push(
       'Its senses look hard to tell apart; sharpen their glosses, or review some examples.',
     );

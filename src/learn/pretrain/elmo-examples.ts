@@ -4,15 +4,14 @@ import { pace, turnIsSpent } from '../../base/pacing.js';
 import type { Random } from '../../base/random.js';
 import type { Watch } from '../../base/watch.js';
 import type { CorpusIndex } from '../../corpus/index-corpus.js';
-import { spell } from '../../encoders/elmo/words.js';
+import { CLOSING, OPENING, spell } from '../../encoders/elmo/family.js';
 import { type Batch, BatchBuilder } from '../../engine/batch.js';
-import { joinBatches } from '../../engine/join-batches.js';
 import type { Segmenter } from '../../text/analyser.js';
 
 // An LSTM takes as many steps as a batch's longest sequence, so long sentences are cut.
 const SEQUENCE_WORDS = 40;
-// Arrays of numbers are large and slow to grow, so they are packed a part at a time.
-const PART_WORDS = 20_000;
+// Small, so that a step mixes sentences from far apart.
+const SEQUENCES_A_SHARD = 32;
 const MAX_TOKENS = 2 ** 29;
 
 /** About `maxWords` of sentences from all over a corpus, with each word and mark as a target. */
@@ -22,31 +21,32 @@ export async function languageModelExamples(
   { maxWords, wordClasses }: { maxWords: number; wordClasses: number },
   random: Random,
   { signal, onProgress }: Watch,
-): Promise<Batch> {
+): Promise<Batch[]> {
   const total = Math.min(maxWords, corpusWords);
-  const parts: Batch[] = [];
+  const shards: Batch[] = [];
   let builder = new BatchBuilder();
-  let done = 0;
-  let tokens = 0;
+  let [done, tokens, sequences] = [0, 0, 0];
   const sample = spool.sentencesWhere(() => random.next() * corpusWords < maxWords, signal);
   sampling: for await (const [, sentence] of sample) {
     for (const words of chunks(segmenter.tokens(sentence), SEQUENCE_WORDS)) {
       const wordCount = words.filter((word) => word.isWord).length;
       if (wordCount === 0) continue;
-      const { ids, offsets } = spell(sentence, words);
-      builder.addSequence(ids);
-      for (const [i, { key }] of words.entries()) {
-        const target = { candidates: [hash(key) % wordClasses] };
-        builder.addTarget(offsets[i]!, offsets[i + 1]!, target);
-      }
-      done += wordCount;
-      tokens += ids.length;
-      if (done >= maxWords || tokens >= MAX_TOKENS) break sampling;
-      if (done >= PART_WORDS * (parts.length + 1)) {
-        parts.push(builder.build());
-        builder = new BatchBuilder();
+      if (sequences++ === SEQUENCES_A_SHARD) {
+        shards.push(builder.build());
+        [builder, sequences] = [new BatchBuilder(), 1];
         onProgress?.({ stage: 'Sampling sentences', done, total, unit: 'words' });
       }
+      const spelled = words.map((word) => spell(sentence.slice(word.start, word.end)));
+      builder.addSequence(OPENING.concat(...spelled, CLOSING));
+      let at = OPENING.length;
+      for (const [i, { length }] of spelled.entries()) {
+        const candidates = [hash(words[i]!.key) % wordClasses];
+        builder.addTarget(at, at + length, { candidates, label: [1] });
+        at += length;
+      }
+      done += wordCount;
+      tokens += at;
+      if (done >= maxWords || tokens >= MAX_TOKENS) break sampling;
       if (turnIsSpent()) await pace(signal);
     }
   }
@@ -56,9 +56,7 @@ export async function languageModelExamples(
       'There are no sentences to pretrain ELMo on. Give a corpus with text, or raise maxWords.',
     );
   }
-  const batch = await joinBatches([...parts, builder.build()], signal);
-  const ones = new Float32Array(batch.candidates.length).fill(1);
-  return { ...batch, labels: ones, weights: ones };
+  return [...shards, builder.build()];
 }
 
 /** FNV-1a. Words are hashed to classes, so no vocabulary is kept and no word is unknown. */

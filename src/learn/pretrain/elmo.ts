@@ -1,16 +1,20 @@
 import { z } from 'zod';
 import { product } from '../../base/collections.js';
 import { Random } from '../../base/random.js';
-import type { Watch } from '../../base/watch.js';
 import type { CorpusIndex } from '../../corpus/index-corpus.js';
 import { saveElmo } from '../../encoders/elmo/elmo.js';
+import { type ElmoConfig, WordBytes } from '../../encoders/elmo/family.js';
 import { configOf, type ElmoOptions, tensorShapes } from '../../encoders/elmo/options.js';
-import type { NetworkSpec, Placement } from '../../engine/addon.js';
-import type { MemoryTensor } from '../../engine/tensors.js';
-import { filledTensor, randomTensor } from '../../engine/tensors.js';
-import { train } from '../../engine/trainer.js';
-import type { Segmenter } from '../../text/analyser.js';
-import { zeroHead } from '../bootstrap/members/heads.js';
+import type { HeadSpec } from '../../engine/addon.js';
+import {
+  filledTensor,
+  type MemoryTensor,
+  randomTensor,
+  type Tensors,
+} from '../../engine/tensors.js';
+import { zeroHead } from '../../model/head.js';
+import { fit } from '../fit.js';
+import type { Run } from '../run.js';
 import { languageModelExamples } from './elmo-examples.js';
 
 export const elmoSettings = z.strictObject({
@@ -38,37 +42,37 @@ export const elmoSettings = z.strictObject({
 });
 export type ElmoSettings = z.output<typeof elmoSettings>;
 
-/** Trains a bidirectional language model on a sample of a corpus, and saves it for `loadElmo`. */
+/** Trains a bidirectional language model on a sample of a corpus. Returns what saves it in a folder. */
 export async function pretrainElmo(
   index: CorpusIndex,
-  segmenter: Segmenter,
   settings: ElmoSettings,
-  {
-    folder,
-    placement,
-    seed,
-    ...watch
-  }: { folder: string; placement: Placement; seed: number } & Watch,
-): Promise<void> {
-  const random = new Random(seed);
-  const examples = await languageModelExamples(index, segmenter, settings, random, watch);
-  const spec = await untrainedLanguageModel(settings, random, watch.signal);
-  const options = {
-    trainable: Object.keys(spec.tensors),
-    epochs: settings.epochs,
-    batchSequences: settings.batchSentences,
-    encoderLearningRate: settings.learningRate,
-    headLearningRate: settings.learningRate,
-    weightDecay: 0.01,
-    warmupShare: 0.05,
-    maxGradientNorm: 1,
-    dropout: settings.dropout,
-    seed,
+  run: Run,
+): Promise<(folder: string) => Promise<void>> {
+  const { epochs, batchSentences: batchSequences, learningRate, dropout } = settings;
+  const { analyser, watch } = run;
+  const random = new Random(run.seed);
+  const shards = await languageModelExamples(index, analyser, settings, random, watch);
+  const { encoder, head, tensors } = await untrainedLanguageModel(settings, random, watch.signal);
+  const student = {
+    encoder: { config: encoder, tensors, tokenizer: new WordBytes(analyser) },
+    rank: 0,
+    head,
+    trainable: Object.keys(tensors),
+    maxThreads: usefulThreads(settings),
+    schedule: {
+      epochs,
+      batchSequences,
+      learningRate,
+      headLearningRate: learningRate,
+      dropout,
+      warmupShare: 0.05,
+    },
   };
-  const where = { ...placement, threads: Math.min(placement.threads, usefulThreads(settings)) };
-  const trained = await train(spec, examples, options, where, 'Pretraining ELMo', watch);
-  const encoder = Object.entries(trained).filter(([name]) => !name.startsWith('head.'));
-  await saveElmo(folder, optionsOf(settings), Object.fromEntries(encoder));
+  const trained = await fit(student, shards, { stage: 'Pretraining ELMo' }, run);
+  const kept = Object.entries(trained.encoder.tensors).filter(
+    ([name]) => !name.startsWith('head.'),
+  );
+  return (folder) => saveElmo(folder, optionsOf(settings), Object.fromEntries(kept));
 }
 
 /** Each direction predicts a word from its state just before reading that word. */
@@ -76,7 +80,7 @@ export async function untrainedLanguageModel(
   settings: ElmoSettings,
   random: Random,
   signal?: AbortSignal,
-): Promise<NetworkSpec> {
+): Promise<{ encoder: ElmoConfig; head: HeadSpec; tensors: Tensors }> {
   const { wordClasses: classes, projection } = settings;
   const encoder = { ...configOf(optionsOf(settings)), hidesTargets: true };
   const tensors: Record<string, MemoryTensor> = zeroHead(classes, projection);

@@ -3,19 +3,18 @@ import { join } from 'node:path';
 import { z } from 'zod';
 import { chunks } from '../../base/collections.js';
 import { PolysemeError } from '../../base/errors.js';
-import {
-  checkOutputFolder,
-  withScratchFolder,
-  writeWhole,
-  writeWholeFolder,
-} from '../../base/output.js';
+import type { Inputs } from '../../base/output-checks.js';
+import { OutputFile } from '../../base/output-file.js';
+import { OutputFolder } from '../../base/output-folder.js';
+import { withScratchFolder } from '../../base/temporary.js';
 import { validate } from '../../base/validate.js';
-import { checkOutputBeside } from '../../corpus/list-files.js';
-import { ELMO_FILES } from '../../encoders/elmo/elmo.js';
+import { inputsOf } from '../../corpus/run-inputs.js';
+import { savedElmoFiles } from '../../encoders/elmo/elmo.js';
 import { WordVectors } from '../../encoders/word-vectors.js';
-import { placeTraining } from '../../engine/placement.js';
-import { loadRecipe, recipeChoice } from '../bootstrap/recipe.js';
-import { learningOptions, openSetting, requiredCorpus } from '../options.js';
+import { loadBootstrapRecipe } from '../bootstrap/recipe.js';
+import { learningOptions, openResources, requiredCorpus } from '../options.js';
+import { recipeChoice } from '../recipe.js';
+import { begin, withRun } from '../run.js';
 import { surveyCorpus } from '../survey.js';
 import { pretrainElmo } from './elmo.js';
 
@@ -29,43 +28,56 @@ const pretrainOptions = z.strictObject({
   force: z.boolean().default(false),
 });
 
+type PretrainOptions = z.output<typeof pretrainOptions>;
+
 /** Trains word vectors, of lemmas, or a small ELMo on a corpus. */
 export async function pretrain(options: z.input<typeof pretrainOptions>): Promise<void> {
   const settings = validate(pretrainOptions, options, 'pretrain');
-  const { kind, output, force, seed, threads } = settings;
-  const setting = await openSetting(settings);
-  const { corpus, analyser, watch } = setting;
-  const recipe = await loadRecipe(settings.recipe, setting.language);
-  const placement = placeTraining(settings);
-  await (kind === 'elmo'
-    ? checkOutputFolder(output, ELMO_FILES, force)
-    : checkOutputBeside(corpus.paths, output, force));
+  const inputs = await inputsOf(settings.corpus, [settings.recipe, settings.inventory]);
+  return (settings.kind === 'elmo' ? writeElmo : writeVectors)(settings, inputs);
+}
 
-  await withScratchFolder(async (scratch) => {
-    const index = await surveyCorpus(corpus, setting, {
-      folder: scratch,
-      maxWords: recipe.maxCorpusWords,
-      threads,
-    });
-    if (kind === 'elmo') {
-      const run = { placement, seed, ...watch };
-      return writeWholeFolder(output, (folder) =>
-        pretrainElmo(index, analyser, recipe.elmo, { folder, ...run }),
-      );
-    }
-    const vectors = await WordVectors.train(index, recipe.word2vec, {
-      outputPath: join(scratch, 'vectors.bin'),
+async function writeElmo(settings: PretrainOptions, inputs: Inputs): Promise<void> {
+  const { force, threads } = settings;
+  const output = await OutputFolder.claim(settings.output, {
+    force,
+    inputs,
+    ownFiles: savedElmoFiles,
+  });
+  await withRun(settings, output, async (run) => {
+    const { elmo, maxCorpusWords: maxWords } = await loadBootstrapRecipe(
+      settings.recipe,
+      run.language,
+    );
+    await begin(run, [elmo, maxWords], inputs);
+    const index = await surveyCorpus(run, { folder: run.folder.scratch, maxWords, threads });
+    await output.write(await pretrainElmo(index, elmo, run));
+  });
+}
+
+async function writeVectors(settings: PretrainOptions, inputs: Inputs): Promise<void> {
+  const { force, threads, seed } = settings;
+  const output = await OutputFile.claim(settings.output, { format: 'word2vec', force, inputs });
+  const resources = await openResources(settings);
+  const { language, corpus, watch } = resources;
+  const { word2vec, maxCorpusWords: maxWords } = await loadBootstrapRecipe(
+    settings.recipe,
+    language,
+  );
+  await withScratchFolder(async (folder) => {
+    const index = await surveyCorpus(resources, { folder, maxWords, threads });
+    const outputPath = join(folder, 'vectors.bin');
+    const vectors = await WordVectors.train(index, word2vec, {
+      outputPath,
       threads,
       seed,
       ...watch,
     });
     if (vectors.tensor.byteLength === 0) {
-      throw new PolysemeError(
-        'EMPTY_CORPUS',
-        `${corpus.paths.join(', ')}: no word occurs ${recipe.word2vec.minCount} times. Give more text.`,
-      );
+      const message = `${corpus.paths.join(', ')}: no word occurs ${word2vec.minCount} times. Give more text.`;
+      throw new PolysemeError('EMPTY_CORPUS', message);
     }
-    return writeWhole(output, word2vecFile(vectors, /\.bin$/i.test(output)));
+    await output.write(word2vecFile(vectors, /\.bin$/i.test(output.path)));
   });
 }
 

@@ -1,6 +1,6 @@
 import { bilstm } from './bilstm.js';
-import type { Architecture } from './course.js';
 import { gloss } from './gloss.js';
+import type { Architecture } from './supervised-run.js';
 import { bert } from './transformer.js';
 
 export const ARCHITECTURES = { gloss, bert, bilstm } satisfies Record<string, Architecture>;

@@ -1,34 +1,22 @@
 import { sum } from '../../base/collections.js';
 import { pace } from '../../base/pacing.js';
 import { normalised } from '../../base/probabilities.js';
-import type { Document, Span } from '../../corpus/document.js';
-import { senseNamed } from '../../inventory/sense-ids.js';
 import type { Lexicon } from '../../lexicon/lexicon.js';
-import { allOf, foundIn, type Question, questionsIn, recognisedIn } from '../../tag/questions.js';
+import { allOf, foundIn, type Question, questionsIn } from '../../tag/questions.js';
+import type { Range } from '../../text/analyser.js';
 import { contextsOf } from '../../text/context.js';
-import type { Course, Example } from './course.js';
-import { isNoSense, labelsOf } from './labels.js';
+import type { Example } from '../example.js';
+import {
+  isNoSense,
+  type LabelledDocument,
+  type LabelledExample,
+  type LabelledSpan,
+} from '../labels.js';
+import type { SupervisedRun } from './supervised-run.js';
 
 // A text in which this share of the content words has labels is taken to have them all.
 const FULLY_LABELLED_SHARE = 0.6;
 const FEWEST_LABELS_OF_A_FULL_TEXT = 20;
-
-/** The labelled spans as `tag` is asked about them, less those with a sense that the lexicon lacks. */
-export async function givenExamples(
-  { text, spans }: Document,
-  course: Course,
-): Promise<(Example & { span: Span })[]> {
-  const labelled = (spans ?? []).filter((span) => labelsOf(span).length > 0);
-  const questions = await allOf(recognisedIn(text, labelled, course), course.watch.signal);
-  return questions.flatMap(({ span, ...occurrence }) => {
-    const senses = occurrence.candidates.map((i) => course.lexicon.classAt(i));
-    const placeOf = (label: string): number =>
-      isNoSense(label) ? senses.findIndex(({ id }) => id === null) : senseNamed(label, senses);
-    const right = labelsOf(span).map(placeOf);
-    const label = senses.map((_, i) => Number(right.includes(i)));
-    return sum(label) > 0 ? [{ ...occurrence, label: normalised(label), span }] : [];
-  });
-}
 
 /**
  * What a document teaches about raw text, in order. A labelled word is asked about as it would be
@@ -36,20 +24,21 @@ export async function givenExamples(
  * rule out are examples of no sense.
  */
 export async function trainingExamples(
-  document: Document,
-  given: readonly (Example & { span: Span })[],
-  course: Course,
+  document: LabelledDocument,
+  given: readonly LabelledExample[],
+  run: SupervisedRun,
 ): Promise<Example[]> {
-  const { lexicon, watch } = course;
-  const found = await allOf(foundIn(document.text, course), watch.signal);
-  const placeOf = ({ start, end }: Span): string => `${start} ${end}`;
+  const { lexicon, watch } = run;
+  const found = await allOf(foundIn(document.text, run), watch.signal);
+  const placeOf = ({ start, end }: Range): string => `${start} ${end}`;
   const foundAt = new Map(found.map(({ span, candidates }) => [placeOf(span), candidates]));
   const examples = given.map((example) =>
     widened(example, foundAt.get(placeOf(example.span)), lexicon),
   );
-  for (const { span, ...occurrence } of lexicon.proposes ? ruledOut(found, document, course) : []) {
-    const label = occurrence.candidates.map((i) => Number(!lexicon.isListed(i)));
-    examples.push({ ...occurrence, label, span });
+  const doubted = found.filter(({ candidates }) => lexicon.mayBeNoWord(candidates));
+  for (const { text, start, end, span, candidates } of ruledOut(doubted, document, run)) {
+    const label = candidates.map((i) => Number(!lexicon.isListed(i)));
+    examples.push({ text, start, end, span, candidates, label, source: 'labelled' });
   }
   return examples.sort((a, b) => a.span.start - b.span.start);
 }
@@ -70,12 +59,13 @@ function widened<T extends Example>(
 /** A span with no label says that nothing is known of its word. */
 function ruledOut(
   found: readonly Question[],
-  { text, spans }: Document,
-  { analyser }: Course,
+  { text, spans }: LabelledDocument,
+  { analyser }: SupervisedRun,
 ): Question[] {
-  const owners: (Span | undefined)[] = Array(text.length);
-  for (const span of spans ?? []) owners.fill(span, span.start, span.end);
-  const overlapping = ({ start, end }: Span): Span | undefined =>
+  if (found.length === 0) return [];
+  const owners: (LabelledSpan | undefined)[] = Array(text.length);
+  for (const span of spans) owners.fill(span, span.start, span.end);
+  const overlapping = ({ start, end }: Range): LabelledSpan | undefined =>
     owners.slice(start, end).find(Boolean);
 
   const content = found.filter(
@@ -87,28 +77,29 @@ function ruledOut(
   return found.filter(({ span }) => {
     const owner = overlapping(span);
     if (!owner) return isFull;
-    const labels = labelsOf(owner);
     const isInside = owner.start <= span.start && span.end <= owner.end;
-    return isInside ? labels.some(isNoSense) : labels.length > 0;
+    return isInside ? owner.gold.some(isNoSense) : owner.gold.length > 0;
   });
 }
 
 /** The thesaurus's own example sentences, each labelled on the word that it illustrates. */
-export async function dictionaryExamples({ lexicon, glossary, watch }: Course): Promise<Example[]> {
+export async function dictionaryExamples({
+  lexicon,
+  rows,
+  synset,
+  watch,
+}: SupervisedRun): Promise<Example[]> {
   const examples: Example[] = [];
-  for (const [row, id] of glossary.synsetIds.entries()) {
-    for (const text of (id && glossary.synset(id)?.examples) || []) {
+  for (const { row, synset: id } of rows) {
+    for (const text of (id && synset(id)?.examples) || []) {
       const questions = [...contextsOf(text, lexicon.segmenter, text.length)].flatMap((context) =>
         questionsIn(text, context, lexicon),
       );
-      const labelled = questions.map(({ span, ...occurrence }) => ({
-        ...occurrence,
-        label: normalised(occurrence.candidates.map((i) => Number(lexicon.rowOf(i) === row))),
-      }));
-      const example = labelled.find(({ candidates }) =>
-        candidates.some((i) => lexicon.rowOf(i) === row),
-      );
-      if (example) examples.push(example);
+      const isRight = (senseClass: number): boolean => lexicon.rowOf(senseClass) === row;
+      const use = questions.find(({ candidates }) => candidates.some(isRight));
+      if (!use) continue;
+      const label = normalised(use.candidates.map((i) => Number(isRight(i))));
+      examples.push({ ...use, label, source: 'example' });
     }
     await pace(watch.signal);
   }

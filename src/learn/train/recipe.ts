@@ -15,7 +15,6 @@ export const scheduleSchema = z.strictObject({
   headLearningRate: positive,
   dropout: z.number().min(0).max(0.9),
 });
-export type Schedule = z.output<typeof scheduleSchema>;
 
 const selfLearningSchema = z.strictObject({
   regime: z.enum(['joint', 'labelled-first', 'unlabelled-first']).default('joint'),
@@ -55,4 +54,3 @@ export const trainingRecipeSchema = z.strictObject({
 });
 
 export type TrainingRecipe = z.output<typeof trainingRecipeSchema>;
-export type SelfLearning = TrainingRecipe['selfLearning'];

@@ -1,106 +1,116 @@
-import { Random } from '../../base/random.js';
+import { notify } from '../../base/watch.js';
+import { batchOf } from '../../encoders/batching.js';
 import type { Batch } from '../../engine/batch.js';
 import type { StoredModel } from '../../model/folder.js';
 import { Tagger } from '../../tag/tagger.js';
-import type { Course, Example, Student } from './course.js';
-import type { Data } from './data.js';
-import { fit } from './fit.js';
-import { accuracyOn, graduate } from './judge.js';
+import { type Example, hasChoice } from '../example.js';
+import { shardsOf } from '../schedule.js';
+import { selfTrain } from '../self-training.js';
+import type { Splits } from './data.js';
 import { readRelatedModel } from './related-model.js';
 import { withRivals } from './rivals.js';
 import { selfLabel } from './self-labelling.js';
-import { shardsOf } from './shards.js';
+import { accuracyOn, calibratedModel, fitSupervised } from './supervised-fit.js';
+import type { SupervisedRun, SupervisedStudent } from './supervised-run.js';
 
 /**
  * Trains on the labels (D) and, given raw text, on a teacher's labels of that (A). With no other
- * teacher, the model of D teaches, and stays if it is better.
+ * teacher, the model of D teaches, and is kept if self-learning does worse.
  */
 export async function learn(
-  start: Student,
-  { labelled, dev }: Data,
-  course: Course,
-): Promise<Student> {
-  const { texts, recipe, watch } = course;
+  start: SupervisedStudent,
+  { labelled, dev }: Splits,
+  run: SupervisedRun,
+): Promise<SupervisedStudent> {
+  const { texts, recipe, folder, watch } = run;
   const { regime, teachers, sentences } = recipe.selfLearning;
   // Before any training, so that a wrong folder is refused at once.
-  const others = await Promise.all(teachers.map((folder) => readRelatedModel(folder, course)));
-  const own = await labelledShards(labelled, start, course);
-  const onLabels = (): Promise<Student> =>
-    fit(start, { name: 'Training', shards: own }, dev, course);
+  const others = await Promise.all(teachers.map((path) => readRelatedModel(path, run)));
+  const own = await labelledShards(labelled, start, run);
+  const onLabels = (): Promise<SupervisedStudent> =>
+    fitSupervised(start, own, { stage: 'Training' }, dev, run);
   if (!texts.unlabelled || sentences === 0) return onLabels();
 
   const first = others.length === 0 || regime === 'labelled-first' ? await onLabels() : undefined;
-  const made = await course.run.list('labels', async () =>
-    labelWith(others.length > 0 ? others : [await graduate(first!, dev, course)], start, course),
-  );
-  if (made.length === 0) {
-    watch.onWarning?.(
-      "The unlabelled text has no use of the model's words that is clear enough to learn from.",
-    );
-    return first ?? onLabels();
-  }
-
-  const student = await selfLearn({ start, first, own, made }, dev, course);
-  if (!first || dev.length === 0 || recipe.patience === 0) return student;
-  if ((await accuracyOn(dev, student, course)) >= (await accuracyOn(dev, first, course)))
-    return student;
-  watch.onWarning?.('Self-learning did not help on the held-out labels, so it is left out.');
-  return first;
+  const best = await selfTrain(first, {
+    rounds: 1,
+    label: (teacher) =>
+      folder.stage('labels', async () =>
+        labelWith(
+          others.length > 0 ? others : [await calibratedModel(teacher!, dev, run)],
+          start,
+          run,
+        ),
+      ),
+    async refit(made) {
+      if (made.length > 0) return fitRegime({ start, first, own, made }, dev, run);
+      watch.onWarning?.(
+        "The unlabelled text has no use of the model's words that is clear enough to learn from.",
+      );
+      return first ?? onLabels();
+    },
+    async guard(next, earlier) {
+      if (!earlier || dev.length === 0 || recipe.patience === 0) return next;
+      if ((await accuracyOn(dev, next!, run)) >= (await accuracyOn(dev, earlier, run))) return next;
+      notify(watch, 'Self-learning did not help on the held-out labels, so it is left out.');
+      return earlier;
+    },
+  });
+  return best!;
 }
 
 /** D, as the student reads it. */
 export async function labelledShards(
   labelled: readonly Example[],
-  student: Student,
-  course: Course,
+  student: SupervisedStudent,
+  run: SupervisedRun,
 ): Promise<Batch[]> {
   const examples = await withRivals(
     [...labelled, ...(student.extraExamples ?? [])],
-    course.recipe.rivals ?? student.rivals ?? 0,
-    course,
+    run.recipe.rivals ?? student.rivals ?? 0,
+    run,
   );
-  const choices = examples.filter(({ candidates }) => candidates.length > 1);
-  return shardsOf(choices, student, course, new Random(course.workshop.seed));
+  const toBatch = (some: Example[]): Promise<Batch> => batchOf(student.encoder, some, run.lexicon);
+  return shardsOf(examples.filter(hasChoice), toBatch, run.seed);
 }
 
-interface Materials {
+interface RegimeInputs {
   /** The untrained student, and the model of D, which only `labelled-first` needs. */
-  start: Student;
-  first?: Student;
+  start: SupervisedStudent;
+  first?: SupervisedStudent;
   /** D and A. */
   own: readonly Batch[];
   made: readonly Batch[];
 }
 
 /** The three regimes of Cao et al.: D∪A, D→A and A→D. */
-export async function selfLearn(
-  { start, first, own, made }: Materials,
+export async function fitRegime(
+  { start, first, own, made }: RegimeInputs,
   dev: readonly Example[],
-  course: Course,
-): Promise<Student> {
-  const { regime, epochs, labelledRepeats } = course.recipe.selfLearning;
-  const on = (student: Student, shards: readonly Batch[]): Promise<Student> =>
-    fit(student, { name: 'Self-learning', shards, epochs }, dev, course);
+  run: SupervisedRun,
+): Promise<SupervisedStudent> {
+  const { regime, epochs, labelledRepeats } = run.recipe.selfLearning;
+  const on = (student: SupervisedStudent, shards: readonly Batch[]): Promise<SupervisedStudent> =>
+    fitSupervised(student, shards, { stage: 'Self-learning', epochs }, dev, run);
   switch (regime) {
     case 'joint':
       return on(start, [...made, ...Array<typeof own>(labelledRepeats).fill(own).flat()]);
     case 'labelled-first':
       return on(first!, made);
     case 'unlabelled-first':
-      return fit(await on(start, made), { name: 'Fine-tuning', shards: own }, dev, course);
+      return fitSupervised(await on(start, made), own, { stage: 'Fine-tuning' }, dev, run);
   }
 }
 
 async function labelWith(
   models: readonly StoredModel[],
-  student: Student,
-  course: Course,
+  student: SupervisedStudent,
+  run: SupervisedRun,
 ): Promise<Batch[]> {
   const teachers: Tagger[] = [];
   try {
-    for (const model of models)
-      teachers.push(await Tagger.of(model, course.lexicon, course.workshop.inference));
-    return await selfLabel(course.texts.unlabelled!(), teachers, student, course);
+    for (const model of models) teachers.push(await Tagger.of(model, run.lexicon, run.inference));
+    return await selfLabel(teachers, student, run);
   } finally {
     await Promise.all(teachers.map((teacher) => teacher.close()));
   }

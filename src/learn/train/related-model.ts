@@ -1,19 +1,20 @@
 import { PolysemeError } from '../../base/errors.js';
-import { SenseTable } from '../../lexicon/sense-table.js';
 import { readModel, type StoredModel } from '../../model/folder.js';
 import type { Manifest } from '../../model/manifest.js';
 import { modelPath } from '../../tag/model.js';
-import type { Course } from './course.js';
+import type { SupervisedRun } from './supervised-run.js';
 
 /** Reads a model whose head has the same rows as the one in training. */
-export async function readRelatedModel(folder: string, { lexicon }: Course): Promise<StoredModel> {
+export async function readRelatedModel(
+  folder: string,
+  { words }: SupervisedRun,
+): Promise<StoredModel> {
   const model = await readModel(modelPath(folder));
-  const rowsOf = (words: Manifest['words'] | SenseTable['words']): string =>
-    typeof words === 'string'
-      ? words
-      : JSON.stringify(words.map(({ senses }) => senses.map(({ id, row }) => [id, row])));
-  const own = lexicon instanceof SenseTable ? lexicon.words : 'wordnet';
-  if (rowsOf(model.manifest.words) === rowsOf(own)) return model;
+  const rowsOf = (some: Manifest['words']): string =>
+    typeof some === 'string'
+      ? some
+      : JSON.stringify(some.map(({ senses }) => senses.map(({ id, row }) => [id, row])));
+  if (rowsOf(model.manifest.words) === rowsOf(words)) return model;
   throw new PolysemeError(
     'INVALID_ARGUMENT',
     `${folder}: this model knows other words or senses. Train it on the same data and inventory.`,

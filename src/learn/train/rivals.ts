@@ -1,7 +1,7 @@
-import { argmax } from '../../base/collections.js';
 import { pace, turnIsSpent } from '../../base/pacing.js';
 import { Random } from '../../base/random.js';
-import type { Course, Example } from './course.js';
+import { classOf, type Example } from '../example.js';
+import type { SupervisedRun } from './supervised-run.js';
 
 /**
  * Adds up to `count` other examples' answers to each example's candidates. The network must then
@@ -11,13 +11,11 @@ import type { Course, Example } from './course.js';
 export async function withRivals(
   examples: readonly Example[],
   count: number,
-  { lexicon, workshop, watch }: Course,
+  { lexicon, seed, watch }: SupervisedRun,
 ): Promise<readonly Example[]> {
   if (count === 0) return examples;
-  const random = new Random(workshop.seed);
-  const answers = examples
-    .map(({ candidates, label }) => candidates[argmax(label)]!)
-    .filter((sense) => lexicon.isListed(sense));
+  const random = new Random(seed);
+  const answers = examples.map(classOf).filter((sense) => lexicon.isListed(sense));
 
   const result: Example[] = [];
   for (const example of examples) {

@@ -1,44 +1,49 @@
-import { argmax } from '../../base/collections.js';
 import { pace, turnIsSpent } from '../../base/pacing.js';
 import { addScaled, normaliseParts } from '../../base/vectors.js';
 import { inStage } from '../../base/watch.js';
-import type { AnyEncoder } from '../../encoders/checkpoint.js';
-import { batchOf } from '../../engine/batch.js';
-import { Network } from '../../engine/network.js';
-import type { Synset } from '../../inventory/inventory.js';
-import { SenseTable } from '../../lexicon/sense-table.js';
-import { NO_PHRASE } from '../../lexicon/wordnet-lexicon.js';
+import { batchOf } from '../../encoders/batching.js';
+import type { Batch } from '../../engine/batch.js';
+import type { SenseClass } from '../../lexicon/senses.js';
 import { runInChunks } from '../../model/classifier.js';
+import { type HeadTensors, headRow, zeroHead } from '../../model/head.js';
 import type { Usage } from '../../text/analyser.js';
-import { type Head, rowOf, zeroHead } from '../bootstrap/members/heads.js';
-import type { Course, Example } from './course.js';
+import { classOf, type Example } from '../example.js';
+import { vectorsOf } from '../features.js';
+import type { Run } from '../run.js';
+import { type Student, withNetwork } from '../student.js';
+import type { SupervisedRun } from './supervised-run.js';
 
-/** What a cosine of 1 scores. native/runtime/definitions.cpp has the same. */
-const SENSE_VECTOR_LENGTH = 20;
+/** What a cosine of 1 scores. */
+export const SENSE_VECTOR_LENGTH = 20;
 const MAX_DEFINITION_CHARS = 200;
 // Beside the definition's 1.
 const EXAMPLES_WEIGHT = 0.5;
 const NEIGHBOURS_WEIGHT = 0.4;
 
 /** By row: a line that says what the sense is, with all of it as the target. */
-export async function definitionsOf({ glossary, lexicon, watch }: Course): Promise<Usage[]> {
-  // A sense with no synset is one of the user's own, and its label stands for a definition.
-  const listed = lexicon instanceof SenseTable ? lexicon.classes : [];
-  const classOfRow = new Map(listed.map((sense) => [sense.row, sense]));
-  const define = ({ pos, lemmas, gloss, hypernyms: [parent] }: Synset): string => {
-    const kind = parent && glossary.synset(parent)?.lemmas[0];
+export async function definitionsOf({
+  rows,
+  synset,
+  lexicon,
+  watch,
+}: SupervisedRun): Promise<Usage[]> {
+  const define = ({ number, id, lemma, synset: synsetId }: SenseClass): string => {
+    if (id === null) return lexicon.details(number).gloss || 'a name or a grammatical word';
+    const found = synsetId && synset(synsetId);
+    // A sense with no synset is one of the user's own, and its label stands for a definition.
+    if (!found) return `${lemma}: ${id}`;
+    const {
+      pos,
+      lemmas,
+      gloss,
+      hypernyms: [parent],
+    } = found;
+    const kind = parent && synset(parent)?.lemmas[0];
     return `${pos.toLowerCase()} ${lemmas.slice(0, 3).join(', ')}${kind ? ` (${kind})` : ''}: ${gloss}`;
   };
   const definitions: Usage[] = [];
-  for (const [row, id] of glossary.synsetIds.entries()) {
-    const synset = id && glossary.synset(id);
-    const sense = classOfRow.get(row);
-    const background =
-      lexicon.proposes && row === NO_PHRASE
-        ? 'words that form no set phrase'
-        : 'a name or a grammatical word';
-    const label = sense?.id ? `${sense.lemma}: ${sense.id}` : background;
-    const text = (synset ? define(synset) : label).slice(0, MAX_DEFINITION_CHARS);
+  for (const sense of rows) {
+    const text = define(sense).slice(0, MAX_DEFINITION_CHARS);
     definitions.push({ text, start: 0, end: text.length });
     if (turnIsSpent()) await pace(watch.signal);
   }
@@ -46,67 +51,50 @@ export async function definitionsOf({ glossary, lexicon, watch }: Course): Promi
 }
 
 /** Each usage's vector, projected to `rank` if that is not 0. */
-export async function encode(
-  encoder: AnyEncoder,
-  rank: number,
+export function encode(
+  { encoder, rank }: Pick<Student, 'encoder' | 'rank'>,
   usages: readonly Usage[],
-  { workshop, watch }: Course,
+  { inference, watch }: Run,
 ): Promise<Float32Array[]> {
-  const network = await Network.open(
+  const toBatch = (chunk: Usage[]): Promise<Batch> => batchOf(encoder, chunk);
+  return withNetwork(
     { encoder: encoder.config, rank, tensors: encoder.tensors },
-    workshop.inference,
+    inference,
+    (network) =>
+      runInChunks(network, usages, toBatch, vectorsOf, inStage(watch, 'Encoding senses')),
   );
-  const read = (values: Float32Array, chunk: Usage[]): Float32Array[] => {
-    const width = values.length / chunk.length;
-    return chunk.map((_, i) => values.subarray(i * width, (i + 1) * width));
-  };
-  try {
-    return await runInChunks(
-      network,
-      usages,
-      (chunk) => batchOf(encoder, chunk),
-      read,
-      inStage(watch, 'Encoding senses'),
-    );
-  } finally {
-    await network.close();
-  }
 }
 
 /** A head whose rows point as these vectors do. */
-export function headOf(vectors: readonly Float32Array[]): Head {
+export function headOf(vectors: readonly Float32Array[]): HeadTensors {
   const head = zeroHead(vectors.length, vectors[0]!.length);
   for (const [row, vector] of vectors.entries())
-    addScaled(rowOf(head, row), normaliseParts(vector, 1), SENSE_VECTOR_LENGTH);
+    addScaled(headRow(head, row), normaliseParts(vector, 1), SENSE_VECTOR_LENGTH);
   return head;
 }
 
 /** By row: the vector of a sense's definition, drawn towards those of its examples and graph neighbours. */
 export async function senseVectors(
-  encoder: AnyEncoder,
-  rank: number,
+  student: Student,
   definitions: readonly Usage[],
   examples: readonly Example[],
-  course: Course,
+  run: SupervisedRun,
 ): Promise<Float32Array[]> {
-  const { glossary, lexicon, watch } = course;
+  const { rows, lexicon, watch } = run;
   const encoded = await encode(
-    encoder,
-    rank,
+    student,
     [...definitions, ...examples.map(({ text, start, end }) => ({ text, start, end }))],
-    course,
+    run,
   );
   for (const vector of encoded) normaliseParts(vector, 1);
   const examplesOfRow = definitions.map((): Float32Array[] => []);
-  for (const [i, { candidates, label }] of examples.entries())
-    examplesOfRow[lexicon.rowOf(candidates[argmax(label)]!)]!.push(
-      encoded[definitions.length + i]!,
-    );
+  for (const [i, example] of examples.entries())
+    examplesOfRow[lexicon.rowOf(classOf(example))]!.push(encoded[definitions.length + i]!);
 
-  const rowOfSynset = new Map(glossary.synsetIds.map((id, row) => [id, row]));
+  const rowOfSynset = new Map(rows.map(({ synset, row }) => [synset, row]));
   const vectors: Float32Array[] = [];
-  for (const [row, id] of glossary.synsetIds.entries()) {
-    const synset = id ? glossary.synset(id) : undefined;
+  for (const { row, synset: id } of rows) {
+    const synset = id ? run.synset(id) : undefined;
     const links = synset ? [...synset.hypernyms, ...synset.hyponyms, ...synset.related] : [];
     const neighbours = links.flatMap((link) =>
       rowOfSynset.has(link) ? [encoded[rowOfSynset.get(link)!]!] : [],

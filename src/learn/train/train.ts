@@ -1,31 +1,26 @@
 import { stat } from 'node:fs/promises';
-import { resolve } from 'node:path';
 import { z } from 'zod';
 import { onFile, PolysemeError } from '../../base/errors.js';
-import { checkOutputFolder, writeWholeFolder } from '../../base/output.js';
 import { validate } from '../../base/validate.js';
 import type { Document } from '../../corpus/document.js';
-import { listFiles } from '../../corpus/list-files.js';
 import { dialectOf, pathsSchema, readDocuments } from '../../corpus/read.js';
-import type { Inventory } from '../../inventory/inventory.js';
-import { SenseTable } from '../../lexicon/sense-table.js';
-import { MODEL_FILES, writeModel } from '../../model/folder.js';
+import { inputsOf } from '../../corpus/run-inputs.js';
 import { load, type Model } from '../../tag/model.js';
-import { trainingEncoderFor } from '../bootstrap/recipe.js';
-import { readLabelledDocuments } from '../labelled.js';
-import { learningOptions, openSetting } from '../options.js';
-import { RunFolder } from '../run-folder.js';
-import { anySettings, readSettings, shareable } from '../settings.js';
-import { Workshop } from '../workshop.js';
+import { defaultEncoders } from '../default-encoders.js';
+import { readLabels } from '../labels.js';
+import { claimModelFolder, modelOutputOptions, saveModel } from '../model-output.js';
+import { learningOptions } from '../options.js';
+import { loadRecipe, recipeChoice } from '../recipe.js';
+import { begin, type Run, withRun } from '../run.js';
 import { ARCHITECTURES, type ArchitectureName } from './architectures.js';
-import { type Course, isDescribed } from './course.js';
-import { type Data, toData } from './data.js';
+import { type Splits, splitsOf } from './data.js';
 import { glossRecipe } from './gloss.js';
-import { graduate } from './judge.js';
-import { trainingRecipeSchema } from './recipe.js';
+import { type TrainingRecipe, trainingRecipeSchema } from './recipe.js';
 import { learn } from './regimes.js';
+import { calibratedModel } from './supervised-fit.js';
+import type { SupervisedRun } from './supervised-run.js';
 import { freezesEncoder } from './transformer.js';
-import { chooseWords } from './words.js';
+import { chooseWords, isDescribed } from './words.js';
 
 export const trainOptions = z.strictObject({
   ...learningOptions.omit({ corpus: true }).shape,
@@ -40,10 +35,8 @@ export const trainOptions = z.strictObject({
   encoder: z.string().min(1).optional(),
   /** A word2vec or fastText file, for `bilstm`. By default it learns vectors from the text. */
   vectors: z.string().min(1).optional(),
-  /** Settings, or a JSON file of them. */
-  recipe: z.union([z.string().min(1), anySettings]).default({}),
-  output: z.string('name a folder for the model').min(1),
-  force: z.boolean().default(false),
+  recipe: recipeChoice,
+  ...modelOutputOptions.shape,
 });
 
 export type TrainOptions = Omit<z.input<typeof trainOptions>, 'recipe'> & {
@@ -53,91 +46,67 @@ export type TrainOptions = Omit<z.input<typeof trainOptions>, 'recipe'> & {
 /** Learns from labelled text, and from raw text too if there is any. Returns the model, loaded. */
 export async function train(options: TrainOptions): Promise<Model> {
   const settings = validate(trainOptions, options, 'train');
-  const { output, force, device, threads, seed } = settings;
-  await checkOutputFolder(output, MODEL_FILES, force);
-  await withCourse(settings, async (course, data, { arch, inventory }) => {
-    const { language, lexicon, recipe, encoderName } = course;
-    const student = await learn(await ARCHITECTURES[arch](course), data, course);
-    const { manifest, encoder } = await graduate(student, data.dev, course);
-    const description = {
-      language,
-      inventory: { name: inventory.name, version: inventory.version },
-      ...manifest,
-      words: lexicon instanceof SenseTable ? [...lexicon.words] : ('wordnet' as const),
-      training: {
-        method: 'train',
-        ...shareable({ arch, encoder: encoderName, recipe }),
-        seed,
-        labelledExamples: data.labelled.length,
-      },
-    };
-    await writeWholeFolder(output, (folder) =>
-      writeModel(folder, description, encoder, recipe.compact),
+  const { data, dev, unlabelled, device, threads } = settings;
+  if (settings.vectors && settings.arch !== 'bilstm') {
+    const message = 'vectors: only a BiLSTM reads them. Add --arch bilstm.';
+    throw new PolysemeError('INVALID_ARGUMENT', message);
+  }
+  if (settings.vectors) await onFile(settings.vectors, stat(settings.vectors));
+  const recipe = await loadRecipe(trainingRecipeSchema, settings.recipe);
+  const inputs = await inputsOf(
+    [...data, ...dev, ...unlabelled],
+    [
+      settings.recipe,
+      settings.inventory,
+      settings.encoder,
+      settings.vectors,
+      recipe.senseVectors,
+      ...recipe.selfLearning.teachers,
+    ],
+  );
+  const output = await claimModelFolder(settings, inputs);
+
+  await withRun({ ...settings, corpus: unlabelled }, output, async (base) => {
+    const { run, splits, arch } = await planTraining(settings, recipe, base);
+    const chosen = { arch, encoder: run.encoderName, recipe };
+    await begin(run, [chosen, data, dev], inputs);
+    const student = await learn(await ARCHITECTURES[arch](run), splits, run);
+    const provenance = { method: 'train', ...chosen, labelledExamples: splits.labelled.length };
+    await saveModel(
+      output,
+      await calibratedModel(student, splits.dev, run),
+      run.words,
+      provenance,
+      run,
     );
   });
-  return load(output, { device, threads });
+  return load(settings.output, { device, threads });
 }
 
-/** Reads the inputs, and does some work with them in the output's run folder. */
-export async function withCourse<T>(
+/** Reads the labels, and settles what the options leave open. */
+export async function planTraining(
   settings: z.output<typeof trainOptions>,
-  work: (
-    course: Course,
-    data: Data,
-    chosen: { arch: ArchitectureName; inventory: Inventory },
-  ) => Promise<T>,
-): Promise<T> {
-  const { seed, unlabelled, vectors } = settings;
-  if (vectors && settings.arch !== 'bilstm')
-    throw new PolysemeError(
-      'INVALID_ARGUMENT',
-      'vectors: only a BiLSTM reads them. Add --arch bilstm.',
-    );
-  const recipe = await readSettings(trainingRecipeSchema, settings.recipe);
-  const files = await Promise.all(
-    [settings.data, settings.dev, unlabelled].map((paths) => listFiles(paths)),
-  );
-  const vectorsFile = vectors && (await onFile(vectors, stat(vectors)));
-  const setting = await openSetting({ ...settings, corpus: [] });
-  const { language, inventory, analyser, watch } = setting;
-  const reading = { ...watch, ...dialectOf(settings) };
-  const workshop = new Workshop(settings, seed, watch);
-
-  const documents = await readLabelledDocuments(settings.data, reading);
-  const devDocuments = await readLabelledDocuments(settings.dev, reading);
-  const { lexicon, glossary } = await chooseWords(documents, recipe.words, setting);
-  const arch = settings.arch ?? (isDescribed(glossary) ? 'gloss' : 'bert');
-  const isFrozen = freezesEncoder(arch === 'gloss' ? glossRecipe({ lexicon, recipe }) : recipe);
-  const encoderName = settings.encoder ?? trainingEncoderFor(language, isFrozen);
+  given: TrainingRecipe,
+  base: Run,
+): Promise<{ run: SupervisedRun; splits: Splits; arch: ArchitectureName }> {
+  const reading = { ...base.watch, ...dialectOf(settings) };
+  const labelled = await readLabels(settings.data, reading);
+  const dev = await readLabels(settings.dev, reading);
+  const chosen = await chooseWords(labelled, given.words, base);
+  const recipe: TrainingRecipe = { ...given, words: Array.isArray(chosen.words) ? 'seen' : 'all' };
+  const arch = settings.arch ?? (isDescribed(chosen) ? 'gloss' : 'bert');
+  const isFrozen = freezesEncoder(arch === 'gloss' ? glossRecipe(recipe) : recipe);
   const readRaw = (): AsyncIterable<Document> =>
-    readDocuments(unlabelled, { ...reading, onProgress: undefined });
+    readDocuments(settings.unlabelled, { ...reading, onProgress: undefined });
 
-  const inputs = {
-    files,
-    vectors: vectorsFile && [resolve(vectors), vectorsFile.size, vectorsFile.mtimeMs],
+  const run: SupervisedRun = {
+    ...base,
+    ...chosen,
     recipe,
-    arch,
-    encoderName,
-    language,
-    inventory: settings.inventory,
-    ...dialectOf(settings),
-    seed,
+    contextChars: recipe.contextChars,
+    encoderName: defaultEncoders(base.language, settings.encoder)[isFrozen ? 'frozen' : 'small'],
+    vectorsPath: settings.vectors,
+    texts: { labelled, unlabelled: settings.unlabelled.length > 0 ? readRaw : undefined },
   };
-  return RunFolder.use(settings.output, inputs, watch, async (run) => {
-    const course: Course = {
-      lexicon,
-      glossary,
-      contextChars: recipe.contextChars,
-      recipe,
-      language,
-      analyser,
-      encoderName,
-      vectorsPath: vectors,
-      texts: { labelled: documents, unlabelled: unlabelled.length > 0 ? readRaw : undefined },
-      workshop,
-      run,
-      watch,
-    };
-    return work(course, await toData(documents, devDocuments, course), { arch, inventory });
-  });
+  return { run, splits: await splitsOf(labelled, dev, run), arch };
 }

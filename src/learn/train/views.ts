@@ -1,10 +1,11 @@
 import type { Random } from '../../base/random.js';
-import type { Range } from '../../text/analyser.js';
+import type { Range, Usage } from '../../text/analyser.js';
 import { Context, grouped } from '../../text/context.js';
-import type { Course, Example } from './course.js';
+import type { Example } from '../example.js';
+import type { SupervisedRun } from './supervised-run.js';
 
 /** A word of a document, with what it should teach. */
-export interface Labelled extends Pick<Example, 'candidates' | 'label' | 'weight'> {
+export interface PseudoLabelled extends Omit<Example, keyof Usage> {
   span: Range;
 }
 
@@ -20,8 +21,8 @@ const LONGEST_QUERY_WORDS = 5;
 export function viewsOf(
   text: string,
   { sentences }: Context,
-  words: readonly Labelled[],
-  { contextChars, recipe }: Course,
+  words: readonly PseudoLabelled[],
+  { contextChars, recipe }: SupervisedRun,
   random: Random,
 ): Example[] {
   const { vary } = recipe.selfLearning;
@@ -30,7 +31,7 @@ export function viewsOf(
     const isLowered = vary && random.next() < lowerCaseShare;
     let original = '';
     let shown = '';
-    for (const { span, candidates, label, weight } of words) {
+    for (const { span, ...taught } of words) {
       if (span.start < context.start || span.end > context.end) continue;
       const usage = context.usageOf(span);
       if (usage.text !== original) {
@@ -39,7 +40,7 @@ export function viewsOf(
           ? original.replace(/[A-Z]+/g, (capitals) => capitals.toLowerCase())
           : original;
       }
-      examples.push({ text: shown, start: usage.start, end: usage.end, candidates, label, weight });
+      examples.push({ text: shown, start: usage.start, end: usage.end, ...taught });
     }
   };
 

@@ -1,7 +1,6 @@
 import { join } from 'node:path';
 import { sum } from '../../base/collections.js';
 import { PolysemeError } from '../../base/errors.js';
-import { withScratchFolder } from '../../base/output.js';
 import { pace, turnIsSpent } from '../../base/pacing.js';
 import { Random } from '../../base/random.js';
 import { addScaled, normaliseParts } from '../../base/vectors.js';
@@ -11,27 +10,27 @@ import type { MemoryTensor } from '../../engine/tensors.js';
 import { FIRST_WORD } from '../../tokenizers/whole-words.js';
 import type { VectorsByWord } from '../../weights/vector-choice.js';
 import { readVectors } from '../../weights/vector-file.js';
-import type { Course } from './course.js';
+import type { SupervisedRun } from './supervised-run.js';
 
 // A word of the labelled text that is this common, but has no vector, gets a random one.
 const COMMON_FROM = 3;
 const LEAST_COVERAGE = 0.3;
 const COVERAGE_TO_REPORT = 0.9;
 
-/** Words, and a row for each of a WholeWords tokeniser's ids. */
+/** Words, and a row for each of a WholeWords tokenizer's ids. */
 export interface WordTable {
   words: string[];
   vectors: MemoryTensor;
 }
 
 /** Frozen vectors for a BiLSTM: those of a file, or else word2vec's of the run's own text. */
-export async function wordTable(course: Course): Promise<WordTable> {
-  const { vectorsPath, workshop, watch } = course;
-  const counts = await countWords(course);
+export async function wordTable(run: SupervisedRun): Promise<WordTable> {
+  const { vectorsPath, watch } = run;
+  const counts = await countWords(run);
   const known = vectorsPath
-    ? await fromFile(vectorsPath, counts, course)
-    : await fromText(counts, course);
-  const width = known.values().next().value?.length ?? course.recipe.word2vec.dimensions;
+    ? await fromFile(vectorsPath, counts, run)
+    : await fromText(counts, run);
+  const width = known.values().next().value?.length ?? run.recipe.word2vec.dimensions;
 
   const centre = new Float32Array(width);
   for (const vector of known.values()) {
@@ -43,7 +42,7 @@ export async function wordTable(course: Course): Promise<WordTable> {
     if (count >= COMMON_FROM && !known.has(word)) words.push(word);
 
   // Whatever the source, the network gets numbers with a mean near 0 and a variance near 1.
-  const random = new Random(workshop.seed);
+  const random = new Random(run.seed);
   const values = new Float32Array((FIRST_WORD + words.length) * width);
   for (const [i, word] of words.entries()) {
     const vector = known.get(word);
@@ -58,7 +57,7 @@ export async function wordTable(course: Course): Promise<WordTable> {
   return { words, vectors: { shape: [FIRST_WORD + words.length, width], values } };
 }
 
-async function countWords({ texts, analyser, watch }: Course): Promise<Map<string, number>> {
+async function countWords({ texts, analyser, watch }: SupervisedRun): Promise<Map<string, number>> {
   const counts = new Map<string, number>();
   for (const { text } of texts.labelled) {
     for (const sentence of analyser.sentences(text)) {
@@ -74,7 +73,7 @@ async function countWords({ texts, analyser, watch }: Course): Promise<Map<strin
 async function fromFile(
   path: string,
   counts: Map<string, number>,
-  { analyser, recipe, watch }: Course,
+  { analyser, recipe, watch }: SupervisedRun,
 ): Promise<VectorsByWord> {
   const needed = new Set(counts.keys());
   const known = await readVectors(path, { commonest: recipe.vocabulary, needed }, watch);
@@ -98,37 +97,36 @@ async function fromFile(
   return known;
 }
 
-function fromText(counts: Map<string, number>, course: Course): Promise<VectorsByWord> {
-  const { texts, language, recipe, workshop, watch } = course;
+async function fromText(counts: Map<string, number>, run: SupervisedRun): Promise<VectorsByWord> {
+  const { texts, language, recipe, watch } = run;
   async function* documents(): AsyncGenerator<{ text: string }> {
     yield* texts.labelled;
     yield* texts.unlabelled?.() ?? [];
   }
-  return withScratchFolder(async (folder) => {
-    const index = await indexCorpus(documents(), {
-      language,
-      // The network reads forms and punctuation, so nothing is lemmatised or left out.
-      keepsPunctuation: true,
-      lemmaOf: (key) => key,
-      folder,
-      maxWords: Math.max(recipe.corpusWords, sum(counts.values())),
-      onWords: (done) => watch.onProgress?.({ stage: 'Reading', done, unit: 'words' }),
-      threads: workshop.training.threads,
-      signal: watch.signal,
-    });
-    // A small corpus needs more epochs.
-    const { epochs = Math.min(15, Math.max(5, Math.round(3e7 / index.words))) } = recipe.word2vec;
-    const trained = await WordVectors.train(
-      index,
-      { ...recipe.word2vec, epochs },
-      {
-        outputPath: join(folder, 'vectors.bin'),
-        threads: workshop.training.threads,
-        seed: workshop.seed,
-        ...watch,
-      },
-    );
-    const commonest = index.vocabulary.commonest(recipe.vocabulary, 1);
-    return trained.of([...commonest, ...counts.keys()]);
+  const folder = run.folder.scratch;
+  const index = await indexCorpus(documents(), {
+    language,
+    // The network reads forms and punctuation, so nothing is lemmatised or left out.
+    keepsPunctuation: true,
+    lemmaOf: (key) => key,
+    folder,
+    maxWords: Math.max(recipe.corpusWords, sum(counts.values())),
+    onWords: (done) => watch.onProgress?.({ stage: 'Reading', done, unit: 'words' }),
+    threads: run.training.threads,
+    signal: watch.signal,
   });
+  // A small corpus needs more epochs.
+  const { epochs = Math.min(15, Math.max(5, Math.round(3e7 / index.words))) } = recipe.word2vec;
+  const trained = await WordVectors.train(
+    index,
+    { ...recipe.word2vec, epochs },
+    {
+      outputPath: join(folder, 'vectors.bin'),
+      threads: run.training.threads,
+      seed: run.seed,
+      ...watch,
+    },
+  );
+  const commonest = index.vocabulary.commonest(recipe.vocabulary, 1);
+  return trained.of([...commonest, ...counts.keys()]);
 }

@@ -1,74 +1,68 @@
-import { mkdir } from 'node:fs/promises';
 import { basename } from 'node:path';
-import { onFile } from '../../../base/errors.js';
-import { oneHot } from '../../../base/probabilities.js';
 import { inStage } from '../../../base/watch.js';
-import type { CorpusIndex } from '../../../corpus/index-corpus.js';
-import { batchOf, type Target } from '../../../engine/batch.js';
-import type { Member } from '../../../ensemble/ensemble.js';
-import { errorBand, marginQuantile } from '../../../ensemble/uncertainty.js';
-import { type Classifier, networkClassifier } from '../../../model/classifier.js';
-import type { Features } from '../../../model/features.js';
-import { pretrainElmo } from '../../pretrain/elmo.js';
-import type { Example, Lesson } from '../lesson.js';
+import { transformer, withConfig } from '../../../encoders/transformer.js';
+import type { Trial } from '../../../ensemble/calibration.js';
+import { calibratedMember, type Member } from '../../../ensemble/ensemble.js';
+import { errorBand, marginQuantile, type Uncertainty } from '../../../ensemble/uncertainty.js';
+import type { Classifier } from '../../../model/classifier.js';
+import { zeroHead } from '../../../model/head.js';
+import type { Example } from '../../example.js';
+import type { FitOptions } from '../../fit.js';
+import { classifierOf, type Student } from '../../student.js';
+import type { BootstrapRun } from '../plan.js';
 import type { MemberRecipe } from '../recipe.js';
+import { balanced, fineTunedStudent, fitExamples, frozenStudent } from '../students.js';
 import { fitContextGloss } from './context-gloss.js';
-import { fineTune } from './fine-tune.js';
-import { balanced, headClassifier, trainHead, zeroHead } from './heads.js';
+import { corpusElmoPath, elmoFeatures } from './elmo.js';
 import { augmented, prepare } from './preparation.js';
 import { similarityHead } from './similarity.js';
 
-interface Kind {
-  fit(
-    examples: Example[],
-    recipe: MemberRecipe,
-    lesson: Lesson,
-    stage: string,
-  ): Promise<Classifier>;
-  findUncertainty: Member['findUncertainty'];
+type Fitting = Required<Pick<FitOptions<Student>, 'stage' | 'checkpoint'>>;
+
+type FitMember = (
+  examples: Example[],
+  recipe: MemberRecipe,
+  fitting: Fitting,
+  run: BootstrapRun,
+) => Promise<Classifier>;
+
+interface MemberKind {
+  fit: FitMember;
+  findUncertainty(trials: readonly Trial[]): Uncertainty;
   /** Whether it learns from EDA's variants too. */
   isAugmented?: boolean;
 }
 
-const KINDS: Record<MemberRecipe['kind'], Kind> = {
-  similarity: {
-    findUncertainty: errorBand,
-    async fit(examples, { encoder, dropLayers, sentenceShare }, lesson, stage) {
-      const features = await lesson.workshop.features(encoder!, dropLayers);
-      return headClassifier(
-        await similarityHead(examples, features, sentenceShare, lesson, stage),
-        features,
-      );
-    },
-  },
-  logistic: {
-    findUncertainty: errorBand,
-    fit: async (examples, { encoder, dropLayers }, lesson, stage) =>
-      fitLogistic(examples, await lesson.workshop.features(encoder!, dropLayers), lesson, stage),
-  },
-  elmo: {
-    findUncertainty: errorBand,
-    fit: async (examples, { encoder }, lesson, stage) =>
-      fitLogistic(
-        examples,
-        await lesson.workshop.elmoFeatures(encoder!, lesson.analyser),
-        lesson,
-        stage,
-      ),
-  },
-  bert: { findUncertainty: errorBand, isAugmented: true, fit: fitBert },
-  'context-gloss': {
-    findUncertainty: marginQuantile,
-    isAugmented: true,
-    fit: async (examples, recipe, lesson, stage) =>
-      fitContextGloss(
-        examples,
-        await lesson.workshop.encoder(recipe.encoder!, recipe.dropLayers),
-        recipe,
-        lesson,
-        stage,
-      ),
-  },
+const fitSimilarity: FitMember = async (examples, recipe, { stage }, run) => {
+  const features = await run.encoders.features(recipe.encoder!, recipe.dropLayers);
+  const head = await similarityHead(examples, features, recipe.sentenceShare, run, stage);
+  return classifierOf(frozenStudent(features, head), run);
+};
+
+const fitLogistic: FitMember = async (examples, { kind, encoder, dropLayers }, fitting, run) => {
+  const features = await (kind === 'elmo'
+    ? elmoFeatures(encoder ?? corpusElmoPath(run), run)
+    : run.encoders.features(encoder!, dropLayers));
+  const start = await similarityHead(examples, features, 0.5, run, fitting.stage);
+  const student = frozenStudent(features, start, examples);
+  return classifierOf(await fitExamples(student, balanced(examples, 1), fitting, run), run);
+};
+
+/** A linear layer on the target's last four layers, trained together with them. */
+const fitBert: FitMember = async (examples, recipe, fitting, run) => {
+  const loaded = await run.encoders.transformer(recipe.encoder!, recipe.dropLayers);
+  const encoder = withConfig(loaded, { outputLayers: Math.min(4, loaded.config.layers) });
+  const head = zeroHead(run.lexicon.classCount, transformer.outputs(encoder.config).width);
+  const student = fineTunedStudent(encoder, head, recipe, 0.03);
+  return classifierOf(await fitExamples(student, balanced(examples, 1), fitting, run), run);
+};
+
+const KINDS: Record<MemberRecipe['kind'], MemberKind> = {
+  similarity: { fit: fitSimilarity, findUncertainty: errorBand },
+  logistic: { fit: fitLogistic, findUncertainty: errorBand },
+  elmo: { fit: fitLogistic, findUncertainty: errorBand },
+  bert: { fit: fitBert, findUncertainty: errorBand, isAugmented: true },
+  'context-gloss': { fit: fitContextGloss, findUncertainty: marginQuantile, isAugmented: true },
 };
 
 export function memberName({ kind, encoder }: MemberRecipe): string {
@@ -78,83 +72,17 @@ export function memberName({ kind, encoder }: MemberRecipe): string {
 export async function fitMember(
   recipe: MemberRecipe,
   examples: readonly Example[],
-  lesson: Lesson,
+  validation: readonly Example[],
+  checkpoint: string,
+  run: BootstrapRun,
 ): Promise<Member> {
   const { fit, findUncertainty, isAugmented } = KINDS[recipe.kind];
   const name = memberName(recipe);
-  const prepared = await prepare(
-    isAugmented ? await augmented(examples, lesson) : examples,
-    lesson,
-  );
-  const inner = await fit(prepared, recipe, lesson, `Fitting ${name}`);
+  const prepared = await prepare(isAugmented ? await augmented(examples, run) : examples, run);
+  const fitted = await fit(prepared, recipe, { stage: `Fitting ${name}`, checkpoint }, run);
   const classifier: Classifier = {
     classify: async (occurrences, watch = {}) =>
-      inner.classify(await prepare(occurrences, lesson), inStage(watch, `Labelling with ${name}`)),
+      fitted.classify(await prepare(occurrences, run), inStage(watch, `Labelling with ${name}`)),
   };
-  return { name, classifier, findUncertainty };
-}
-
-/** An elmo member with no weights of its own gets them from the corpus, in `folder`. */
-export function withCorpusElmo(
-  lesson: Lesson,
-  folder: string,
-): [Lesson, (index: CorpusIndex) => Promise<void>] {
-  const { recipe, analyser, workshop, watch } = lesson;
-  const train = async (index: CorpusIndex): Promise<void> => {
-    if (recipe.members.every(({ encoder }) => encoder)) return;
-    await onFile(folder, mkdir(folder, { recursive: true }));
-    const options = { folder, placement: workshop.training, seed: workshop.seed };
-    await pretrainElmo(index, analyser, recipe.elmo, { ...options, ...watch });
-  };
-  const members = recipe.members.map((member) => ({
-    ...member,
-    encoder: member.encoder ?? folder,
-  }));
-  return [{ ...lesson, recipe: { ...recipe, members } }, train];
-}
-
-async function fitLogistic(
-  examples: Example[],
-  features: Features,
-  lesson: Lesson,
-  stage: string,
-): Promise<Classifier> {
-  const start = await similarityHead(examples, features, 0.5, lesson, stage);
-  return headClassifier(
-    await trainHead(start, withLabels(examples), features, lesson, stage),
-    features,
-  );
-}
-
-/** A linear layer on the target's last four layers, trained together with them. */
-async function fitBert(
-  examples: Example[],
-  recipe: MemberRecipe,
-  { workshop, table }: Lesson,
-  stage: string,
-): Promise<Classifier> {
-  const loaded = await workshop.encoder(recipe.encoder!, recipe.dropLayers);
-  const parts = Math.min(4, loaded.config.layers);
-  const encoder = { ...loaded, config: { ...loaded.config, outputLayers: parts } };
-  const head = zeroHead(table.classes.length, parts * encoder.config.hidden);
-  const batch = await batchOf(encoder, withLabels(examples));
-  const spec = await fineTune(
-    encoder,
-    head,
-    batch,
-    { ...recipe, parts, headLearningRate: 0.03 },
-    workshop,
-    stage,
-  );
-  return networkClassifier(await workshop.open(spec), encoder);
-}
-
-function withLabels(examples: readonly Example[]): (Example & Target)[] {
-  return balanced(
-    examples.map((example) => ({
-      ...example,
-      label: oneHot(example.candidates.length, example.answer),
-    })),
-    1,
-  );
+  return calibratedMember(classifier, findUncertainty, validation, run.lexicon, run.watch);
 }

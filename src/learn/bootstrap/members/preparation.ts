@@ -1,17 +1,19 @@
 import { getOrCreate } from '../../../base/collections.js';
 import { pace, turnIsSpent } from '../../../base/pacing.js';
+import { Random } from '../../../base/random.js';
 import { lemmaTest } from '../../../inventory/inventory.js';
 import type { Occurrence } from '../../../model/classifier.js';
 import { Augmenter } from '../../../relatives/augment.js';
 import { joinUsage, wordOf } from '../../../text/context.js';
-import type { Example, Lesson } from '../lesson.js';
+import type { Example } from '../../example.js';
+import type { BootstrapRun } from '../plan.js';
 
 /** Adds edited copies of the real uses. */
 export async function augmented(
   examples: readonly Example[],
-  { recipe, inventory, analyser, random, watch }: Lesson,
+  { recipe, inventory, analyser, seed, watch }: BootstrapRun,
 ): Promise<Example[]> {
-  const augmenter = new Augmenter(inventory, analyser, random);
+  const augmenter = new Augmenter(inventory, analyser, new Random(seed));
   const result = [...examples];
   for (const example of examples.filter(({ source }) => source === 'corpus')) {
     for (const variant of augmenter.variants(example, recipe.eda))
@@ -24,7 +26,7 @@ export async function augmented(
 /** The text as members read it: perhaps with the sentences around it, perhaps as lemmas. */
 export async function prepare<T extends Occurrence>(
   occurrences: readonly T[],
-  { recipe, analyser, inventory, watch }: Lesson,
+  { recipe, analyser, inventory, watch }: BootstrapRun,
 ): Promise<T[]> {
   if (recipe.window === 0 && !recipe.lemmatise) return [...occurrences];
   const isLemma = lemmaTest(inventory);

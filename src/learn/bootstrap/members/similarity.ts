@@ -1,14 +1,14 @@
-import { groupBy } from '../../../base/collections.js';
-import { pace, turnIsSpent } from '../../../base/pacing.js';
+import { chunks, groupBy } from '../../../base/collections.js';
 import { addScaled, dot, normaliseParts } from '../../../base/vectors.js';
 import { inStage } from '../../../base/watch.js';
-import type { Features } from '../../../model/features.js';
-import type { Source } from '../../../relatives/example.js';
-import { classOf, type Example, type Lesson } from '../lesson.js';
-import { type Head, rowOf, zeroHead } from './heads.js';
+import { type HeadTensors, headRow, zeroHead } from '../../../model/head.js';
+import type { ExampleSource } from '../../../relatives/example.js';
+import { classOf, type Example } from '../../example.js';
+import type { Features } from '../../features.js';
+import type { BootstrapRun } from '../plan.js';
 
 // A source counts for weight * n / (n + doubt), so a few noisy examples cannot outvote a gloss.
-const TRUST: Record<Exclude<Source, 'definition'>, { weight: number; doubt: number }> = {
+const TRUST: Record<Exclude<ExampleSource, 'definition'>, { weight: number; doubt: number }> = {
   neighbour: { weight: 0.7, doubt: 0 },
   example: { weight: 2.5, doubt: 1 },
   relative: { weight: 1, doubt: 5 },
@@ -28,19 +28,28 @@ export async function similarityHead(
   examples: readonly Example[],
   features: Features,
   sentenceShare: number,
-  { table, recipe, watch }: Lesson,
+  { lexicon, recipe, watch }: BootstrapRun,
   stage: string,
-): Promise<Head> {
-  const { width, parts } = features.encoder;
-  const vectors = await features.of(examples, inStage(watch, stage));
-  const centre = await meanOf(vectors);
+): Promise<HeadTensors> {
+  const { width, parts } = features;
+  const rows = await features.rowsOf(examples, inStage(watch, stage));
+  const meanOf = async (some: readonly number[]): Promise<Float32Array> => {
+    const total = new Float32Array(width);
+    for (const chunk of chunks(some, 256)) {
+      const values = normaliseParts(await features.read(chunk), chunk.length * parts);
+      for (let at = 0; at < values.length; at += width)
+        addScaled(total, values.subarray(at, at + width), 1 / some.length);
+    }
+    return total;
+  };
+  const centre = await meanOf(rows);
   const spread = Math.sqrt(Math.max(0.01, 1 - dot(centre, centre) / parts));
-  const head = zeroHead(table.classes.length, width);
+  const head = zeroHead(lexicon.classCount, width);
 
   for (const [senseClass, indices] of groupBy(examples.keys(), (i) => classOf(examples[i]!))) {
     const prototype = new Float32Array(width);
     for (const [source, same] of groupBy(indices, (i) => examples[i]!.source)) {
-      const direction = await meanOf(same.map((i) => vectors[i]!));
+      const direction = await meanOf(same.map((i) => rows[i]!));
       addScaled(direction, centre, -1);
       const { weight, doubt } =
         source === 'definition' ? { weight: recipe.glossWeight, doubt: 0 } : TRUST[source];
@@ -51,7 +60,7 @@ export async function similarityHead(
       );
     }
     normaliseParts(prototype, parts);
-    const row = rowOf(head, senseClass);
+    const row = headRow(head, senseClass);
     addScaled(
       row,
       parts === 2 ? mixed(prototype, sentenceShare) : prototype,
@@ -71,13 +80,4 @@ function mixed(prototype: Float32Array, sentenceShare: number): Float32Array {
   return prototype.map((value, i) =>
     i < half ? ((1 - sentenceShare) * (value + prototype[half + i]!)) / 2 : sentenceShare * value,
   );
-}
-
-async function meanOf(vectors: readonly Float32Array[]): Promise<Float32Array> {
-  const total = new Float32Array(vectors[0]!.length);
-  for (const vector of vectors) {
-    addScaled(total, vector, 1 / vectors.length);
-    if (turnIsSpent()) await pace();
-  }
-  return total;
 }
