@@ -49,7 +49,7 @@ await withBootstrapRun(options, async (run) => {
       uses: recipe.rounds > 0 ? word.uses : [],
     }));
     await withVariant(run, { recipe }, async (variant) => {
-      const { classifier } = await distil(data, await runRounds(data, variant), variant);
+      const { classifier } = await distil(await runRounds(data, variant), variant);
       printRow(name, scoreCell(dev, await classifier.classify(dev), run.lexicon));
     });
   }

@@ -76,13 +76,11 @@ await withBootstrapRun({ targets, corpus: corpusPath, recipe }, async (run) => {
     'Monosemous relatives',
     data.flatMap((ofWord) => seedExamples(ofWord, run.recipe)),
   );
-  const labels = await judgeWords(first, data, run);
+  const judged = await judgeWords(first, data, run);
   for (const [name, changes] of Object.entries(VARIANTS)) {
     await fitAndScore(
       name,
-      data.flatMap((ofWord, word) =>
-        retrainingExamples(ofWord, labels[word].uses, { ...run.recipe, ...changes }),
-      ),
+      judged.flatMap((word) => retrainingExamples(word, { ...run.recipe, ...changes })),
     );
   }
   await run.encoders.close();

@@ -40,7 +40,10 @@ export async function* relativeExamples(paragraphs, lexicon, wordNet, english) {
         const sense = sensesWanted(relative).pop();
         if (!sense) continue;
         const substituter = new Substituter(sense.lemma, sense.pos, english);
-        const values = substituter.matcherOf([relative.lemma]).lookUp(wordOf(occurrence));
+        const word = wordOf(occurrence);
+        const [{ values = [] } = {}] = substituter
+          .matcherOf([relative.lemma])
+          .find(word, english.tokens(word));
         const { text, start, end } = substituter.replace(occurrence.text, {
           ...occurrence,
           values,

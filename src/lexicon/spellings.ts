@@ -1,8 +1,7 @@
 import { getOrCreate } from '../base/collections.js';
 import { FlatTrie, NOWHERE, ROOT } from '../base/flat-trie.js';
 import type { BaseForm, Pos, Token } from '../text/analyser.js';
-import { exactSpelling } from '../text/matcher.js';
-import { type KeyRecord, readRecord, type Spelling, type Tables } from './tables.js';
+import { exactSpelling, type KeyRecord, readRecord, type Spelling, type Tables } from './tables.js';
 
 const SPACE = 32;
 const NO_RECORD: KeyRecord = [[], []];

@@ -5,8 +5,7 @@ import { getOrCreate } from '../base/collections.js';
 import { onFile } from '../base/errors.js';
 import { FlatTrie } from '../base/flat-trie.js';
 import { pace, turnIsSpent } from '../base/pacing.js';
-import { keyOf, type Pos, type Segmenter } from '../text/analyser.js';
-import { exactSpelling } from '../text/matcher.js';
+import { keyOf, type Pos, type Segmenter, type Token } from '../text/analyser.js';
 import type { SenseEntry, WordEntry } from './entries.js';
 
 export interface Tables {
@@ -40,6 +39,13 @@ export type SenseRecord = [
 /** One way to write a word. `exact` has its tokens as they must be written, where case matters. */
 export type Spelling = [word: number, pos: Pos, exact?: string[]];
 export type KeyRecord = [wordsWithThisLemma: number[], spellings: Spelling[]];
+
+/** Some tokens as they are written, letter case and all. */
+export function exactSpelling(text: string, tokens: readonly Token[]): string[] {
+  return tokens.map(({ start, end }) =>
+    text.slice(start, end).normalize('NFKC').replace(/[‘’ʼ]/g, "'"),
+  );
+}
 
 export function readRecord<T>({ records }: Tables, offset: number): T {
   return JSON.parse(records.toString('utf8', offset, records.indexOf(10, offset)));

@@ -2,7 +2,8 @@ import { getOrCreate, sum, unique } from '../base/collections.js';
 import { pace } from '../base/pacing.js';
 import { type Random, Reservoir } from '../base/random.js';
 import type { CorpusIndex } from '../corpus/index-corpus.js';
-import { type Analyser, keyOf, type Pos, type Range } from '../text/analyser.js';
+import type { TargetSense } from '../inventory/targets.js';
+import { type Analyser, keyOf, type Range } from '../text/analyser.js';
 import { nearby } from '../text/context.js';
 import { isCapitalised, opensSentence } from '../text/tokens.js';
 import type { ExampleSource, SenseExample } from './example.js';
@@ -12,7 +13,7 @@ import { Substituter } from './substitution.js';
 /** Asks for about `count` examples of one sense, which are added to `examples`. */
 export interface HarvestRequest {
   lemma: string;
-  pos: Pos;
+  sense: TargetSense;
   relatives: readonly Relative[];
   count: number;
   source: ExampleSource;
@@ -56,7 +57,7 @@ export async function harvest(
   const sentences = await spool.sentences(new Set(numbers), signal);
 
   for (const { request, relative, quota, drawn } of draws) {
-    const substituter = new Substituter(request.lemma, request.pos, analyser);
+    const substituter = new Substituter(request.lemma, request.sense.pos, analyser);
     const matcher = substituter.matcherOf([relative.lemma]);
     const examples = random.shuffled(unique(drawn.items)).flatMap((number): SenseExample[] => {
       const sentence = sentences.get(number)!;

@@ -51,24 +51,18 @@ export async function bootstrap(options: BootstrapOptions): Promise<Model> {
     const { recipe, watch } = run;
     await begin(run, [run.words, recipe], inputs);
 
-    const data = withUserLabels(await run.folder.stage('examples', () => gather(run)), run);
-    const verdicts = await runRounds(data, run);
-    const { model, entries, classifier } = await distil(data, verdicts, run);
-    const uses = data.flatMap((ofWord) => ofWord.uses);
+    const gathered = await run.folder.stage('examples', () => gather(run));
+    const data = await runRounds(withUserLabels(gathered, run), run);
+    const { model, entries, classifier } = await distil(data, run);
+    const uses = data.flatMap((word) => word.uses);
     const answers = await classifier.classify(uses, inStage(watch, 'Checking the model'));
-    const summaries = data.map((ofWord, word) =>
-      summarise(
-        entries[word]!,
-        ofWord,
-        verdicts[word]!,
-        answers.splice(0, ofWord.uses.length),
-        run,
-      ),
+    const summaries = data.map((word, i) =>
+      summarise(entries[i]!, word, answers.splice(0, word.uses.length), run),
     );
 
     const provenance = { method: 'bootstrap', recipe, labelledExamples: run.labelled.length };
     await saveModel(outputs.model, model, entries, provenance, run);
-    await outputs.examples?.write(exported(data, verdicts, run.lexicon));
+    await outputs.examples?.write(exported(data, run.lexicon));
     await outputs.report.write([bootstrapReport(summaries)]);
     for (const { lemma, warnings } of corpus.length > 0 ? summaries : [])
       if (warnings.length > 0) watch.onWarning?.(`${lemma}: ${warnings.join(' ')}`);

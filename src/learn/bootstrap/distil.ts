@@ -3,6 +3,7 @@ import { pace } from '../../base/pacing.js';
 import { normalised } from '../../base/probabilities.js';
 import type { Transformer } from '../../encoders/transformer.js';
 import { fitTemperature } from '../../ensemble/calibration.js';
+import type { Vote } from '../../ensemble/discourse.js';
 import { trialsOf } from '../../ensemble/ensemble.js';
 import type { WordEntry } from '../../lexicon/entries.js';
 import { Lexicon } from '../../lexicon/lexicon.js';
@@ -17,9 +18,9 @@ import { classifierOf, type Student } from '../student.js';
 import { similarityHead } from './members/similarity.js';
 import type { BootstrapRun } from './plan.js';
 import { withPriors } from './priors.js';
-import { retrainingExamples, seedExamples, type WordVerdicts } from './rounds.js';
+import { retrainingExamples, seedExamples } from './rounds.js';
 import { balanced, fineTunedStudent, fitExamples, frozenStudent } from './students.js';
-import type { WordData } from './word-data.js';
+import type { JudgedWord } from './word-data.js';
 
 export interface Distilled {
   model: StoredModel;
@@ -33,20 +34,16 @@ export interface Distilled {
 const LABELLED_WEIGHT = 5;
 
 /** Trains one network to give the ensemble's probabilities. `dev` calibrates it, when there is any. */
-export async function distil(
-  data: readonly WordData[],
-  verdicts: readonly WordVerdicts[],
-  run: BootstrapRun,
-): Promise<Distilled> {
+export async function distil(data: readonly JudgedWord[], run: BootstrapRun): Promise<Distilled> {
   const { dev, analyser, watch } = run;
-  const student = await fitStudent(data, verdicts, run);
+  const student = await fitStudent(data, run);
   const raw = classifierOf(student, run);
   const temperature = fitTemperature(trialsOf(dev, await raw.classify(dev, watch), run.lexicon));
   const calibration = calibrationSchema.parse({ temperature });
   const rows = await floatsOf(student.encoder.tensors['head.weight']!);
   const entries: WordEntry[] = [];
   for (const word of data.keys()) {
-    entries.push(withPriors(word, data[word]!, verdicts[word]!, rows, run));
+    entries.push(withPriors(word, data[word]!, rows, run));
     await pace(watch.signal);
   }
 
@@ -54,21 +51,15 @@ export async function distil(
   return { model: storedModel(student, calibration, run), entries, classifier };
 }
 
-async function fitStudent(
-  data: readonly WordData[],
-  verdicts: readonly WordVerdicts[],
-  run: BootstrapRun,
-): Promise<Student> {
+async function fitStudent(data: readonly JudgedWord[], run: BootstrapRun): Promise<Student> {
   const { recipe, lexicon, encoders, watch } = run;
   const { encoder, dropLayers, sentenceShare, layers } = recipe.student;
+  const seedsOf = recipe.rounds > 0 ? retrainingExamples : seedExamples;
   const seeds: Example[][] = [];
   const taught: Example[][] = [];
-  for (const [i, word] of data.entries()) {
-    const { uses } = verdicts[i]!;
-    seeds.push(
-      recipe.rounds > 0 ? retrainingExamples(word, uses, recipe) : seedExamples(word, recipe),
-    );
-    taught.push(balanced(softExamples(word, verdicts[i]!, lexicon), 0.5));
+  for (const word of data) {
+    seeds.push(seedsOf(word, recipe));
+    taught.push(balanced(softExamples(word, lexicon), 0.5));
     await pace(watch.signal);
   }
 
@@ -86,13 +77,9 @@ async function fitStudent(
 }
 
 /** The examples and the real uses, labelled with the ensemble's probabilities. */
-function softExamples(
-  { uses, examples }: WordData,
-  verdicts: WordVerdicts,
-  lexicon: Lexicon,
-): Example[] {
-  const taught = (example: Omit<Example, 'label'>, probabilities: readonly number[]): Example[] => {
-    const { candidates } = example;
+function softExamples({ uses, examples }: JudgedWord, lexicon: Lexicon): Example[] {
+  const taught = (example: Omit<Example, 'label'> & Vote): Example[] => {
+    const { candidates, probabilities } = example;
     // The model applies the priors itself, so the network learns the probabilities without them.
     const label = normalised(
       probabilities.map((p, i) => p / lexicon.classAt(candidates[i]!).prior),
@@ -107,14 +94,13 @@ function softExamples(
     ];
   };
   return [
-    ...uses.flatMap((use, i) => {
-      const { abstained, probabilities } = verdicts.uses[i]!;
-      return abstained ? [] : taught({ ...use, source: 'corpus' }, probabilities);
-    }),
-    ...examples.flatMap((example, i) =>
-      example.source === 'labelled'
-        ? taught({ ...example, weight: LABELLED_WEIGHT }, example.label)
-        : taught(example, verdicts.examples[i]!),
+    ...uses.flatMap((use) => (use.abstained ? [] : taught({ ...use, source: 'corpus' }))),
+    ...examples.flatMap((example) =>
+      taught(
+        example.source === 'labelled'
+          ? { ...example, probabilities: example.label, weight: LABELLED_WEIGHT }
+          : example,
+      ),
     ),
   ];
 }

@@ -1,18 +1,19 @@
-import { mkdir, rm } from 'node:fs/promises';
+import { mkdtemp, rm } from 'node:fs/promises';
 import { join } from 'node:path';
+import { groupBy } from '../../base/collections.js';
 import { onFile } from '../../base/errors.js';
 import { pace } from '../../base/pacing.js';
 import { oneHot } from '../../base/probabilities.js';
 import { Random } from '../../base/random.js';
 import { inStage } from '../../base/watch.js';
-import type { CorpusIndex } from '../../corpus/index-corpus.js';
-import type { TargetSense, TargetWord } from '../../inventory/targets.js';
+import type { TargetSense } from '../../inventory/targets.js';
 import { dictionaryExamples } from '../../relatives/definitions.js';
 import type { SenseExample } from '../../relatives/example.js';
 import { type HarvestRequest, harvest } from '../../relatives/harvest.js';
 import { MonosemousRelatives } from '../../relatives/monosemous.js';
 import type { Relative } from '../../relatives/ranking.js';
 import { topicalRelatives } from '../../relatives/topical.js';
+import { Matcher } from '../../text/matcher.js';
 import type { Example } from '../example.js';
 import { rankRelatives, surveyCorpus } from '../survey.js';
 import { pretrainMissingElmo } from './members/elmo.js';
@@ -26,48 +27,42 @@ const BACKGROUND_SHARE = 0.1;
 const VALIDATION_SHARE = 0.15;
 const MIN_SCALE = 0.1;
 
-interface Harvest {
-  relatives: Map<TargetSense, Relative[]>;
-  examples: Map<TargetSense, SenseExample[]>;
-  sampler: UseSampler;
-  random: Random;
-}
-
 /** Collects each word's examples and real uses: from the inventory alone when there is no corpus. */
 export async function gather(run: BootstrapRun): Promise<WordData[]> {
-  const { words, entries, lexicon, recipe, inventory, analyser, watch } = run;
+  const { words, lexicon, recipe, corpus, watch } = run;
   const random = new Random(run.seed);
   const scale = budgetScale(run);
-  const sampleSize = Math.ceil(scale * recipe.occurrencesPerWord);
-  const sampler = new UseSampler(entries, lexicon, sampleSize, random);
-  const found: Harvest = { relatives: new Map(), examples: new Map(), sampler, random };
-
-  if (run.corpus.paths.length > 0) {
-    const wanted = recipe.sources.includes('relatives') ? words : [];
-    const candidates = await MonosemousRelatives.of(
-      wanted,
-      inventory,
-      analyser,
-      recipe.maxDistance,
-    );
-    const folder = join(run.folder.scratch, 'corpus');
-    await onFile(folder, mkdir(folder));
-    const index = await surveyCorpus(run, {
-      folder,
-      maxWords: recipe.maxCorpusWords,
-      phrases: candidates.phrases(),
-      threads: run.training.threads,
-      sought: sampler.sought.trie,
-      onFind: (find) => sampler.add(find),
-    });
-    await pretrainMissingElmo(index, run);
-    await harvestInto(found, run, candidates, index, folder, scale * recipe.examplesPerSense);
-    await rm(folder, { recursive: true });
-  }
+  const sampler = new UseSampler(lexicon, Math.ceil(scale * recipe.occurrencesPerWord), random);
+  const harvests = corpus.paths.length > 0 ? await readCorpus(sampler, scale, random, run) : [];
+  const bySense = groupBy(harvests, ({ sense }) => sense);
 
   const data: WordData[] = [];
-  for (const word of words.keys()) {
-    data.push(dataOf(word, found, run));
+  for (const [number, word] of words.entries()) {
+    const candidates = lexicon.classesOf(number);
+    const uses = sampler.sample(number);
+    const ofWord: WordData = {
+      relatives: [],
+      examples: [],
+      validation: [],
+      uses,
+      useCount: sampler.counts[number]!,
+    };
+    for (const [answer, sense] of word.senses.entries()) {
+      const label = oneHot(candidates.length, answer);
+      const labelled = (example: SenseExample): Example => ({ ...example, candidates, label });
+      const ofSense = bySense.get(sense) ?? [];
+      const harvested = random.shuffled(ofSense.flatMap(({ examples }) => examples)).map(labelled);
+      const heldOut = sense.id === null ? 0 : Math.floor(VALIDATION_SHARE * harvested.length);
+      const named = uses.filter((use) => sense.names?.some((name) => isPartOf(name, use)));
+      ofWord.relatives.push(ofSense.flatMap(({ relatives }) => relatives));
+      ofWord.validation.push(...harvested.splice(0, heldOut));
+      ofWord.examples.push(
+        ...dictionaryExamples(word, sense, run.inventory, run.analyser).map(labelled),
+        ...named.map((use) => labelled({ ...use, source: 'name' })),
+        ...harvested,
+      );
+    }
+    data.push(ofWord);
     await pace(watch.signal);
   }
   return data;
@@ -82,91 +77,58 @@ function budgetScale({ words, recipe }: BootstrapRun): number {
   return Math.max(MIN_SCALE, Math.min(1, recipe.maxExamples / planned));
 }
 
-async function harvestInto(
-  found: Harvest,
+/** Shows the sampler the real uses, finds each sense's relatives, and harvests their sentences. */
+async function readCorpus(
+  sampler: UseSampler,
+  scale: number,
+  random: Random,
   run: BootstrapRun,
-  candidates: MonosemousRelatives,
-  index: CorpusIndex,
-  folder: string,
-  perSense: number,
-): Promise<void> {
-  const { words, recipe, encoders, analyser, inventory, watch } = run;
+): Promise<HarvestRequest[]> {
+  const { words, entries, recipe, inventory, analyser, encoders, seed, watch } = run;
+  const { threads } = run.training;
+  const wanted = recipe.sources.includes('relatives') ? words : [];
+  const candidates = await MonosemousRelatives.of(wanted, inventory, analyser, recipe.maxDistance);
+  const sought = new Matcher<true>(analyser);
+  for (const form of entries.flatMap(({ forms }) => Object.values(forms).flat()))
+    sought.add(form, true);
+  const folder = await onFile(run.folder.scratch, mkdtemp(join(run.folder.scratch, 'corpus-')));
+  const index = await surveyCorpus(run, {
+    folder,
+    maxWords: recipe.maxCorpusWords,
+    phrases: candidates.phrases(),
+    threads,
+    sought: sought.trie,
+    onFind: (find) => sampler.add(find),
+  });
+  await pretrainMissingElmo(index, run);
+
   const bySource = new Map<'relative' | 'topical', Map<TargetSense, Relative[]>>();
   if (candidates.anyIn(index)) {
-    const options = { folder, threads: run.training.threads, seed: run.seed, watch };
+    const options = { folder, threads, seed, watch };
     bySource.set('relative', await rankRelatives(candidates, index, recipe.word2vec, options));
   }
   if (recipe.sources.includes('topical')) {
     const features = await encoders.features(recipe.sentenceEncoder);
-    const search = {
-      vocabulary: index.vocabulary,
-      inventory,
-      analyser,
-      embed: features.ofTexts.bind(features),
-    };
-    bySource.set(
-      'topical',
-      await topicalRelatives(words, search, inStage(watch, 'Finding topical words')),
-    );
+    const search = { ...index, inventory, analyser, embed: features.ofTexts.bind(features) };
+    const searching = inStage(watch, 'Finding topical words');
+    bySource.set('topical', await topicalRelatives(words, search, searching));
     await features.close();
   }
 
-  const requests: HarvestRequest[] = [];
-  for (const { lemma, senses } of words) {
-    for (const sense of senses) {
-      const share = sense.id === null ? BACKGROUND_SHARE : 1;
-      const examples: SenseExample[] = [];
-      const all: Relative[] = [];
-      for (const [source, ranked] of bySource) {
-        const relatives = (ranked.get(sense) ?? []).slice(
-          0,
-          Math.ceil(Math.sqrt(share) * RELATIVES_PER_SENSE),
-        );
-        requests.push({
-          lemma,
-          pos: sense.pos,
-          relatives,
-          count: share * perSense,
-          source,
-          examples,
-        });
-        all.push(...relatives);
-      }
-      found.examples.set(sense, examples);
-      found.relatives.set(sense, all);
-    }
-  }
-  await harvest(requests, index, analyser, found.random, watch.signal);
-}
-
-function dataOf(
-  wordIndex: number,
-  found: Harvest,
-  { words, lexicon, inventory, analyser }: BootstrapRun,
-): WordData {
-  const word: TargetWord = words[wordIndex]!;
-  const candidates = lexicon.classesOf(wordIndex);
-  const data: WordData = {
-    relatives: word.senses.map((sense) => found.relatives.get(sense) ?? []),
-    examples: [],
-    validation: [],
-    uses: found.sampler.sample(wordIndex),
-    useCount: found.sampler.counts[wordIndex]!,
-  };
-  for (const [answer, sense] of word.senses.entries()) {
-    const label = oneHot(candidates.length, answer);
-    const labelled = (example: SenseExample): Example => ({ ...example, candidates, label });
-    const harvested = found.random.shuffled(found.examples.get(sense) ?? []).map(labelled);
-    if (sense.id !== null)
-      data.validation.push(...harvested.splice(0, Math.floor(VALIDATION_SHARE * harvested.length)));
-    const named = data.uses.filter((use) => sense.names?.some((name) => isPartOf(name, use)));
-    data.examples.push(
-      ...dictionaryExamples(word, sense, inventory, analyser).map(labelled),
-      ...named.map((use) => labelled({ ...use, source: 'name' })),
-      ...harvested,
-    );
-  }
-  return data;
+  const requests = words.flatMap(({ lemma, senses }) =>
+    senses.flatMap((sense) =>
+      [...bySource].map(([source, ranked]): HarvestRequest => {
+        const share = sense.id === null ? BACKGROUND_SHARE : 1;
+        const relatives =
+          ranked.get(sense)?.slice(0, Math.ceil(Math.sqrt(share) * RELATIVES_PER_SENSE)) ?? [];
+        const count = share * scale * recipe.examplesPerSense;
+        return { lemma, sense, relatives, count, source, examples: [] };
+      }),
+    ),
+  );
+  await harvest(requests, index, analyser, random, watch.signal);
+  await rm(folder, { recursive: true });
+  return requests;
 }
 
 function isPartOf(name: string, { text, start, end }: RealUse): boolean {

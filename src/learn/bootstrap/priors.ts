@@ -5,8 +5,7 @@ import type { WordEntry } from '../../lexicon/entries.js';
 import { NULL_ABOVE } from '../../lexicon/senses.js';
 import { DICTIONARY } from '../../relatives/example.js';
 import type { BootstrapRun } from './plan.js';
-import type { WordVerdicts } from './rounds.js';
-import type { WordData } from './word-data.js';
+import type { JudgedWord } from './word-data.js';
 
 // Definitions alone do not tell a sense from an unlisted one close to it, such as a bank from its
 // building. A null then takes more evidence, and the more so the closer the two senses' vectors are.
@@ -17,16 +16,15 @@ const CLOSENESS_PENALTY = 25;
 /** A word's entry with its senses' final priors. `head` is the model's rows, end to end. */
 export function withPriors(
   word: number,
-  { uses, examples }: WordData,
-  verdicts: WordVerdicts,
+  { uses, examples }: JudgedWord,
   head: Float32Array,
   { lexicon, recipe, entries }: BootstrapRun,
 ): WordEntry {
   const classes = lexicon.classesOf(word);
   const listed = classes.filter((senseClass) => lexicon.isListed(senseClass));
-  const votes = uses
-    .map(({ candidates }, i) => ({ candidates, probabilities: verdicts.uses[i]!.probabilities }))
-    .filter((vote) => lexicon.backgroundShare(vote.candidates, vote.probabilities) < NULL_ABOVE);
+  const votes = uses.filter(
+    (vote) => lexicon.backgroundShare(vote.candidates, vote.probabilities) < NULL_ABOVE,
+  );
   // The text to be tagged may differ from the corpus, so its shares count only in part.
   const shares = normalised(
     estimateShares(listed, votes).map((share) => share ** recipe.priorStrength),

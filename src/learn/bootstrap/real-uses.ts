@@ -1,11 +1,9 @@
-import { detached } from '../../base/collections.js';
+import { detached, groupBy, range } from '../../base/collections.js';
 import { type Random, Reservoir } from '../../base/random.js';
 import type { Find } from '../../corpus/index-corpus.js';
-import type { WordEntry } from '../../lexicon/entries.js';
 import type { Lexicon } from '../../lexicon/lexicon.js';
-import { outsideAddresses } from '../../text/addresses.js';
-import { nearby, usageInSentence } from '../../text/context.js';
-import { Matcher } from '../../text/matcher.js';
+import { questionsIn } from '../../tag/questions.js';
+import { Context, nearby } from '../../text/context.js';
 import type { RealUse } from './word-data.js';
 
 // A long document is drawn in parts, so that a corpus in one file is sampled as well as any other.
@@ -18,37 +16,25 @@ export class UseSampler {
   /** By word: the latest document that had it, and where its uses go if it was drawn. */
   private readonly latest: { document: number; seen: number; uses?: RealUse[] }[];
 
-  /** Tells a corpus's scan which spellings to point out, and as uses of which word. */
-  readonly sought: Matcher<number>;
-
   constructor(
-    entries: readonly WordEntry[],
     private readonly lexicon: Lexicon,
     private readonly size: number,
     private readonly random: Random,
   ) {
-    this.counts = entries.map(() => 0);
-    this.documents = entries.map(() => new Reservoir(size, random));
-    this.latest = entries.map(() => ({ document: -1, seen: 0 }));
-    this.sought = new Matcher(lexicon.segmenter);
-    for (const [word, { forms, caseSensitive }] of entries.entries())
-      for (const form of Object.values(forms).flat()) this.sought.add(form, word, caseSensitive);
+    this.counts = range(lexicon.wordCount).fill(0);
+    this.documents = this.counts.map(() => new Reservoir(size, random));
+    this.latest = this.counts.map(() => ({ document: -1, seen: 0 }));
   }
 
-  add({ sentence, matches, document, ...surroundings }: Find<number>): void {
+  /** Finds the words in a sentence just as `tag` does. */
+  add({ sentence, document, ...surroundings }: Find<unknown>): void {
     const { lexicon } = this;
-    for (const match of outsideAddresses(matches, sentence, { start: 0, end: sentence.length })) {
-      for (const word of match.values) {
+    const context = new Context(sentence, [{ start: 0, end: sentence.length }]);
+    for (const { text, start, end, candidates: all } of questionsIn(sentence, context, lexicon)) {
+      for (const [word, candidates] of groupBy(all, (i) => lexicon.classAt(i).word)) {
         this.counts[word]!++;
         const uses = this.usesFor(word, document);
-        if (!uses) continue;
-        const candidates = lexicon
-          .candidatesOfForm(sentence.slice(match.start, match.end))
-          .filter((senseClass) => lexicon.classAt(senseClass).word === word);
-        // A segmenter that goes by the context may read a form otherwise when it stands alone.
-        if (candidates.length === 0) candidates.push(...lexicon.classesOf(word));
-        const use = { ...usageInSentence(sentence, match), ...nearby(surroundings) };
-        uses.push(detached({ ...use, candidates, document }));
+        uses?.push(detached({ text, start, end, ...nearby(surroundings), candidates, document }));
       }
     }
   }

@@ -9,27 +9,7 @@ import { pseudoLabel, selfTrain } from '../self-training.js';
 import { fitMember } from './members/members.js';
 import type { BootstrapRun } from './plan.js';
 import type { Recipe } from './recipe.js';
-import type { RealUse, WordData } from './word-data.js';
-
-/** Signs that an ensemble is right about a word. None needs a gold label. */
-export interface Evidence {
-  /** On the validation examples, each sense counting equally. */
-  heldOutAccuracy?: number;
-  /** The share of real uses on which all members choose the same sense. */
-  memberAgreement: number;
-  discourseAgreement: number;
-}
-
-/** What the ensemble, at its best round so far, makes of one word's examples and uses. */
-export interface WordVerdicts {
-  /** These three follow the lists of the same names in WordData. */
-  uses: Verdict[];
-  validation: Verdict[];
-  examples: number[][];
-  /** By member: [class, the lead under which its prediction of that class is uncertain]. */
-  bands: [number, number][][];
-  rounds: (Evidence & { isKept: boolean })[];
-}
+import type { Evidence, JudgedWord, RealUse, WordData } from './word-data.js';
 
 /** The examples that the first ensemble learns from. */
 export function seedExamples({ examples }: WordData, { sources }: Recipe): Example[] {
@@ -44,18 +24,11 @@ export function seedExamples({ examples }: WordData, { sources }: Recipe): Examp
 }
 
 /** The real uses under the ensemble's labels, and whichever seeds the recipe keeps. */
-export function retrainingExamples(
-  data: WordData,
-  verdicts: readonly Verdict[],
-  recipe: Recipe,
-): Example[] {
+export function retrainingExamples(data: JudgedWord, recipe: Recipe): Example[] {
   const wanted = new Set<ExampleSource>(['labelled', ...(recipe.keepRelatives ? HARVESTED : [])]);
   if (recipe.dictionary) for (const source of DICTIONARY) wanted.add(source);
   const kept = data.examples.filter(({ source }) => wanted.has(source));
-  return coveringEverySense(
-    [...kept, ...selfLabelled(data.uses, verdicts, recipe)],
-    seedExamples(data, recipe),
-  );
+  return coveringEverySense([...kept, ...selfLabelled(data, recipe)], seedExamples(data, recipe));
 }
 
 /** A sense with no example could never be chosen, so it falls back on those in `reserve`. */
@@ -64,19 +37,12 @@ function coveringEverySense(examples: Example[], reserve: readonly Example[]): E
   return [...examples, ...reserve.filter((example) => !covered.has(classOf(example)))];
 }
 
-function selfLabelled(
-  uses: readonly RealUse[],
-  verdicts: readonly Verdict[],
-  { minConfidence, discourse }: Recipe,
-): Example[] {
-  const votes = uses.flatMap((use, i): (Vote & { use: RealUse })[] =>
-    verdicts[i]!.abstained
-      ? []
-      : [{ use, candidates: use.candidates, probabilities: verdicts[i]!.probabilities }],
-  );
-  return [...groupBy(votes, ({ use }) => use.document).values()].flatMap((inDocument) => {
+function selfLabelled({ uses }: JudgedWord, { minConfidence, discourse }: Recipe): Example[] {
+  const votes = uses.filter(({ abstained }) => !abstained);
+  return [...groupBy(votes, ({ document }) => document).values()].flatMap((inDocument) => {
     const winner = discourse ? discourseWinner(inDocument) : undefined;
-    return inDocument.flatMap(({ use, candidates, probabilities }): Example[] => {
+    return inDocument.flatMap((use): Example[] => {
+      const { candidates, probabilities } = use;
       const answer = winner === undefined ? undefined : candidates.indexOf(winner);
       const label =
         answer !== -1 && pseudoLabel(probabilities, { threshold: minConfidence }, answer);
@@ -89,28 +55,23 @@ function selfLabelled(
 export async function runRounds(
   data: readonly WordData[],
   run: BootstrapRun,
-): Promise<WordVerdicts[]> {
+): Promise<JudgedWord[]> {
   const { recipe, folder } = run;
-  const refit = (examples: Example[], round: number): Promise<WordVerdicts[]> =>
+  const refit = (examples: Example[], round: number): Promise<JudgedWord[]> =>
     folder.stage(`round-${round}`, async () =>
       judgeWords(await fitEnsemble(examples, data, round, run), data, run),
     );
-  return selfTrain(
-    await refit(
-      data.flatMap((word) => seedExamples(word, recipe)),
-      0,
-    ),
-    {
-      rounds: data.some(({ uses }) => uses.length > 0) ? recipe.rounds : 0,
-      label: (best) => data.flatMap((word, i) => retrainingExamples(word, best[i]!.uses, recipe)),
-      refit,
-      guard: (next, best) => next.map((verdicts, i) => guarded(verdicts, best[i]!, recipe)),
-    },
-  );
+  const seeds = data.flatMap((word) => seedExamples(word, recipe));
+  return selfTrain(await refit(seeds, 0), {
+    rounds: data.some(({ uses }) => uses.length > 0) ? recipe.rounds : 0,
+    label: (best) => best.flatMap((word) => retrainingExamples(word, recipe)),
+    refit,
+    guard: (next, best) => next.map((word, i) => guarded(word, best[i]!, recipe)),
+  });
 }
 
 /** Each word keeps or refuses a round by itself. */
-function guarded(next: WordVerdicts, best: WordVerdicts, { guard }: Recipe): WordVerdicts {
+function guarded(next: JudgedWord, best: JudgedWord, { guard }: Recipe): JudgedWord {
   const evidence = next.rounds[0]!;
   const isKept = !guard || isNoWorse(evidence, best.rounds.findLast((round) => round.isKept)!);
   return { ...(isKept ? next : best), rounds: [...best.rounds, { ...evidence, isKept }] };
@@ -133,52 +94,40 @@ export async function judgeWords(
   ensemble: Ensemble,
   data: readonly WordData[],
   { lexicon, watch }: BootstrapRun,
-): Promise<WordVerdicts[]> {
+): Promise<JudgedWord[]> {
   // One call for all the words fills the batches. Each word then takes its own from the front.
   const all = data.flatMap((word) => [...word.uses, ...word.validation, ...word.examples]);
   const verdicts = await ensemble.judge(all, watch);
   let next = 0;
-  const take = (list: readonly unknown[]): Verdict[] => list.map(() => verdicts[next++]!);
+  const judged = <T>(list: readonly T[]): (T & Verdict)[] =>
+    list.map((item) => ({ ...item, ...verdicts[next++]! }));
   return data.map((ofWord, word) => {
-    const [uses, validation] = [take(ofWord.uses), take(ofWord.validation)];
-    return {
-      uses,
-      validation,
-      examples: take(ofWord.examples).map((verdict) => verdict.probabilities),
-      bands: ensemble.members.map(({ uncertainty = [] }) =>
-        [...uncertainty].filter(([senseClass]) => lexicon.classAt(senseClass).word === word),
-      ),
-      rounds: [{ ...weigh(ofWord, uses, validation, lexicon), isKept: true }],
-    };
+    const [uses, validation] = [judged(ofWord.uses), judged(ofWord.validation)];
+    const bandEnds = ensemble.members.map(({ uncertainty }) =>
+      Math.max(0.5, ...lexicon.classesOf(word).map((sense) => uncertainty?.get(sense) ?? 0)),
+    );
+    const rounds = [{ ...evidenceOf({ uses, validation }, lexicon), isKept: true }];
+    return { ...ofWord, uses, validation, examples: judged(ofWord.examples), bandEnds, rounds };
   });
 }
 
-function weigh(
-  { uses, validation }: WordData,
-  onUses: Verdict[],
-  onValidation: Verdict[],
+function evidenceOf(
+  { uses, validation }: Pick<JudgedWord, 'uses' | 'validation'>,
   lexicon: Lexicon,
 ): Evidence {
-  const trials = trialsOf(
-    validation,
-    onValidation.map((verdict) => verdict.probabilities),
-    lexicon,
-  );
-  const choice = (i: number, probabilities: number[]): number => {
-    const { candidates } = uses[i]!;
-    return candidates[argmax(lexicon.amongListed(candidates, probabilities))]!;
-  };
-  const documents = [...groupBy(uses.keys(), (i) => uses[i]!.document).values()];
+  const answers = validation.map(({ probabilities }) => probabilities);
+  const trials = trialsOf(validation, answers, lexicon);
+  const listedChoice = ({ candidates, probabilities }: Vote): number =>
+    candidates[argmax(lexicon.amongListed(candidates, probabilities))]!;
+  const isUnanimous = ({ candidates, members }: RealUse & Verdict): boolean =>
+    new Set(members.map((probabilities) => listedChoice({ candidates, probabilities }))).size === 1;
+  const documents = [...groupBy(uses, ({ document }) => document).values()];
   return {
     heldOutAccuracy:
       trials.length > 0 ? balancedMean(trials, (trial) => Number(isRight(trial))) : undefined,
-    memberAgreement: mean(
-      onUses.map(({ members }, i) =>
-        Number(new Set(members.map((opinion) => choice(i, opinion))).size === 1),
-      ),
-    ),
+    memberAgreement: mean(uses.map((use) => Number(isUnanimous(use)))),
     discourseAgreement: discourseAgreement(
-      documents.map((indices) => indices.map((i) => choice(i, onUses[i]!.probabilities))),
+      documents.map((inDocument) => inDocument.map(listedChoice)),
     ),
   };
 }

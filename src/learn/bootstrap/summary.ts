@@ -9,8 +9,7 @@ import type { Usage } from '../../text/analyser.js';
 import { classOf } from '../example.js';
 import { memberName } from './members/members.js';
 import type { BootstrapRun } from './plan.js';
-import type { WordVerdicts } from './rounds.js';
-import type { WordData } from './word-data.js';
+import type { JudgedWord } from './word-data.js';
 
 export interface Sample extends Usage {
   sense: string;
@@ -45,7 +44,7 @@ export interface WordSummary {
   senses: SenseSummary[];
   doubtful: Sample[];
   members: MemberSummary[];
-  rounds: WordVerdicts['rounds'];
+  rounds: JudgedWord['rounds'];
   warnings: string[];
 }
 
@@ -59,8 +58,7 @@ const RARE_SHARE = 0.02;
 /** `answers` are the finished model's, so the shares are those that `tag` gives on the same uses. */
 export function summarise(
   { lemma, senses }: WordEntry,
-  data: WordData,
-  verdicts: WordVerdicts,
+  data: JudgedWord,
   answers: readonly number[][],
   { lexicon, recipe }: BootstrapRun,
 ): WordSummary {
@@ -69,15 +67,8 @@ export function summarise(
     if (lexicon.backgroundShare(candidates, probabilities) > NULL_ABOVE) return [];
     const listed = lexicon.amongListed(candidates, probabilities);
     const best = argmax(listed);
-    return [
-      {
-        text,
-        start,
-        end,
-        sense: lexicon.classAt(candidates[best]!).id!,
-        confidence: listed[best]!,
-      },
-    ];
+    const sense = lexicon.classAt(candidates[best]!).id!;
+    return [{ text, start, end, sense, confidence: listed[best]! }];
   });
   samples.sort((a, b) => b.confidence - a.confidence);
   const bySense = groupBy(samples, (sample) => sample.sense);
@@ -90,23 +81,16 @@ export function summarise(
     confidence: mean(
       [...bySense.values()].map((same) => mean(same.map((sample) => sample.confidence))),
     ),
-    senses: senses.flatMap(({ id, gloss }, i): SenseSummary[] => {
-      if (id === null) return [];
-      const chosen = bySense.get(id) ?? [];
-      const examples = data.examples.filter(
-        (example) => lexicon.classAt(classOf(example)).id === id,
-      );
-      return [
-        {
-          id,
-          gloss,
-          share: chosen.length / (samples.length || 1),
-          relatives: data.relatives[i]!,
-          exampleCount: examples.length,
-          confident: chosen.slice(0, SAMPLES),
-        },
-      ];
-    }),
+    senses: senses
+      .filter(({ id }) => id !== null)
+      .map(({ id, gloss }, i) => ({
+        id: id!,
+        gloss,
+        share: (bySense.get(id!)?.length ?? 0) / (samples.length || 1),
+        relatives: data.relatives[i]!,
+        exampleCount: data.examples.filter((one) => lexicon.classAt(classOf(one)).id === id).length,
+        confident: bySense.get(id!)?.slice(0, SAMPLES) ?? [],
+      })),
     doubtful: samples
       .slice(-2 * SAMPLES)
       .filter(({ confidence }) => confidence < LOW_CONFIDENCE)
@@ -115,12 +99,12 @@ export function summarise(
       name: memberName(member),
       trials: trialsOf(
         data.validation,
-        verdicts.validation.map((verdict) => verdict.members[m]!),
+        data.validation.map(({ members }) => members[m]!),
         lexicon,
       ).map((trial) => ({ lead: lead(trial.probabilities), isRight: isRight(trial) })),
-      bandEnd: Math.max(0.5, ...verdicts.bands[m]!.map(([, end]) => end)),
+      bandEnd: data.bandEnds[m]!,
     })),
-    rounds: verdicts.rounds,
+    rounds: data.rounds,
   };
   return { ...summary, warnings: warningsFor(summary) };
 }

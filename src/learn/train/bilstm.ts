@@ -10,7 +10,7 @@ import { isDescribed } from './words.js';
 const RANK = 128;
 
 /** `--arch bilstm`: two layers over frozen word vectors, as in Cao et al. */
-export async function bilstm(run: SupervisedRun): Promise<SupervisedStudent> {
+export async function bilstmStudent(run: SupervisedRun): Promise<SupervisedStudent> {
   const { recipe, folder } = run;
   // word2vec's threads race, so a resumed run must not train the vectors again.
   const [table] = await folder.stage('vectors', async () => [await wordTable(run)]);

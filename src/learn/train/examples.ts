@@ -83,7 +83,7 @@ function ruledOut(
 }
 
 /** The thesaurus's own example sentences, each labelled on the word that it illustrates. */
-export async function dictionaryExamples({
+export async function thesaurusExamples({
   lexicon,
   rows,
   synset,

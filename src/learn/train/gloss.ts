@@ -7,7 +7,7 @@ import { headTensors, projection } from '../../model/head.js';
 import type { Usage } from '../../text/analyser.js';
 import { hasChoice } from '../example.js';
 import { withTensors } from '../student.js';
-import { dictionaryExamples } from './examples.js';
+import { thesaurusExamples } from './examples.js';
 import { principalAxes } from './principal-axes.js';
 import type { TrainingRecipe } from './recipe.js';
 import { readRelatedModel } from './related-model.js';
@@ -30,7 +30,7 @@ const RIVALS = 32;
  */
 export async function gloss(run: SupervisedRun): Promise<SupervisedStudent> {
   const { recipe } = run;
-  const examples = await dictionaryExamples(run);
+  const examples = await thesaurusExamples(run);
   const plain = await bert({ ...run, recipe: glossRecipe(recipe) });
   const student = {
     ...plain,
