@@ -1,3 +1,4 @@
+// Each takes its command's arguments, and then its flags together with the terminal's `Watch`.
 import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import { aligned } from '../base/columns.js';
@@ -15,17 +16,12 @@ type ModelFlags = Omit<api.LoadOptions, 'onWarning'> & { model?: string[] };
 
 const RELATIVES_SHOWN = 12;
 
-async function withModel<F extends ModelFlags>(
+async function withModel<F extends ModelFlags & Watch>(
   { model: folders, device, threads, precision, ...rest }: F,
-  { onWarning }: Watch,
   work: (model: api.Model, rest: Omit<F, keyof ModelFlags>) => Promise<void>,
 ): Promise<void> {
-  const model = await api.load(folders, { device, threads, precision, onWarning });
-  try {
-    await work(model, rest);
-  } finally {
-    await model.close();
-  }
+  const model = await api.load(folders, { device, threads, precision, onWarning: rest.onWarning });
+  await work(model, rest).finally(() => model.close());
 }
 
 /** A table on a terminal, and JSONL for programs. */
@@ -33,20 +29,20 @@ function print(records: readonly object[], table: () => (string | number)[][]): 
   process.stdout.write(process.stdout.isTTY ? aligned(table()) : records.map(toJsonLine).join(''));
 }
 
-export async function bootstrap(flags: api.BootstrapOptions, watch: Watch): Promise<void> {
-  const model = await api.bootstrap({ ...flags, ...watch });
-  await model.close();
-  notify(watch, `Wrote the model to ${flags.output}.`);
+export async function bootstrap(options: api.BootstrapOptions): Promise<void> {
+  await (await api.bootstrap(options)).close();
+  notify(options, `Wrote the model to ${options.output}.`);
 }
 
-export async function train(flags: api.TrainOptions, watch: Watch): Promise<void> {
-  await (await api.train({ ...flags, ...watch })).close();
-  notify(watch, `Wrote the model to ${flags.output}.`);
+export async function train(options: api.TrainOptions): Promise<void> {
+  await (await api.train(options)).close();
+  notify(options, `Wrote the model to ${options.output}.`);
 }
 
-type TagFlags = ModelFlags & Partial<api.TagOnQueueOptions>;
-
-export function tag(files: string[], flags: TagFlags, watch: Watch): Promise<void> {
+export function tag(
+  files: string[],
+  flags: ModelFlags & Partial<api.TagOnQueueOptions>,
+): Promise<void> {
   const sentence = files.find(
     (file) => /\s/.test(file) && !/[\\/]|\.\w+$/.test(file) && !existsSync(file),
   );
@@ -56,53 +52,54 @@ export function tag(files: string[], flags: TagFlags, watch: Watch): Promise<voi
       `${sentence}: no such file or folder. To tag it as text, give --text.`,
     );
   if (flags.model?.slice(0, -1).includes('default'))
-    watch.onWarning?.('The shipped model knows nearly every word, so name your own before it.');
-  return withModel(flags, watch, async (model, { output = process.stdout, queue, ...rest }) => {
+    flags.onWarning?.('The shipped model knows nearly every word, so name your own before it.');
+  return withModel(flags, async (model, { output = process.stdout, queue, ...rest }) => {
     const isOnTerminal = output === process.stdout && process.stdout.isTTY;
     const format = rest.format ?? (isOnTerminal ? 'table' : undefined);
     const paths = files.length > 0 || rest.text !== undefined ? files : STANDARD_INPUT;
     // A bar would be drawn through the results.
     const onProgress = (progress: Progress): void => {
-      if (!isOnTerminal || progress.message) watch.onProgress?.(progress);
+      if (!isOnTerminal || progress.message) flags.onProgress?.(progress);
     };
-    const options = { ...rest, ...watch, output, format, onProgress };
+    const options = { ...rest, output, format, onProgress };
     const { spans } = await (queue === undefined
       ? api.tagFiles(model, paths, options)
       : api.tagOnQueue(model, paths, { ...options, queue }));
     if (spans === 0 && (format === 'table' || format === 'tsv'))
-      notify(watch, "None of the model's words occurs in the text.");
+      notify(flags, "None of the model's words occurs in the text.");
   });
 }
 
-export function worker(flags: ModelFlags & api.WorkerOptions, watch: Watch): Promise<void> {
-  return withModel(flags, watch, async (model, options) => {
-    const documents = await api.worker(model, { ...options, ...watch });
-    notify(watch, `Tagged ${documents} documents.`);
+export function worker(flags: ModelFlags & api.WorkerOptions): Promise<void> {
+  return withModel(flags, async (model, options) => {
+    const documents = await api.worker(model, options);
+    notify(flags, `Tagged ${documents} documents.`);
   });
 }
 
-export function evaluate(
+// No function may be named eval.
+export { evaluate as eval };
+
+function evaluate(
   files: string[],
   flags: ModelFlags & api.EvaluateOptions & { json?: boolean },
-  watch: Watch,
 ): Promise<void> {
-  return withModel(flags, watch, async (model, { json, ...options }) => {
-    const evaluation = await api.evaluate(model, files, { ...options, ...watch });
+  return withModel(flags, async (model, { json, ...options }) => {
+    const evaluation = await api.evaluate(model, files, options);
     process.stdout.write(json ? toJsonLine(evaluation) : evaluationText(evaluation));
   });
 }
 
 export async function senses(word: string, flags: OptionsOf<typeof api.senses, 1>): Promise<void> {
-  const found = await api.senses(word, flags);
+  const found = await api.senses(word, { language: flags.language, inventory: flags.inventory });
   print(found, () => found.map(({ sense, synset, pos, gloss }) => [sense, synset, pos, gloss]));
 }
 
 export async function relatives(
   word: string,
   flags: OptionsOf<typeof api.relatives, 1>,
-  watch: Watch,
 ): Promise<void> {
-  const found = await api.relatives(word, { ...flags, ...watch });
+  const found = await api.relatives(word, flags);
   print(found, () => [
     ['sense', 'relative', 'distance', 'score', 'count'],
     ...found.flatMap(({ sense, gloss, relatives: all }) => [
@@ -121,22 +118,19 @@ export async function relatives(
   ]);
 }
 
-export async function suggest(flags: OptionsOf<typeof api.suggest>, watch: Watch): Promise<void> {
-  const found = await api.suggest({ ...flags, ...watch });
+export async function suggest(flags: OptionsOf<typeof api.suggest>): Promise<void> {
+  const found = await api.suggest(flags);
   print(found, () => [
     ['word', 'senses', 'occurrences', 'documents'],
     ...found.map((row) => Object.values(row)),
   ]);
 }
 
-export function review(
-  flags: ModelFlags & OptionsOf<typeof api.review, 1>,
-  watch: Watch,
-): Promise<void> {
-  return withModel(flags, watch, async (model, options) => {
-    const rows = await api.review(model, { ...options, ...watch });
+export function review(flags: ModelFlags & OptionsOf<typeof api.review, 1>): Promise<void> {
+  return withModel(flags, async (model, options) => {
+    const rows = await api.review(model, options);
     notify(
-      watch,
+      flags,
       `Wrote ${rows} rows to ${flags.output}. Fill in its sense column, then give it to bootstrap as --labelled.`,
     );
   });
@@ -145,18 +139,21 @@ export function review(
 export function pretrain(
   kind: 'vectors' | 'elmo',
   flags: OptionsOf<typeof api.pretrain>,
-  watch: Watch,
 ): Promise<void> {
-  return api.pretrain({ ...flags, kind, ...watch });
+  return api.pretrain({ ...flags, kind });
 }
 
-export async function serve(flags: api.ServeOptions, watch: Watch): Promise<void> {
-  const stopped = once(watch.signal!, 'abort');
+export async function serve({
+  signal,
+  onProgress,
+  ...flags
+}: api.ServeOptions & Watch): Promise<void> {
+  const stopped = once(signal!, 'abort');
   const token = process.env.POLYSEME_TOKEN?.trim() || undefined;
-  const service = await api.serve({ ...flags, token, onWarning: watch.onWarning });
-  notify(watch, `Listening on ${service.url}`);
+  const service = await api.serve({ ...flags, token });
+  notify({ onProgress }, `Listening on ${service.url}`);
   await stopped;
-  notify(watch, 'Finishing the requests in hand.');
+  notify({ onProgress }, 'Finishing the requests in hand.');
   await service.close();
 }
 

@@ -29,7 +29,7 @@ process.stdout.on('error', (error: NodeJS.ErrnoException) => {
 process.on('SIGXFSZ', () => {});
 
 try {
-  await program().parseAsync();
+  await program.parseAsync();
 } catch (error) {
   if (error instanceof CommanderError) process.exit(error.exitCode === 0 ? 0 : WRONG_CALL);
   console.error(`polyseme: ${messageOf(error)}`);

@@ -1,19 +1,7 @@
 import { Argument, Command, InvalidArgumentError, Option } from 'commander';
 import { packageVersion } from '../base/paths.js';
 
-type Actions = typeof import('./actions.js');
-
-const DAEMONS: (keyof Actions)[] = ['serve', 'worker'];
-
-/** The library is imported only when a command runs, which keeps --help quick. */
-function run(name: keyof Actions): (...args: unknown[]) => Promise<void> {
-  return async (...args) => {
-    const { untilStopped, withTerminal } = await import('./terminal.js');
-    const action = (await import('./actions.js'))[name] as (...args: unknown[]) => Promise<void>;
-    const within = DAEMONS.includes(name) ? untilStopped : withTerminal;
-    await within((watch) => action(...args.slice(0, -1), watch)); // the last is commander's own
-  };
-}
+const DAEMONS = ['serve', 'worker'];
 
 function number(text: string): number {
   if (text.trim() === '' || Number.isNaN(Number(text)))
@@ -38,7 +26,7 @@ const SHARED = {
     command
       .option(
         '--model <dir>',
-        'a model folder, or "default" for the shipped one; of several, the first that knows a word tags it',
+        'a model folder, or "default" for the shipped one; of several, the first that has a sense for a use tags it',
         repeated,
       )
       .option('--precision <name>', 'int8, bf16 or fp32 (default: the fastest)'),
@@ -67,189 +55,135 @@ const CORPUS = [
   'raw text: files such as .txt, .jsonl, .csv or .parquet, or folders',
 ] as const;
 
-interface Subcommand {
-  action: keyof Actions;
-  shared: (keyof typeof SHARED)[];
-  /** Adds its description, its arguments and its own flags. */
-  define(command: Command): Command;
-}
-
-const COMMANDS: Record<string, Subcommand> = {
-  bootstrap: {
-    action: 'bootstrap',
-    shared: ['recipe', 'force', 'inventory', 'reading', 'compute', 'seed'],
-    define: (command) =>
-      command
-        .description('learn the senses of some words, with no labels')
-        .addOption(
-          new Option('--words <words>', 'comma-separated; each with all its inventory senses')
-            .argParser(list)
-            .conflicts('targets'),
-        )
-        .option('--targets <file>', 'the words and their senses, as JSON or CSV')
-        .option(...CORPUS)
-        .requiredOption('--output <dir>', 'the model folder to write')
-        .option('--labelled <files...>', 'labels to learn from, such as a corrected review table')
-        .option('--dev <file>', 'labels to calibrate on and to judge rounds by')
-        .option('--export <file>', 'also write the labelled examples, as JSONL')
-        .option('--encoder <name|dir>', "one encoder in place of the recipe's"),
-  },
-  train: {
-    action: 'train',
-    shared: ['force', 'inventory', 'reading', 'compute', 'seed'],
-    define: (command) =>
-      command
-        .description('learn from labelled text, and from raw text beside it')
-        .requiredOption(
-          '--data <files...>',
-          'JSONL whose spans have "gold", a review or RUSSE table, or NAME.data.xml',
-        )
-        .option('--unlabelled <files...>', 'raw text, for self-learning')
-        .option('--dev <files...>', 'labels to stop early by and to calibrate on')
-        .option(
-          '--arch <name>',
-          'gloss, bert or bilstm (default: gloss if the senses have glosses)',
-        )
-        .option('--encoder <name|dir>', 'the transformer to start from')
-        .option('--vectors <file>', 'word2vec or fastText vectors for bilstm (default: learn them)')
-        .option('--recipe <file>', 'a JSON file of settings')
-        .requiredOption('--output <dir>', 'the model folder to write'),
-  },
-  tag: {
-    action: 'tag',
-    shared: ['model', 'force', 'reading', 'compute'],
-    define: (command) =>
-      command
-        .description("tag the model's words in text")
-        .argument('[files...]', 'files or folders (default: standard input)')
-        .option('--text <text>', 'tag this text')
-        .option('--output <file>', 'write here, resuming a broken run (default: standard output)')
-        .addOption(
-          new Option('--format <name>', '(default: table on a terminal, else jsonl)').choices([
-            'jsonl',
-            'table',
-            'tsv',
-            'conllu',
-            'keys',
-          ]),
-        )
-        .option('--top <n>', 'add the N likeliest senses', number)
-        .option('--details', 'add the gloss, synonyms, hypernyms and supersense')
-        .option('--only <words>', 'tag only these comma-separated lemmas', list)
-        .option('--min-confidence <p>', 'give no sense under this confidence', number)
-        .option('--discourse', "let a word's uses in a document vote on one sense")
-        .option('--skip-bad', 'set bad records aside, where by default the first stops the run')
-        .option('--rejects <file>', 'where --skip-bad puts them (default: OUTPUT.rejects.jsonl)')
-        .option('--shard <i/n>', 'tag every Nth document, beginning with the Ith')
-        .option('--queue <url>', 'hand the work to the workers on this Redis'),
-  },
-  eval: {
-    action: 'evaluate',
-    shared: ['model', 'force', 'reading', 'compute'],
-    define: (command) =>
-      command
-        .description('score a model on labelled documents')
-        .argument('<files...>', 'JSONL, a table, CoNLL-U or NAME.data.xml, with gold senses')
-        .option('--find-spans', 'hide the spans, so the model must find them')
-        .option('--json', 'print JSON')
-        .option('--report <file>', 'write an HTML page with confusion matrices and mistakes'),
-  },
-  senses: {
-    action: 'senses',
-    shared: ['inventory'],
-    define: (command) =>
-      command
-        .description("list a word's senses")
-        .argument('<word>', 'or a sense key or synset id, to look that up'),
-  },
-  relatives: {
-    action: 'relatives',
-    shared: ['inventory', 'reading', 'compute', 'seed'],
-    define: (command) =>
-      command
-        .description("list each sense's monosemous relatives, ranked")
-        .argument('<word>')
-        .option(...CORPUS),
-  },
-  suggest: {
-    action: 'suggest',
-    shared: ['inventory', 'reading'],
-    define: (command) =>
-      command
-        .description("list a corpus's ambiguous words that are worth learning")
-        .requiredOption(...CORPUS)
-        .option('--min-occurrences <n>', '(default: 500)', number)
-        .option('--min-documents <n>', '(default: 200)', number)
-        .option(...THREADS),
-  },
-  review: {
-    action: 'review',
-    shared: ['model', 'force', 'reading', 'compute'],
-    define: (command) =>
-      command
-        .description("write the uses most worth a person's answer, as a CSV")
-        .requiredOption(...CORPUS)
-        .requiredOption('--output <file>', 'the CSV file to write')
-        .option('--per-word <n>', 'rows for each word (default: 20)', number),
-  },
-  pretrain: {
-    action: 'pretrain',
-    shared: ['recipe', 'force', 'inventory', 'reading', 'compute', 'seed'],
-    define: (command) =>
-      command
-        .description('train word vectors or a small ELMo on a corpus')
-        .addArgument(new Argument('<kind>').choices(['vectors', 'elmo']))
-        .requiredOption(...CORPUS)
-        .requiredOption(
-          '--output <path>',
-          'a file for vectors (binary if it ends in .bin); a folder for ELMo',
-        ),
-  },
-  serve: {
-    action: 'serve',
-    shared: ['model', 'compute'],
-    define: (command) =>
-      command
-        .description('tag text over HTTP')
-        .option('--host <address>', 'any but loopback needs POLYSEME_TOKEN (default: 127.0.0.1)')
-        .option('--port <n>', '0 takes any free one (default: 8080)', number)
-        .option('--no-auth', 'ask for no token, whatever the address')
-        .option(
-          '--allow-host <names>',
-          'comma-separated names by which it may be called, or *',
-          list,
-        )
-        .option(
-          '--allow-origin <origins>',
-          'comma-separated sites whose pages may call it, or *',
-          list,
-        )
-        .option('--max-queue <n>', 'requests to hold before answering 429 (default: 512)', number),
-  },
-  worker: {
-    action: 'worker',
-    shared: ['model', 'compute'],
-    define: (command) =>
-      command
-        .description('tag the chunks that "tag --queue" hands out, until stopped')
-        .requiredOption('--queue <url>', 'such as redis://HOST:6379'),
-  },
-  doctor: {
-    action: 'doctor',
-    shared: [],
-    define: (command) => command.description('check the installation'),
-  },
-};
-
-export function program(): Command {
-  const root = new Command('polyseme')
-    .description('Tells which sense a word has in its context, and learns that from raw text.')
-    .version(packageVersion())
-    .exitOverride();
-  for (const [name, { action, shared, define }] of Object.entries(COMMANDS)) {
-    const command = define(root.command(name));
-    for (const group of shared) SHARED[group](command);
-    command.action(run(action));
+class Subcommand extends Command {
+  withShared(...groups: (keyof typeof SHARED)[]): this {
+    for (const group of groups) SHARED[group](this);
+    return this;
   }
-  return root;
 }
+
+// Each is carried out by its namesake in actions.ts.
+const COMMANDS = [
+  new Subcommand('bootstrap')
+    .description('learn the senses of some words, with no labels')
+    .addOption(
+      new Option('--words <words>', 'comma-separated; each with all its inventory senses')
+        .argParser(list)
+        .conflicts('targets'),
+    )
+    .option('--targets <file>', 'the words and their senses, as JSON or CSV')
+    .option(...CORPUS)
+    .requiredOption('--output <dir>', 'the model folder to write')
+    .option('--labelled <files...>', 'labels to learn from, such as a corrected review table')
+    .option('--dev <file>', 'labels to calibrate on and to judge rounds by')
+    .option('--export <file>', 'also write the labelled examples, as JSONL')
+    .option('--encoder <name|dir>', "one encoder in place of the recipe's")
+    .withShared('recipe', 'force', 'inventory', 'reading', 'compute', 'seed'),
+  new Subcommand('train')
+    .description('learn from labelled text, and from raw text beside it')
+    .requiredOption(
+      '--data <files...>',
+      'JSONL whose spans have "gold", a review or RUSSE table, or NAME.data.xml',
+    )
+    .option('--unlabelled <files...>', 'raw text, for self-learning')
+    .option('--dev <files...>', 'labels to stop early by and to calibrate on')
+    .option('--arch <name>', 'gloss, bert or bilstm (default: gloss if the senses have glosses)')
+    .option('--encoder <name|dir>', 'the transformer to start from')
+    .option('--vectors <file>', 'word2vec or fastText vectors for bilstm (default: learn them)')
+    .option('--recipe <file>', 'a JSON file of settings')
+    .requiredOption('--output <dir>', 'the model folder to write')
+    .withShared('force', 'inventory', 'reading', 'compute', 'seed'),
+  new Subcommand('tag')
+    .description("tag the model's words in text")
+    .argument('[files...]', 'files or folders (default: standard input)')
+    .option('--text <text>', 'tag this text')
+    .option('--output <file>', 'write here, resuming a broken run (default: standard output)')
+    .addOption(
+      new Option('--format <name>', '(default: table on a terminal, else jsonl)').choices([
+        'jsonl',
+        'table',
+        'tsv',
+        'conllu',
+        'keys',
+      ]),
+    )
+    .option('--top <n>', 'add the N likeliest senses', number)
+    .option('--details', 'add the gloss, synonyms, hypernyms and supersense')
+    .option('--only <words>', 'tag only these comma-separated lemmas', list)
+    .option('--min-confidence <p>', 'give no sense under this confidence', number)
+    .option('--discourse', "let a word's uses in a document vote on one sense")
+    .option('--skip-bad', 'set bad records aside, where by default the first stops the run')
+    .option('--rejects <file>', 'where --skip-bad puts them (default: OUTPUT.rejects.jsonl)')
+    .option('--shard <i/n>', 'tag every Nth document, beginning with the Ith')
+    .option('--queue <url>', 'hand the work to the workers on this Redis')
+    .withShared('model', 'force', 'reading', 'compute'),
+  new Subcommand('eval')
+    .description('score a model on labelled documents')
+    .argument('<files...>', 'JSONL, a table, CoNLL-U or NAME.data.xml, with gold senses')
+    .option('--find-spans', 'hide the spans, so the model must find them')
+    .option('--json', 'print JSON')
+    .option('--report <file>', 'write an HTML page with confusion matrices and mistakes')
+    .withShared('model', 'force', 'reading', 'compute'),
+  new Subcommand('senses')
+    .description("list a word's senses")
+    .argument('<word>', 'or a sense key or synset id, to look that up')
+    .withShared('inventory'),
+  new Subcommand('relatives')
+    .description("list each sense's monosemous relatives, ranked")
+    .argument('<word>')
+    .option(...CORPUS)
+    .withShared('inventory', 'reading', 'compute', 'seed'),
+  new Subcommand('suggest')
+    .description("list a corpus's ambiguous words that are worth learning")
+    .requiredOption(...CORPUS)
+    .option('--min-occurrences <n>', '(default: 500)', number)
+    .option('--min-documents <n>', '(default: 200)', number)
+    .option(...THREADS)
+    .withShared('inventory', 'reading'),
+  new Subcommand('review')
+    .description("write the uses most worth a person's answer, as a CSV")
+    .requiredOption(...CORPUS)
+    .requiredOption('--output <file>', 'the CSV file to write')
+    .option('--per-word <n>', 'rows for each word (default: 20)', number)
+    .withShared('model', 'force', 'reading', 'compute'),
+  new Subcommand('pretrain')
+    .description('train word vectors or a small ELMo on a corpus')
+    .addArgument(new Argument('<kind>').choices(['vectors', 'elmo']))
+    .requiredOption(...CORPUS)
+    .requiredOption(
+      '--output <path>',
+      'a file for vectors (binary if it ends in .bin); a folder for ELMo',
+    )
+    .withShared('recipe', 'force', 'inventory', 'reading', 'compute', 'seed'),
+  new Subcommand('serve')
+    .description('tag text over HTTP')
+    .option('--host <address>', 'any but loopback needs POLYSEME_TOKEN (default: 127.0.0.1)')
+    .option('--port <n>', '0 takes any free one (default: 8080)', number)
+    .option('--no-auth', 'ask for no token, whatever the address')
+    .option('--allow-host <names>', 'comma-separated names by which it may be called, or *', list)
+    .option('--allow-origin <origins>', 'comma-separated sites whose pages may call it, or *', list)
+    .option('--max-queue <n>', 'requests to hold before answering 429 (default: 512)', number)
+    .withShared('model', 'compute'),
+  new Subcommand('worker')
+    .description('tag the chunks that "tag --queue" hands out, until stopped')
+    .requiredOption('--queue <url>', 'such as redis://HOST:6379')
+    .withShared('model', 'compute'),
+  new Subcommand('doctor').description('check the installation'),
+];
+
+/** The library is imported only when a command runs, which keeps --help quick. */
+async function run(this: Command): Promise<void> {
+  const name = this.name();
+  const { withTerminal } = await import('./terminal.js');
+  const actions = await import('./actions.js');
+  const action = actions[name as keyof typeof actions] as (...args: unknown[]) => Promise<void>;
+  const start = (watch: object): Promise<void> =>
+    action(...this.processedArgs, { ...this.opts(), ...watch });
+  await withTerminal(start, { isDaemon: DAEMONS.includes(name) });
+}
+
+export const program = new Command('polyseme')
+  .description('Tells which sense a word has in its context, and learns that from raw text.')
+  .version(packageVersion())
+  .exitOverride();
+for (const command of COMMANDS) program.addCommand(command.exitOverride().action(run));

@@ -68,8 +68,14 @@ function duration(seconds: number): string {
   return seconds < 100 ? `${Math.ceil(seconds)} s` : `${Math.round(seconds / 60)} min`;
 }
 
-/** Runs a command with progress, notices and warnings on standard error. Ctrl-C lets it tidy up; a second one does not. */
-export async function withTerminal(command: (watch: Watch) => Promise<void>): Promise<void> {
+/**
+ * Runs a command with progress, notices and warnings on standard error. Ctrl-C lets it tidy up; a
+ * second one does not. For a daemon a signal is the normal end, so it takes its time and succeeds.
+ */
+export async function withTerminal(
+  command: (watch: Watch) => Promise<void>,
+  { isDaemon }: { isDaemon: boolean },
+): Promise<void> {
   const display = new ProgressDisplay();
   const interruption = new AbortController();
   let received: NodeJS.Signals | undefined;
@@ -82,7 +88,7 @@ export async function withTerminal(command: (watch: Watch) => Promise<void>): Pr
       if (received) endBy(name);
       received = name;
       interruption.abort();
-      setTimeout(endBy, 3000, name).unref(); // for a read that never returns
+      if (!isDaemon) setTimeout(endBy, 3000, name).unref(); // for a read that never returns
     });
   }
   const print = (message: string): void => {
@@ -98,21 +104,6 @@ export async function withTerminal(command: (watch: Watch) => Promise<void>): Pr
     });
   } finally {
     display.end();
-    if (received) endBy(received);
+    if (received && !isDaemon) endBy(received);
   }
-}
-
-/** Runs a command that lives until it is told to stop, and then takes its time. A second signal ends it at once. */
-export function untilStopped(command: (watch: Watch) => Promise<void>): Promise<void> {
-  const interruption = new AbortController();
-  const stop = (): void => {
-    for (const name of STOP_SIGNALS) process.off(name, stop);
-    interruption.abort();
-  };
-  for (const name of STOP_SIGNALS) process.on(name, stop);
-  return command({
-    signal: interruption.signal,
-    onProgress: ({ message }) => message && console.error(message),
-    onWarning: (message) => console.error(message),
-  });
 }
