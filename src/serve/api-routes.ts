@@ -3,16 +3,14 @@ import type { FastifyInstance } from 'fastify';
 import { validate } from '../base/validate.js';
 import { writeAnswer } from './answer.js';
 import { mostHeapBytes } from './answer-size.js';
-import type { RouteContext } from './dispatcher.js';
 import type { Failure } from './failures.js';
 import { documentsOf, optionsOf, type Query, readBody, sensesOptions } from './request.js';
+import { type RouteContext, respond } from './respond.js';
 import { bearerOf, tokenCheck } from './token.js';
 
 /** The routes for programs, which all ask for the token if there is one. */
-export async function apiRoutes(
-  app: FastifyInstance,
-  { model, dispatcher, queue, metrics, token }: RouteContext,
-): Promise<void> {
+export async function apiRoutes(app: FastifyInstance, context: RouteContext): Promise<void> {
+  const { model, queue, metrics, token } = context;
   const checkToken = tokenCheck(token);
   app.addHook('onRequest', async ({ headers }) => checkToken(bearerOf(headers.authorization)));
   // A body is read only once it has a place in the queue, and is JSON whatever its type.
@@ -20,7 +18,7 @@ export async function apiRoutes(
 
   app.post<{ Body?: Readable; Querystring: Query }>('/v1/tag', (request, reply) => {
     const statedBytes = Number(request.headers['content-length'] ?? 0);
-    return dispatcher.respond(reply, statedBytes, async (place, signal) => {
+    return respond(context, reply, statedBytes, async (place, signal) => {
       const options = { ...optionsOf(request.query), signal };
       const body = await readBody(request.body ?? Readable.from([]), (bytes) =>
         bytes <= statedBytes ? statedBytes : queue.grow(place, bytes),

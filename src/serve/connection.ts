@@ -12,7 +12,7 @@ const WRITE_SIZE = 2 ** 16;
 const hangUps = new WeakMap<Socket, AbortSignal>();
 
 /** Aborts when the caller has gone. All requests of a connection share it. */
-export function hangUpOf(socket: Socket): AbortSignal {
+function hangUpOf(socket: Socket): AbortSignal {
   const known = hangUps.get(socket);
   if (known) return known;
   const controller = new AbortController();
@@ -27,14 +27,16 @@ export function hangUpOf(socket: Socket): AbortSignal {
 export class ResponseWriter {
   private unsent = '';
   private stream?: PassThrough;
-  private readonly socket: Socket;
+  readonly socket: Socket;
+  readonly hangUp: AbortSignal;
 
   /** Once the service is closing, all callers together have `PATIENCE_MS`. */
   constructor(
     private readonly reply: FastifyReply,
-    private readonly closingSinceMs: () => number | undefined,
+    private readonly service: { closingSinceMs?: number },
   ) {
     this.socket = reply.request.raw.socket;
+    this.hangUp = hangUpOf(this.socket);
   }
 
   get hasBegun(): boolean {
@@ -47,7 +49,7 @@ export class ResponseWriter {
     const bytes = Buffer.from(this.unsent);
     this.unsent = '';
     if (!this.stream) {
-      hangUpOf(this.socket).throwIfAborted();
+      this.hangUp.throwIfAborted();
       this.stream = new PassThrough();
       this.reply.send(this.stream);
     }
@@ -60,10 +62,9 @@ export class ResponseWriter {
   /** Resolves when the answer has left this process. */
   async end(): Promise<void> {
     const { raw } = this.reply;
-    const signal = hangUpOf(this.socket);
-    signal.throwIfAborted();
+    this.hangUp.throwIfAborted();
     // An earlier answer on the connection may still be in the making, which is not the caller's fault.
-    if (!raw.socket) await once(raw, 'socket', { signal });
+    if (!raw.socket) await once(raw, 'socket', { signal: this.hangUp });
     if (this.stream) this.stream.end(this.unsent);
     else this.reply.send(this.unsent);
     if (!raw.writableFinished) await this.untilRead(raw, 'finish');
@@ -72,10 +73,10 @@ export class ResponseWriter {
   // A socket's own timeout would not do: it lets a second period pass if a write is pending.
   private async untilRead(emitter: EventEmitter, event: string): Promise<void> {
     const now = performance.now();
-    const leftMs = (this.closingSinceMs() ?? now) + PATIENCE_MS - now;
+    const leftMs = (this.service.closingSinceMs ?? now) + PATIENCE_MS - now;
     const timer = setTimeout(() => this.socket.destroy(), Math.max(LEAST_PATIENCE_MS, leftMs));
     try {
-      await once(emitter, event, { signal: hangUpOf(this.socket) });
+      await once(emitter, event, { signal: this.hangUp });
     } finally {
       clearTimeout(timer);
     }

@@ -1,9 +1,9 @@
 import type { FastifyInstance, FastifyRequest } from 'fastify';
 import { PolysemeError } from '../base/errors.js';
 import { mostHeapBytes } from './answer-size.js';
-import type { RouteContext } from './dispatcher.js';
 import { failure } from './failures.js';
-import { type Form, MAX_PAGE_CHARS, sensesTable, tryPage, warning } from './page.js';
+import { type FormFields, MAX_PAGE_CHARS, sensesTable, tryPage, warning } from './page.js';
+import { type RouteContext, respond } from './respond.js';
 import { tokenCheck } from './token.js';
 
 const SENSES_SHOWN = 4;
@@ -11,12 +11,10 @@ const MAX_FORM_BYTES = 2 ** 15;
 const HEADERS = { 'content-type': 'text/html; charset=utf-8', 'cache-control': 'no-store' };
 
 /** The page for people. Its form is posted, which keeps the text and the token out of any URL. */
-export async function pageRoutes(
-  app: FastifyInstance,
-  { model, dispatcher, token, onWarning }: RouteContext,
-): Promise<void> {
+export async function pageRoutes(app: FastifyInstance, context: RouteContext): Promise<void> {
+  const { model, token, onWarning } = context;
   const checkToken = tokenCheck(token);
-  const formOf = ({ body }: FastifyRequest): Form => {
+  const formOf = ({ body }: FastifyRequest): FormFields => {
     const fields = new URLSearchParams(body as string | undefined);
     return { text: fields.get('text') ?? '', token: token && (fields.get('token') ?? '') };
   };
@@ -41,7 +39,7 @@ export async function pageRoutes(
       throw new PolysemeError('TOO_LARGE', message);
     }
     const options = { top: SENSES_SHOWN, details: true };
-    await dispatcher.respond(reply, Buffer.byteLength(text), (_place, signal) => ({
+    await respond(context, reply, Buffer.byteLength(text), (_place, signal) => ({
       heapBytes: mostHeapBytes(text.length, options),
       async run(writer) {
         const tagged = await model.tag(text, { ...options, signal });

@@ -5,14 +5,14 @@ import type { Model } from '../tag/model.js';
 
 export const MAX_PAGE_CHARS = 2000;
 
-export interface Form {
+export interface FormFields {
   text: string;
   /** Undefined where the service asks for none. */
   token?: string;
 }
 
 /** A plain form, so the page runs no script. */
-export function tryPage({ text, token }: Form, outcome?: Content): string {
+export function tryPage({ text, token }: FormFields, outcome?: Content): string {
   const tokenField = html`<input name="token" type="password" aria-label="Token" placeholder="Token" value="${token}" required>`;
   return page(
     'polyseme',

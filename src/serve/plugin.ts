@@ -3,7 +3,6 @@ import type { z } from 'zod';
 import { validate } from '../base/validate.js';
 import { checkModel, type Model } from '../tag/model.js';
 import { apiRoutes } from './api-routes.js';
-import { Dispatcher } from './dispatcher.js';
 import { failure } from './failures.js';
 import { metricsOf } from './metrics.js';
 import { openApi } from './openapi.js';
@@ -29,8 +28,7 @@ export async function polyseme(app: FastifyInstance, options: PluginOptions): Pr
   } = validate(routeOptions, options, 'polyseme/fastify');
   const queue = new Queue(maxQueue);
   const metrics = await metricsOf(queue);
-  const dispatcher = new Dispatcher(queue, metrics, onWarning);
-  const context = { model: options.model, dispatcher, queue, metrics, token, onWarning };
+  const context = { model: options.model, queue, metrics, token, onWarning };
 
   app.removeAllContentTypeParsers();
   app.setErrorHandler<Error>((error, _request, reply) =>

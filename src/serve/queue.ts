@@ -1,4 +1,4 @@
-import { sum } from '../base/collections.js';
+import { setTimeout } from 'node:timers/promises';
 import { PolysemeError } from '../base/errors.js';
 import { onAbort } from '../base/watch.js';
 import { MAX_DOCUMENT_CHARS } from '../corpus/document.js';
@@ -42,7 +42,7 @@ class Lane {
   }
 
   /** Work whose signal aborts before its turn is dropped at once, with all that it holds. */
-  async run(work: () => Promise<void>, heapBytes: number, signal: AbortSignal): Promise<void> {
+  async run(heapBytes: number, signal: AbortSignal, work: () => Promise<void>): Promise<void> {
     signal.throwIfAborted();
     const share = Math.min(1, heapBytes / HEAP_BYTES_A_LANE);
     const turns = Math.max(1, Math.ceil(share * this.atOnce));
@@ -97,8 +97,6 @@ export interface Place {
 export class Queue {
   readonly lanes: readonly Lane[];
   closingSinceMs?: number;
-  private draining?: Promise<void>;
-  private onEmpty?: () => void;
 
   constructor(maxQueue: number) {
     this.lanes = LANES.map(
@@ -108,7 +106,7 @@ export class Queue {
   }
 
   checkOpen(): void {
-    if (this.draining) throw new PolysemeError('CLOSED', 'The service is shutting down.');
+    if (this.closingSinceMs) throw new PolysemeError('CLOSED', 'The service is shutting down.');
   }
 
   enter(bytes: number): Place {
@@ -128,21 +126,12 @@ export class Queue {
 
   leave({ lane }: Place): void {
     lane.held--;
-    if (this.onEmpty && this.isEmpty()) this.onEmpty();
   }
 
   /** Lets no more in, and resolves when the last has left. */
-  drain(): Promise<void> {
+  async drain(): Promise<void> {
     this.closingSinceMs ??= performance.now();
-    this.draining ??= new Promise((resolve) => {
-      this.onEmpty = resolve;
-      if (this.isEmpty()) resolve();
-    });
-    return this.draining;
-  }
-
-  private isEmpty(): boolean {
-    return sum(this.lanes.map(({ held }) => held)) === 0;
+    while (this.lanes.some(({ held }) => held > 0)) await setTimeout(10);
   }
 
   private takePlace(bytes: number): Lane {
