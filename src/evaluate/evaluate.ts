@@ -37,7 +37,7 @@ export async function evaluate(
   const page = inputs && (await OutputFile.claim(report, { format: 'html', force, inputs }));
 
   const scorer = new Scorer(model, findSpans, reading.signal);
-  const { outcomes } = scorer;
+  const { outcomes, unreachable } = scorer;
   for (const [i, path] of given.entries()) {
     const before = outcomes.length;
     for (const file of files[i]!)
@@ -49,7 +49,6 @@ export async function evaluate(
       );
     }
   }
-  const unreachable = scorer.unreachable();
   if (unreachable[0]) {
     const { lemma, gold } = unreachable[0];
     reading.onWarning?.(

@@ -1,9 +1,10 @@
 import { detached, getOrCreate } from '../base/collections.js';
 import { pace, turnIsSpent } from '../base/pacing.js';
 import { type Document, NO_SENSE, type Span, type TaggedSpan } from '../corpus/document.js';
+import type { Sense } from '../inventory/inventory.js';
 import { lemmaOfKey, senseNamed, standardId } from '../inventory/sense-ids.js';
 import { loadWordNet, type WordNet } from '../inventory/wordnet.js';
-import type { ListedSense, Model } from '../tag/model.js';
+import type { Model, ModelSense } from '../tag/model.js';
 import { normalisePos } from '../text/analyser.js';
 import { usageInSentence } from '../text/context.js';
 import { fold } from '../text/tokens.js';
@@ -21,8 +22,10 @@ export interface GoldDocument {
 /** Has a model tag gold data, and sets each of its answers beside the right ones. */
 export class Scorer {
   readonly outcomes: Outcome[] = [];
-  private readonly sensesByWord = new Map<string, ListedSense[]>();
-  private readonly firstInWordNet = new Map<string, string | undefined>();
+  /** The mistakes whose gold sense the model does not list. */
+  readonly unreachable: Pick<Outcome, 'lemma' | 'gold'>[] = [];
+  private readonly sensesByWord = new Map<string, ModelSense[]>();
+  private readonly wordnetSenses = new Map<string, Sense[]>();
   private wordnet?: WordNet;
 
   constructor(
@@ -55,15 +58,6 @@ export class Scorer {
     }
   }
 
-  /** The mistakes whose gold sense the model does not list. */
-  unreachable(): Outcome[] {
-    const canGive = (lemma: string, label: string): boolean =>
-      label === NO_SENSE || this.listed(lemma).some(({ id }) => id === label);
-    return this.outcomes.filter(
-      ({ lemma, gold, usage }) => usage && !gold.some((label) => canGive(lemma, label)),
-    );
-  }
-
   private async outcomeOf(
     set: string,
     text: string,
@@ -73,13 +67,16 @@ export class Scorer {
     const written = span.lemma ?? answer?.lemma ?? text.slice(span.start, span.end);
     const lemma = detached(fold(written.replaceAll('_', ' ')));
     const pos = span.pos ? normalisePos(span.pos) : undefined;
-    const senses = this.listed(lemma);
+    const senses = this.sensesOf(lemma);
     const gold = span.gold!.map(
       (label) =>
         senses[senseNamed(label, senses)]?.id ??
         (isNone(label) ? NO_SENSE : detached(standardId(label))),
     );
     const sense = answer?.sense ?? null;
+    const isMistake = !isCorrect({ gold, sense });
+    if (isMistake && !gold.includes(NO_SENSE) && !senses.some(({ id }) => gold.includes(id)))
+      this.unreachable.push({ lemma, gold });
     return {
       set,
       subset: typeof span.id === 'string' ? SUBSET_IN_ID.exec(span.id)?.[1] : undefined,
@@ -89,13 +86,13 @@ export class Scorer {
       sense,
       confidence: sense === null ? 0 : answer!.confidence!,
       firstSense: await this.firstSense(lemma, pos, gold[0]!),
-      isPolysemous: this.listed(lemma, pos).length > 1,
-      usage: isCorrect({ gold, sense }) ? undefined : detached(usageInSentence(text, span)),
+      isPolysemous: this.sensesOf(lemma, pos).length > 1,
+      usage: isMistake ? detached(usageInSentence(text, span)) : undefined,
     };
   }
 
-  private listed(lemma: string, pos?: string): ListedSense[] {
-    return getOrCreate(this.sensesByWord, `${lemma}\t${pos}`, () => this.model.listed(lemma, pos));
+  private sensesOf(lemma: string, pos?: string): ModelSense[] {
+    return getOrCreate(this.sensesByWord, `${lemma}\t${pos}`, () => this.model.senses(lemma, pos));
   }
 
   /** For a gold sense key, WordNet's first sense, whatever the model lists; else the model's. */
@@ -105,18 +102,15 @@ export class Scorer {
     gold: string,
   ): Promise<string | undefined> {
     const keyLemma = lemmaOfKey(gold);
-    if (!keyLemma) return this.listed(lemma, pos)[0]?.id;
+    if (!keyLemma) return this.sensesOf(lemma, pos)[0]?.id;
     this.wordnet ??= await loadWordNet();
-    const { wordnet } = this;
+    const inWordNet = (word: string): Sense[] =>
+      getOrCreate(this.wordnetSenses, word, () => this.wordnet!.senses(word));
     const firstOf = (word: string, tag?: string): string | undefined =>
-      wordnet.senses(word).find((sense) => sense.pos === tag)?.id;
-    const goldPos = (): string | undefined =>
-      wordnet.senses(keyLemma).find(({ id }) => id === gold)?.pos;
-    const key = `${lemma}\t${pos}\t${gold}`;
-    return getOrCreate(
-      this.firstInWordNet,
-      key,
-      () => firstOf(lemma, pos) ?? firstOf(keyLemma, goldPos()),
+      inWordNet(word).find((sense) => sense.pos === tag)?.id;
+    return (
+      firstOf(lemma, pos) ??
+      firstOf(keyLemma, inWordNet(keyLemma).find(({ id }) => id === gold)?.pos)
     );
   }
 }
