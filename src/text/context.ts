@@ -136,3 +136,9 @@ export function wordOf({ text, start, end }: Usage): string {
 export function joinUsage(before: string, word: string, after: string): Usage {
   return { text: before + word + after, start: before.length, end: before.length + word.length };
 }
+
+/** Rewrites what comes before the word, and keeps the word marked. */
+export function rewriteBefore(usage: Usage, rewrite: (before: string) => string): Usage {
+  const { text, start, end } = usage;
+  return joinUsage(rewrite(text.slice(0, start)), wordOf(usage), text.slice(end));
+}

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { Analyser, Segmenter } from './analyser.js';
-import { PlainAnalyser } from './plain.js';
+import { plainAnalyser } from './plain.js';
 import { segmenterFor } from './writing-systems.js';
 
 export interface Language {
@@ -29,5 +29,5 @@ export const languageSchema = z
 export async function loadLanguage(code: string): Promise<Language> {
   if (Object.hasOwn(LANGUAGES, code)) return LANGUAGES[code]!();
   const segmenter = segmenterFor(code);
-  return { segmenter, loadAnalyser: async () => new PlainAnalyser(segmenter) };
+  return { segmenter, loadAnalyser: async () => plainAnalyser(segmenter) };
 }

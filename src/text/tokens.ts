@@ -32,6 +32,11 @@ export function fold(word: string): string {
     .replace(/[‘’ʼ]/g, "'");
 }
 
+/** A list that is written with white space between its words. */
+export function wordSet(words: string): ReadonlySet<string> {
+  return new Set(words.split(/\s+/));
+}
+
 /** Splits a language that is written with spaces. */
 export function splitTokens(
   text: string,

@@ -1,11 +1,10 @@
 import { unique } from '../../base/collections.js';
 import type { Form, Pos } from '../analyser.js';
+import { wordSet } from '../tokens.js';
 import { doublesConsonant, withS, withVowelSuffix } from './spelling.js';
 
 /** WordNet's exception lists: by part of speech, each lemma's irregular forms. */
 export type IrregularForms = Record<Pos, Map<string, string[]>>;
-
-const wordSet = (words: string): ReadonlySet<string> => new Set(words.split(/\s+/));
 
 // The exception lists do not say whether a word has its regular form too, nor which is the usual one.
 const USUALLY_REGULAR_PAST =

@@ -1,7 +1,7 @@
 import { Recent } from '../../base/recent.js';
 import type { Range } from '../analyser.js';
 import { fold } from '../tokens.js';
-import { type Grammar, type Ipadic, loadIpadic } from './ipadic.js';
+import type { Grammar, Ipadic } from './ipadic.js';
 import { Lattice } from './lattice.js';
 
 /** A token as IPADIC describes it. */
@@ -15,38 +15,26 @@ export interface Morpheme extends Range, Grammar {
 // Guessing at a run of one script takes time that grows with its square.
 const PIECE = /[^、。]{0,199}[、。]|[^、。]{1,199} |[^、。]{1,200}/g;
 
-export class JapaneseDictionary {
-  private static loading: Promise<JapaneseDictionary> | undefined;
-
-  private constructor(private readonly ipadic: Ipadic) {}
-
-  /** The tables are large, so they are read once. */
-  static load(): Promise<JapaneseDictionary> {
-    JapaneseDictionary.loading ??= loadIpadic().then((ipadic) => new JapaneseDictionary(ipadic));
-    return JapaneseDictionary.loading;
-  }
-
-  /** White space belongs to no morpheme. */
-  parse(text: string): Morpheme[] {
-    const { tidied, origins } = tidy(text);
-    const morphemes: Morpheme[] = [];
-    let offset = 0;
-    for (const piece of tidied.match(PIECE) ?? []) {
-      const pieceStart = offset;
-      for (const word of new Lattice(this.ipadic, piece).cheapestPath()) {
-        const first = offset;
-        offset = pieceStart + word.end;
-        const [start, end] = [origins[first]!, origins[offset]!];
-        // One character may stand for several, as ㈱ does. It goes to the last of them.
-        if (start === end || tidied[first] === ' ') continue;
-        const written = text.slice(start, end);
-        const surface = ORDINARY.test(written) ? written : fold(written).replace(INVISIBLE, '');
-        const { tag, subtag, conjugation, form, base = surface } = word.grammar;
-        morphemes.push({ start, end, surface, base, tag, subtag, conjugation, form });
-      }
+/** White space belongs to no morpheme. */
+export function parse(text: string, ipadic: Ipadic): Morpheme[] {
+  const { tidied, origins } = tidy(text);
+  const morphemes: Morpheme[] = [];
+  let offset = 0;
+  for (const piece of tidied.match(PIECE) ?? []) {
+    const pieceStart = offset;
+    for (const word of new Lattice(ipadic, piece).cheapestPath()) {
+      const first = offset;
+      offset = pieceStart + word.end;
+      const [start, end] = [origins[first]!, origins[offset]!];
+      // One character may stand for several, as ㈱ does. It goes to the last of them.
+      if (start === end || tidied[first] === ' ') continue;
+      const written = text.slice(start, end);
+      const surface = ORDINARY.test(written) ? written : fold(written).replace(INVISIBLE, '');
+      const { tag, subtag, conjugation, form, base = surface } = word.grammar;
+      morphemes.push({ start, end, surface, base, tag, subtag, conjugation, form });
     }
-    return morphemes;
   }
+  return morphemes;
 }
 
 const ORDINARY_LETTERS = 'ぁ-ゖァ-ー一-鿿々、。「」';

@@ -1,12 +1,13 @@
 import type { Usage } from '../analyser.js';
 import { joinUsage } from '../context.js';
-import type { JapaneseDictionary, Morpheme } from './dictionary.js';
+import { type Morpheme, parse } from './dictionary.js';
+import type { Ipadic } from './ipadic.js';
 
 /** What follows a word in a text: its ending, and all the rest. */
 type Tail = [ending: string, after: string];
 
-/** The places of a paradigm, named for what follows: 書く, 書か(ない), 書き(ます), 書い(た)… */
-const ROLES = [
+/** A verb's stems, named for what follows: 書く, 書か(ない), 書き(ます), 書い(た)… */
+const STEMS = [
   'plain',
   'negative',
   'polite',
@@ -17,9 +18,9 @@ const ROLES = [
   'passive',
   'causative',
 ] as const;
-type Role = (typeof ROLES)[number];
+type Stem = (typeof STEMS)[number];
 
-// An ending for each role. What stands after + belongs to the next token, and ゛ voices that token.
+// An ending for each stem. What stands after + belongs to the next token, and ゛ voices that token.
 const PARADIGMS: Record<string, string> = {
   う: 'う わ い っ え え お わ わ',
   く: 'く か き い け け こ か か',
@@ -54,13 +55,13 @@ const ADJECTIVE_ENDINGS: [i: string, na: string, following: RegExp][] = [
 ];
 
 /** Puts a lemma in a usage's place, conjugated as the text around it demands. */
-export function substitute(usage: Usage, lemma: string, dictionary: JapaneseDictionary): Usage {
+export function substitute(usage: Usage, lemma: string, ipadic: Ipadic): Usage {
   const { text, start, end } = usage;
-  const morphemes = dictionary.parse(text);
+  const morphemes = parse(text, ipadic);
   const place = morphemes.findIndex((morpheme) => morpheme.end === end);
   const old = morphemes[place];
   const next = morphemes[place + 1];
-  const head = dictionary.parse(lemma).at(-1);
+  const head = parse(lemma, ipadic).at(-1);
   const join = (stem: string, [ending, after]: Tail): Usage =>
     joinUsage(text.slice(0, start), stem + ending, after);
   const unchanged = join(lemma, ['', text.slice(end)]);
@@ -99,14 +100,14 @@ function paradigmOf({ base, conjugation }: Morpheme): string {
 }
 
 function verbTail(paradigm: string, old: Morpheme, following: string): Tail {
-  const [role, after] = roleOf(old, following);
+  const [stem, after] = stemOf(old, following);
   const [ending = '', opening = ''] =
-    PARADIGMS[paradigm]!.split(' ')[ROLES.indexOf(role)]!.split('+');
+    PARADIGMS[paradigm]!.split(' ')[STEMS.indexOf(stem)]!.split('+');
   return [ending, opening === '゛' ? after.replace(/^[たてち]/, voiced) : opening + after];
 }
 
 /** Also gives the following text, rid of what the old verb's paradigm added to it. */
-function roleOf({ form }: Morpheme, after: string): [Role, string] {
+function stemOf({ form }: Morpheme, after: string): [Stem, string] {
   if (form === '未然ウ接続') return ['volitional', after];
   if (form.startsWith('未然')) {
     if (/^ら?れ/.test(after)) return ['passive', after.replace(/^ら/, '')];

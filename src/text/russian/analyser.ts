@@ -1,8 +1,15 @@
-import type { Analyser, BaseForm, Form, IsLemma, Pos, Segmenter, Usage } from '../analyser.js';
-import { joinUsage, wordOf } from '../context.js';
-import { PlainAnalyser, plainSegmenter } from '../plain.js';
-import { Agreement } from './agreement.js';
-import { foldRussian, isName, lemmaOf, paradigmOf, RussianDictionary } from './dictionary.js';
+import type { Analyser, BaseForm, IsLemma, Pos, Segmenter, Usage } from '../analyser.js';
+import { rewriteBefore } from '../context.js';
+import { plainAnalyser, plainSegmenter, replaceWord } from '../plain.js';
+import { agreeWith } from './agreement.js';
+import {
+  foldRussian,
+  isName,
+  lemmaOf,
+  loadDictionary,
+  paradigmOf,
+  readingsOf,
+} from './dictionary.js';
 import { russianForms } from './forms.js';
 
 // Those that often end a sentence (др., руб., гг.) are left out: a lower-case word after them
@@ -47,73 +54,64 @@ const LONG_PREPOSITIONS: Record<string, [string, RegExp]> = {
 
 export const segmenter: Segmenter = plainSegmenter(ABBREVIATIONS, foldRussian);
 
-class Russian extends PlainAnalyser {
-  private readonly agreement: Agreement;
-
-  constructor(private readonly dictionary: RussianDictionary) {
-    super(segmenter, withAllForms(FUNCTION_WORDS, dictionary));
-    this.agreement = new Agreement(dictionary);
-  }
-
-  override baseForms(key: string): BaseForm[] {
-    const bases = new Map<string, BaseForm>();
-    for (const parse of this.dictionary.parse(key)) {
-      const lemma = lemmaOf(parse);
-      const pos = POS_OF_TAG[parse.tag.POST ?? ''];
-      if (lemma !== key) bases.set(`${lemma} ${pos}`, { lemma, pos });
-    }
-    return [...bases.values()];
-  }
-
-  override lemma(key: string, isLemma: IsLemma): string {
-    const scores = new Map<string, number>();
-    let best = key;
-    for (const parse of this.dictionary.parse(key)) {
-      const lemma = lemmaOf(parse);
-      const pos = POS_OF_TAG[parse.tag.POST ?? ''];
-      const weight =
-        (isName(parse.tag) ? NAME_WEIGHT : 1) * (!pos || isLemma(lemma, pos) ? LISTED_WEIGHT : 1);
-      const score = (scores.get(lemma) ?? 0) + weight * parse.score;
-      if (score > (scores.get(best) ?? 0)) best = lemma;
-      scores.set(lemma, score);
-    }
-    return best;
-  }
-
-  partsOfSpeech(lemma: string): Pos[] {
-    const [likeliest] = this.dictionary.parse(lemma);
-    const pos = likeliest && !isName(likeliest.tag) && POS_OF_TAG[likeliest.tag.POST ?? ''];
-    return pos ? [pos] : [];
-  }
-
-  override forms(lemma: string, pos: Pos): Form[] {
-    return russianForms(lemma, pos, this.dictionary);
-  }
-
-  override substitute(usage: Usage, word: string, lemma?: string): Usage {
-    const [agreed, form] = this.agreement.prepare(usage, this.tokens(usage.text), word, lemma);
-    const around = usage.text.slice(0, usage.start) + usage.text.slice(usage.end);
-    const isHeadline = !/\p{Ll}/u.test(usage.text) && /\p{Lu}{2}/u.test(around);
-    const placed = super.substitute(agreed, isHeadline ? form.toUpperCase() : form);
-    const before = placed.text
-      .slice(0, placed.start)
-      .replace(PREPOSITION_AT_END, (_, letter: string, gap: string) => {
-        const [ending, sounds] = LONG_PREPOSITIONS[letter.toLowerCase()]!;
-        const added = sounds.test(form) ? ending : '';
-        return letter + (isHeadline ? added.toUpperCase() : added) + gap;
-      });
-    return joinUsage(before, wordOf(placed), placed.text.slice(placed.end));
-  }
-}
-
-function withAllForms(words: string, dictionary: RussianDictionary): string {
-  const forms = words.split(/\s+/).flatMap((word) => {
-    const declining = dictionary.parse(word).filter(({ tag }) => tag.NPRO || tag.Apro || tag.INFN);
-    return [word, ...declining.flatMap(paradigmOf)];
-  });
-  return foldRussian(forms.join(' '));
-}
-
 export async function loadAnalyser(): Promise<Analyser> {
-  return new Russian(await RussianDictionary.load());
+  await loadDictionary();
+  const functionWords = new Set(FUNCTION_WORDS.split(/\s+/).flatMap(withDeclinedForms));
+  return {
+    ...plainAnalyser(segmenter, (key) => functionWords.has(key)),
+    baseForms,
+    lemma: likeliestLemma,
+    partsOfSpeech,
+    forms: russianForms,
+    substitute,
+  };
+}
+
+function baseForms(key: string): BaseForm[] {
+  const bases = new Map<string, BaseForm>();
+  for (const parse of readingsOf(key)) {
+    const lemma = lemmaOf(parse);
+    const pos = POS_OF_TAG[parse.tag.POST ?? ''];
+    if (lemma !== key) bases.set(`${lemma} ${pos}`, { lemma, pos });
+  }
+  return [...bases.values()];
+}
+
+function likeliestLemma(key: string, isLemma: IsLemma): string {
+  const scores = new Map<string, number>();
+  let best = key;
+  for (const parse of readingsOf(key)) {
+    const lemma = lemmaOf(parse);
+    const pos = POS_OF_TAG[parse.tag.POST ?? ''];
+    const weight =
+      (isName(parse.tag) ? NAME_WEIGHT : 1) * (!pos || isLemma(lemma, pos) ? LISTED_WEIGHT : 1);
+    const score = (scores.get(lemma) ?? 0) + weight * parse.score;
+    if (score > (scores.get(best) ?? 0)) best = lemma;
+    scores.set(lemma, score);
+  }
+  return best;
+}
+
+function partsOfSpeech(lemma: string): Pos[] {
+  const [likeliest] = readingsOf(lemma);
+  const pos = likeliest && !isName(likeliest.tag) && POS_OF_TAG[likeliest.tag.POST ?? ''];
+  return pos ? [pos] : [];
+}
+
+function substitute(usage: Usage, word: string, lemma?: string): Usage {
+  const [agreed, form] = agreeWith(usage, segmenter.tokens(usage.text), word, lemma);
+  const around = usage.text.slice(0, usage.start) + usage.text.slice(usage.end);
+  const isHeadline = !/\p{Ll}/u.test(usage.text) && /\p{Lu}{2}/u.test(around);
+  const placed = replaceWord(agreed, isHeadline ? form.toUpperCase() : form);
+  const respell = (_: string, letter: string, gap: string): string => {
+    const [ending, sounds] = LONG_PREPOSITIONS[letter.toLowerCase()]!;
+    const added = sounds.test(form) ? ending : '';
+    return letter + (isHeadline ? added.toUpperCase() : added) + gap;
+  };
+  return rewriteBefore(placed, (text) => text.replace(PREPOSITION_AT_END, respell));
+}
+
+function withDeclinedForms(word: string): string[] {
+  const declining = readingsOf(word).filter(({ tag }) => tag.NPRO || tag.Apro || tag.INFN);
+  return [word, ...declining.flatMap(paradigmOf)].map((form) => foldRussian(String(form)));
 }

@@ -1,5 +1,7 @@
+// OpenCorpora's dictionary, through az.
+import { promisify } from 'node:util';
 import type { Morph, Parse, Tag } from 'az';
-import { fileError } from '../../base/errors.js';
+import { onFile } from '../../base/errors.js';
 import { optional } from '../../base/lazy.js';
 import { fold } from '../tokens.js';
 
@@ -17,33 +19,21 @@ const LOOK_UP = { ignoreCase: true, stutter: 0, parsers: ['Dictionary'] };
 const GUESS = { ...LOOK_UP, parsers: ['HyphenWords', 'PrefixKnown', 'SuffixKnown'] };
 const GUESSABLE = /^[а-я-]{4,40}$/;
 
-/** OpenCorpora's dictionary, through az. */
-export class RussianDictionary {
-  private static loading: Promise<RussianDictionary> | undefined;
+// az keeps its tables in globals, so a process has one dictionary and reads it once.
+let morph: Morph;
+let loading: Promise<void> | undefined;
 
-  private constructor(private readonly morph: Morph) {}
+export async function loadDictionary(): Promise<void> {
+  morph = (await optional(import('az'), 'Learning Russian', 'az')).default.Morph;
+  loading ??= onFile("az's dictionary", promisify(morph.init)());
+  await loading;
+}
 
-  /** az keeps its tables in globals, so they are read once. */
-  static load(): Promise<RussianDictionary> {
-    RussianDictionary.loading ??= optional(import('az'), 'Learning Russian', 'az').then(
-      ({ default: { Morph } }) =>
-        new Promise((resolve, reject) => {
-          Morph.init((error) =>
-            error
-              ? reject(fileError("az's dictionary", error))
-              : resolve(new RussianDictionary(Morph)),
-          );
-        }),
-    );
-    return RussianDictionary.loading;
-  }
-
-  /** The readings of a word, likeliest first. An unknown word is guessed at by its ending. */
-  parse(word: string): Parse[] {
-    const key = foldRussian(word);
-    const known = this.morph(key, LOOK_UP);
-    return known.length > 0 || !GUESSABLE.test(key) ? known : this.morph(key, GUESS);
-  }
+/** The readings of a word, likeliest first. An unknown word is guessed at by its ending. */
+export function readingsOf(word: string): Parse[] {
+  const key = foldRussian(word);
+  const known = morph(key, LOOK_UP);
+  return known.length > 0 || !GUESSABLE.test(key) ? known : morph(key, GUESS);
 }
 
 export function lemmaOf(parse: Parse): string {

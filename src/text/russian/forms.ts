@@ -1,14 +1,7 @@
 import type { Parse, Tag } from 'az';
 import type { Form, Pos } from '../analyser.js';
 import { isCapitalised } from '../tokens.js';
-import {
-  foldRussian,
-  isName,
-  lemmaOf,
-  paradigmOf,
-  type RussianDictionary,
-  spelledLike,
-} from './dictionary.js';
+import { foldRussian, isName, lemmaOf, paradigmOf, readingsOf, spelledLike } from './dictionary.js';
 import {
   agrees,
   declensionOf,
@@ -30,8 +23,8 @@ const LEMMA_INFLECTION: Record<Pos, string> = {
   ADV: 'ADVB',
 };
 
-export function russianForms(lemma: string, pos: Pos, dictionary: RussianDictionary): Form[] {
-  const forms = pos === 'NOUN' ? nounForms(lemma, dictionary) : otherForms(lemma, pos, dictionary);
+export function russianForms(lemma: string, pos: Pos): Form[] {
+  const forms = pos === 'NOUN' ? nounForms(lemma) : otherForms(lemma, pos);
   const first = { text: lemma, inflection: forms[0]?.inflection ?? LEMMA_INFLECTION[pos] };
   const distinct = new Map<string, Form>();
   for (const { text, inflection } of [first, ...forms]) {
@@ -42,9 +35,9 @@ export function russianForms(lemma: string, pos: Pos, dictionary: RussianDiction
 }
 
 /** Declines a phrase's head, and the attributes that agree with it. */
-export function nounForms(lemma: string, dictionary: RussianDictionary): TaggedForm[] {
+export function nounForms(lemma: string): TaggedForm[] {
   const words = lemma.split(' ');
-  const readings = words.map((word) => dictionary.parse(word).filter(({ tag }) => tag.nomn));
+  const readings = words.map((word) => readingsOf(word).filter(({ tag }) => tag.nomn));
   const head = headOfLemma(words, readings);
   const nouns = lexemesOf(words[head]!, preferring(readings[head]!, isNoun).filter(isNominal));
 
@@ -108,14 +101,10 @@ const IS_DICTIONARY_FORM: Record<Exclude<Pos, 'NOUN'>, (parse: Parse) => unknown
 const AS_ADJECTIVE = { POST: 'ADJF', TEns: undefined, VOic: undefined };
 
 /** In a phrase, only the first verb or adjective changes. */
-function otherForms(
-  lemma: string,
-  pos: Exclude<Pos, 'NOUN'>,
-  dictionary: RussianDictionary,
-): Form[] {
+function otherForms(lemma: string, pos: Exclude<Pos, 'NOUN'>): Form[] {
   const words = lemma.split(' ');
   for (const [head, word] of words.entries()) {
-    const lexemes = lexemesOf(word, dictionary.parse(word).filter(IS_DICTIONARY_FORM[pos]));
+    const lexemes = lexemesOf(word, readingsOf(word).filter(IS_DICTIONARY_FORM[pos]));
     if (lexemes.length === 0) continue;
     return lexemes.flatMap((lexeme) => {
       // A participle that is listed as an adjective has none of its verb's other forms.
