@@ -6,7 +6,7 @@ import { readText } from '../base/files.js';
 import { validateJson } from '../base/validate.js';
 import type { Watch } from '../base/watch.js';
 import type { Tensors } from '../engine/tensors.js';
-import { Subwords } from '../tokenizers/subwords.js';
+import { subwordTokenizer } from '../tokenizers/subwords.js';
 import { TOKENIZER_SETTINGS, wordPieceDefinition } from '../tokenizers/vocab-file.js';
 import { readSafetensors } from '../weights/safetensors.js';
 import { readTorchFile } from '../weights/torch-file.js';
@@ -72,8 +72,12 @@ const ENCODER_TENSOR = /^(?:embeddings|encoder)\..*\.(?:weight|bias|scales)$/;
 export async function loadEncoder(nameOrFolder: string, watch: Watch = {}): Promise<Transformer> {
   const folder = existsSync(nameOrFolder) ? nameOrFolder : await download(nameOrFolder, watch);
   const given = await readConfig(folder);
-  const tensors = withBertNames(await readWeights(firstPresent(folder, WEIGHT_FILES), watch));
-  const tokenizer = await readSubwords(firstPresent(folder, TOKENIZER_FILES));
+  const weights = firstPresent(folder, WEIGHT_FILES);
+  const readWeights = weights.endsWith('.bin') ? readTorchFile : readSafetensors;
+  const tensors = withBertNames(await readWeights(weights, watch.signal));
+  const vocabulary = firstPresent(folder, TOKENIZER_FILES);
+  const readDefinition = vocabulary.endsWith('.txt') ? wordPieceDefinition : readText;
+  const tokenizer = await subwordTokenizer(await readDefinition(vocabulary), vocabulary);
   const isBert = given.model_type === 'bert' || given.model_type === 'distilbert';
   const config: TransformerConfig = {
     kind: 'transformer',
@@ -115,15 +119,6 @@ function firstPresent(folder: string, names: string[]): string {
     'BAD_MODEL',
     `${folder}: found neither ${names.join(' nor ')}. Give a checkpoint that has one, as save_pretrained writes it.`,
   );
-}
-
-function readWeights(path: string, { signal }: Watch): Promise<Tensors> {
-  return path.endsWith('.bin') ? readTorchFile(path, signal) : readSafetensors(path);
-}
-
-async function readSubwords(path: string): Promise<Subwords> {
-  if (path.endsWith('.json')) return Subwords.read(path);
-  return Subwords.parse(await wordPieceDefinition(path), path);
 }
 
 function withBertNames(tensors: Tensors): Tensors {

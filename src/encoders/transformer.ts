@@ -1,8 +1,9 @@
 // BERT and its kin. native/encoders/transformer.h explains the settings; the tensors have BERT's names.
 import { z } from 'zod';
+import { readText } from '../base/files.js';
 import { filledTensor } from '../engine/tensors.js';
 import { isCapitalAt } from '../text/tokens.js';
-import { Subwords } from '../tokenizers/subwords.js';
+import { subwordTokenizer } from '../tokenizers/subwords.js';
 import type { EncoderFamily, EncoderOf } from './encoder.js';
 
 const count = z.int32().nonnegative();
@@ -38,7 +39,7 @@ export const transformer = {
     const parts = outputLayers + Number(appendSentence);
     return { parts, width: parts * hidden };
   },
-  readTokenizer: (path) => Subwords.read(path),
+  readTokenizer: async (path) => subwordTokenizer(await readText(path), path),
   idsOf: ({ marksCapitals, vocabularySize }, text, { ids, starts }) =>
     marksCapitals
       ? ids.map((id, i) => (isCapitalAt(text, starts[i]!) ? id + vocabularySize : id))

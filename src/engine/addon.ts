@@ -66,19 +66,19 @@ export interface Session {
   close(): void;
 }
 
-interface Job<T> {
+interface NativeJob<T> {
   result: Promise<T>;
   progress(): number;
   cancel(): void;
 }
 
 export interface TrainerHandle {
-  train(examples: Batch, run: TrainingRun): Job<void>;
+  train(examples: Batch, run: TrainingRun): NativeJob<void>;
   /** Writes what has learned, and says at which byte each tensor starts. */
   save(options: {
     path: string;
     withOptimiser: boolean;
-  }): Job<Record<string, { shape: number[]; byteOffset: number }>>;
+  }): NativeJob<Record<string, { shape: number[]; byteOffset: number }>>;
   close(): void;
 }
 
@@ -87,18 +87,18 @@ interface Addon {
   openNetwork(
     spec: NetworkSpec & Placement,
     options: { threads: number; maxBatchTokens: number; sharedAs?: string },
-  ): Job<Session>;
+  ): NativeJob<Session>;
   openTrainer(
     spec: NetworkSpec & Placement,
     options: TrainingOptions & { threads: number },
-  ): Job<TrainerHandle>;
-  word2vec(options: Word2vecOptions): Job<void>;
+  ): NativeJob<TrainerHandle>;
+  word2vec(options: Word2vecOptions): NativeJob<void>;
   neighbours(options: {
     vectors: Tensor;
     queries: Int32Array;
     count: number;
     threads: number;
-  }): Job<{ rows: Int32Array; cosines: Float32Array }>;
+  }): NativeJob<{ rows: Int32Array; cosines: Float32Array }>;
   stopAllThreads(): void;
 }
 
@@ -145,7 +145,7 @@ export function fromNative(cause: unknown): Error {
 
 /** Runs native work to its end, passing progress up and cancellation down. */
 export async function runJob<T>(
-  start: (core: Addon) => Job<T>,
+  start: (core: Addon) => NativeJob<T>,
   stage = '',
   watch: Watch = {},
 ): Promise<T> {

@@ -2,8 +2,7 @@ import type { Watch } from '../base/watch.js';
 import type { Pos } from '../text/analyser.js';
 import { languageSchema } from '../text/languages.js';
 import { POS_OF_LETTER } from './sense-ids.js';
-import type { Link } from './thesaurus.js';
-import { readXml, type XmlElement, type XmlVisitor } from './xml.js';
+import { readXml, type XmlElement } from './xml.js';
 
 /** A Lexicon or a LexiconExtension. An extension's ids may be those of its base. */
 export interface LmfLexicon {
@@ -21,26 +20,21 @@ export interface LmfLexicon {
   synsets: { id: string; pos?: Pos; ili?: string }[];
   /** Each belongs to a synset or a sense, as do the ends of a link. */
   texts: { owner: string; isExample: boolean; text: string }[];
-  links: Link[];
+  links: LmfLink[];
 }
+
+export type LmfLink = Record<'from' | 'relation' | 'to', string>;
 
 /** The lexicons of a file in WN-LMF 1.0 to 1.4. */
 export async function readLexicons(path: string, watch: Watch): Promise<LmfLexicon[]> {
-  const reader = new LexiconReader();
-  await readXml(path, reader, watch);
-  return reader.lexicons;
-}
+  const lexicons: LmfLexicon[] = [];
+  let word = '';
+  let sensesOfWord = 0;
+  let owner = ''; // the sense or synset that was opened last
 
-class LexiconReader implements XmlVisitor {
-  readonly lexicons: LmfLexicon[] = [];
-  private word = '';
-  private sensesOfWord = 0;
-  /** The sense or synset that was opened last. */
-  private owner = '';
-
-  open(element: XmlElement): void {
-    if (/^Lexicon(?:Extension)?$/.test(element.name)) this.lexicons.push(emptyLexicon(element));
-    const lexicon = this.lexicons.at(-1);
+  const open = (element: XmlElement): void => {
+    if (/^Lexicon(?:Extension)?$/.test(element.name)) lexicons.push(emptyLexicon(element));
+    const lexicon = lexicons.at(-1);
     if (!lexicon) return;
     switch (element.name) {
       case 'Extends':
@@ -51,49 +45,47 @@ class LexiconReader implements XmlVisitor {
         break;
       case 'LexicalEntry':
       case 'ExternalLexicalEntry':
-        this.word = element.required('id');
+        word = element.required('id');
         // The senses that an extension adds to a word come after the word's own.
-        this.sensesOfWord = element.name === 'LexicalEntry' ? 0 : 2 ** 20;
+        sensesOfWord = element.name === 'LexicalEntry' ? 0 : 2 ** 20;
         break;
       case 'Lemma':
-        lexicon.words.set(this.word, {
-          lemma: element.optional('writtenForm'),
-          pos: posOf(element),
-        });
+        lexicon.words.set(word, { lemma: element.optional('writtenForm'), pos: posOf(element) });
         break;
       case 'Sense': {
-        this.owner = element.required('id');
-        this.sensesOfWord++;
-        const rank = Number(element.optional('n')) || this.sensesOfWord;
+        owner = element.required('id');
+        sensesOfWord++;
+        const rank = Number(element.optional('n')) || sensesOfWord;
         const synset = element.required('synset');
-        lexicon.senses.push({ id: this.owner, word: this.word, synset, rank });
+        lexicon.senses.push({ id: owner, word, synset, rank });
         break;
       }
       case 'Synset': {
-        this.owner = element.required('id');
+        owner = element.required('id');
         const ili = /^i\d+$/.exec(element.optional('ili'))?.[0]; // "in" only proposes a new one
-        lexicon.synsets.push({ id: this.owner, pos: posOf(element), ili });
+        lexicon.synsets.push({ id: owner, pos: posOf(element), ili });
         break;
       }
       case 'ExternalSense':
       case 'ExternalSynset':
-        this.owner = element.required('id');
+        owner = element.required('id');
         break;
       case 'SenseRelation':
       case 'SynsetRelation': {
         const relation = element.required('relType');
         const to = element.required('target');
-        lexicon.links.push({ from: this.owner, relation, to });
+        lexicon.links.push({ from: owner, relation, to });
       }
     }
-  }
-
-  close(element: XmlElement): void {
+  };
+  const close = (element: XmlElement): void => {
     const isExample = element.name === 'Example';
     if (!isExample && !/^(?:ILI)?Definition$/.test(element.name)) return;
     const text = element.text().replace(/^"([^"]*)"$/, '$1');
-    if (text) this.lexicons.at(-1)?.texts.push({ owner: this.owner, isExample, text });
-  }
+    if (text) lexicons.at(-1)?.texts.push({ owner, isExample, text });
+  };
+  await readXml(path, { open, close }, watch);
+  return lexicons;
 }
 
 function emptyLexicon(element: XmlElement): LmfLexicon {

@@ -3,9 +3,9 @@ import { PolysemeError } from '../base/errors.js';
 import { forEachPaced } from '../base/pacing.js';
 import type { Watch } from '../base/watch.js';
 import type { Pos } from '../text/analyser.js';
-import { type LmfLexicon, readLexicons } from './lmf-file.js';
+import { type LmfLexicon, type LmfLink, readLexicons } from './lmf-file.js';
 import { wrongLanguage } from './refusals.js';
-import { type Concept, type Contents, type Entry, isHierarchical, Thesaurus } from './thesaurus.js';
+import { isHierarchical, Thesaurus } from './thesaurus.js';
 
 const ONE_FOLDER = 'Put both files in one folder, and give the folder.';
 
@@ -24,18 +24,15 @@ export async function readLmf(
   for (const { id } of parts) {
     for (const lexicon of lexicons) if (lexicon.base === id) parts.add(lexicon);
   }
-  const contents = await merge([...parts], watch);
 
   const others = lexicons.filter((lexicon) => !parts.has(lexicon) && !lexicon.base);
   const required = others.filter(({ id }) => chosen.required.includes(id));
   // Version 1.0 cannot name a lender, so a lexicon with no hierarchy takes the first that there is.
-  const hasHierarchy = ({ links }: Pick<LmfLexicon, 'links'>): boolean =>
-    links.some(isHierarchical);
+  const hasHierarchy = ({ links }: LmfLexicon): boolean => links.some(isHierarchical);
   const lenders =
-    required.length > 0 || hasHierarchy(contents)
+    required.length > 0 || [...parts].some(hasHierarchy)
       ? required
       : others.filter(hasHierarchy).slice(0, 1);
-  for (const lender of lenders) await borrowLinks(contents, [...parts], lender, watch);
 
   const missing = chosen.required.filter((id) => !required.some((lender) => lender.id === id));
   if (missing.length > 0 && lenders.length === 0) {
@@ -43,7 +40,7 @@ export async function readLmf(
       `${place}: ${chosen.id} borrows its relations from ${missing.join(', ')}, which is not there. ${ONE_FOLDER}`,
     );
   }
-  return Thesaurus.build(contents, watch);
+  return merge([...parts], lenders, watch);
 }
 
 function choose(lexicons: LmfLexicon[], language: string | undefined, place: string): LmfLexicon {
@@ -64,51 +61,59 @@ function choose(lexicons: LmfLexicon[], language: string | undefined, place: str
 }
 
 /** Joins a lexicon and its extensions. What is said of a sense is said of its synset. */
-async function merge(parts: LmfLexicon[], watch: Watch): Promise<Contents> {
-  const entriesByRank = new Map<number, Entry[]>();
+async function merge(parts: LmfLexicon[], lenders: LmfLexicon[], watch: Watch): Promise<Thesaurus> {
+  const { label, language, version } = parts[0]!;
+  const thesaurus = await Thesaurus.empty(label, language, version);
+  const sensesByRank = new Map<number, LmfLexicon['senses']>();
   const synsetOfSense = new Map<string, string>();
   const posOfWords = new Map<string, Pos | undefined>();
-  const concepts = new Map<string, Concept>();
-  const links: Contents['links'] = [];
   const synsetOf = (id: string): string => synsetOfSense.get(id) ?? id;
+  const wordOf = (id: string) => parts.find(({ words }) => words.has(id))?.words.get(id);
+  const forEach = async <K extends 'senses' | 'synsets' | 'texts'>(
+    list: K,
+    visit: (item: LmfLexicon[K][number]) => void,
+  ): Promise<void> => {
+    for (const part of parts) await forEachPaced(part[list], visit, watch);
+  };
 
-  const addSense = ({ id, word, synset, rank }: LmfLexicon['senses'][number]): void => {
-    const { lemma = '', pos } = parts.find(({ words }) => words.has(word))?.words.get(word) ?? {};
-    getOrCreate(entriesByRank, rank, () => []).push({ id, lemma, synset });
-    synsetOfSense.set(id, synset);
-    posOfWords.set(synset, pos);
-  };
-  const addSynset = ({ id, pos = posOfWords.get(id) }: LmfLexicon['synsets'][number]): void => {
-    if (pos) concepts.set(id, { id, pos, gloss: '', examples: [] });
-  };
-  const addText = ({ owner, isExample, text }: LmfLexicon['texts'][number]): void => {
-    const concept = concepts.get(synsetOf(owner));
-    if (isExample) concept?.examples.push(text);
-    else if (concept) concept.gloss ||= text;
-  };
-  const addLink = ({ from, relation, to }: LmfLexicon['links'][number]): void => {
-    links.push({ from: synsetOf(from), relation, to: synsetOf(to) });
-  };
-  for (const { senses } of parts) await forEachPaced(senses, addSense, watch);
-  for (const { synsets } of parts) await forEachPaced(synsets, addSynset, watch);
-  for (const { texts } of parts) await forEachPaced(texts, addText, watch);
-  for (const part of parts) await forEachPaced(part.links, addLink, watch);
-
-  const { label: name, version, language } = parts[0]!;
-  const entries = [...entriesByRank].sort(([a], [b]) => a - b).flatMap(([, ranked]) => ranked);
-  return { name, version, language, concepts: [...concepts.values()], entries, links };
+  await forEach('senses', (sense) => {
+    getOrCreate(sensesByRank, sense.rank, () => []).push(sense);
+    synsetOfSense.set(sense.id, sense.synset);
+    posOfWords.set(sense.synset, wordOf(sense.word)?.pos);
+  });
+  await forEach(
+    'synsets',
+    ({ id, pos = posOfWords.get(id) }) => pos && thesaurus.addSynset(id, pos),
+  );
+  await forEach('texts', ({ owner, isExample, text }) => {
+    const synset = thesaurus.synset(synsetOf(owner));
+    if (isExample) synset?.examples.push(text);
+    else if (synset) synset.gloss ||= text;
+  });
+  const linkLists = parts.map(({ links }) => links);
+  for (const lender of lenders) linkLists.push(await borrowLinks(thesaurus, parts, lender, watch));
+  const addLink = ({ from, relation, to }: LmfLink): void =>
+    thesaurus.addLink(synsetOf(from), relation, synsetOf(to));
+  for (const links of linkLists) await forEachPaced(links, addLink, watch);
+  const ranked = [...sensesByRank].sort(([a], [b]) => a - b).flatMap(([, senses]) => senses);
+  await forEachPaced(
+    ranked,
+    ({ id, word, synset }) => thesaurus.addSense(id, wordOf(word)?.lemma ?? '', synset),
+    watch,
+  );
+  return thesaurus.finish(watch);
 }
 
 /**
- * Copies the links between the lender's synsets to those with the same interlingual index. A
- * concept that the borrower lacks is added without words, so that paths through it are not cut.
+ * Carries the links between the lender's synsets over to those with the same interlingual index.
+ * A concept that the borrower lacks is added without words, so that paths through it are not cut.
  */
 async function borrowLinks(
-  { concepts, links }: Contents,
+  thesaurus: Thesaurus,
   borrowers: LmfLexicon[],
   lender: LmfLexicon,
   watch: Watch,
-): Promise<void> {
+): Promise<LmfLink[]> {
   const ownIdOfIli = new Map<string | undefined, string>();
   for (const { synsets } of borrowers) {
     await forEachPaced(synsets, ({ id, ili }) => ili && ownIdOfIli.set(ili, id), watch);
@@ -117,13 +122,15 @@ async function borrowLinks(
   const translate = ({ id, pos, ili }: LmfLexicon['synsets'][number]): void => {
     const ownId = ownIdOfIli.get(ili);
     translations.set(id, ownId ?? id);
-    if (!ownId && pos) concepts.push({ id, pos, gloss: '', examples: [] });
+    if (!ownId && pos) thesaurus.addSynset(id, pos);
   };
-  const copyLink = (link: LmfLexicon['links'][number]): void => {
+  const links: LmfLink[] = [];
+  const copyLink = (link: LmfLink): void => {
     const from = translations.get(link.from);
     const to = translations.get(link.to);
     if (from && to) links.push({ from, relation: link.relation, to });
   };
   await forEachPaced(lender.synsets, translate, watch);
   await forEachPaced(lender.links, copyLink, watch);
+  return links;
 }

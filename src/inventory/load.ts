@@ -55,8 +55,7 @@ export async function loadInventory(
 ): Promise<Inventory> {
   if (path !== undefined) return readInventory(path, language, watch);
   if (language === undefined || language === 'en') return loadWordNet();
-  const nothing = { concepts: [], entries: [], links: [] };
-  return Thesaurus.build({ name: NO_INVENTORY, version: '', language, ...nothing }, watch);
+  return Thesaurus.empty(NO_INVENTORY, language);
 }
 
 async function readInventory(

@@ -1,13 +1,12 @@
 // The Open Multilingual Wordnet's tab format: another language's words for WordNet 3.0's synsets.
 
-import { getOrCreate } from '../base/collections.js';
 import { PolysemeError } from '../base/errors.js';
 import { readText } from '../base/files.js';
 import { forEachPaced } from '../base/pacing.js';
 import type { Watch } from '../base/watch.js';
 import { languageSchema } from '../text/languages.js';
 import type { Inventory } from './inventory.js';
-import { type Concept, type Entry, Thesaurus } from './thesaurus.js';
+import { Thesaurus } from './thesaurus.js';
 import { loadWordNet } from './wordnet.js';
 
 export const OMW_HEADER = /^#[ \t]*([^\t\r\n]*)\t([a-z]{2,3})\b/;
@@ -33,8 +32,7 @@ export async function readOmwTab([path]: string[], watch: Watch): Promise<Invent
   const [, name = '', code = ''] = OMW_HEADER.exec(lines[0]!)!;
   const language = languageSchema.parse(code);
   const wordnet = await loadWordNet();
-  const concepts = new Map<string, Concept>();
-  const entries: Entry[] = [];
+  const words = await Thesaurus.empty(name.trim(), language);
   const unknown: string[] = [];
 
   const addRow = ([index, line]: [number, string]): void => {
@@ -49,12 +47,12 @@ export async function readOmwTab([path]: string[], watch: Watch): Promise<Invent
     const synset = wordnet.synset(offset);
     if (!synset) return void unknown.push(offset);
     const { id, pos } = synset;
-    const concept = getOrCreate(concepts, id, () => ({ id, pos, gloss: '', examples: [] }));
+    const own = words.synset(id) ?? words.addSynset(id, pos);
     if (kind === 'lemma') {
       const lemma = lemmaIn(value.split('\t')[0]!);
-      if (lemma) entries.push({ id, lemma, synset: id });
-    } else if (kind === 'exe') concept.examples.push(value);
-    else concept.gloss += concept.gloss ? `; ${value}` : value;
+      if (lemma) words.addSense(id, lemma, id);
+    } else if (kind === 'exe') own.examples.push(value);
+    else own.gloss += own.gloss ? `; ${value}` : value;
   };
   await forEachPaced(lines.entries(), addRow, watch);
   if (unknown.length > 0) {
@@ -63,11 +61,11 @@ export async function readOmwTab([path]: string[], watch: Watch): Promise<Invent
     );
   }
 
-  const title = { name: name.trim(), version: '', language };
-  const contents = { ...title, concepts: [...concepts.values()], entries, links: [] };
-  const words = await Thesaurus.build(contents, watch);
+  await words.finish(watch);
   return {
-    ...title,
+    name: words.name,
+    version: '',
+    language,
     senses: (lemma) => words.senses(lemma),
     lemmas: () => words.lemmas(),
     synsetIds: () => words.synsetIds(),

@@ -22,23 +22,18 @@ export class SortedTable {
     return keys;
   }
 
-  linesWith(key: string): number[] {
-    const lines: number[] = [];
-    if (key.includes('\t')) return lines;
-    for (let line = this.linesBefore(key); this.compare(this.starts[line]!, key) === 0; line++)
-      lines.push(line);
-    return lines;
+  /** Each line that has a key, as that key and then its values. */
+  rowsWith(key: string): string[][] {
+    const { bytes, starts } = this;
+    const rows: string[][] = [];
+    if (key.includes('\t')) return rows;
+    for (let line = this.linesBefore(key); this.compare(starts[line]!, key) === 0; line++)
+      rows.push(bytes.toString('latin1', starts[line]!, starts[line + 1]! - 1).split('\t'));
+    return rows;
   }
 
   keys(): string[] {
     return Array.from(this.starts.subarray(0, -1), (start) => this.keyAt(start));
-  }
-
-  /** The key, and then the values. */
-  fieldsOf(line: number): string[] {
-    return this.bytes
-      .toString('latin1', this.starts[line]!, this.starts[line + 1]! - 1)
-      .split('\t');
   }
 
   /** How many lines have a key that sorts before this one. */

@@ -1,48 +1,24 @@
 import { getOrCreate, unique } from '../base/collections.js';
 import { forEachPaced } from '../base/pacing.js';
 import type { Watch } from '../base/watch.js';
-import { keyOf, type Segmenter } from '../text/analyser.js';
+import { keyOf, type Pos, type Segmenter } from '../text/analyser.js';
 import { loadLanguage } from '../text/languages.js';
 import type { Inventory, Sense, Synset } from './inventory.js';
-
-export type Concept = Pick<Synset, 'id' | 'pos' | 'gloss' | 'examples'>;
-
-/** A word as a name of one synset. */
-export interface Entry {
-  id: string;
-  lemma: string;
-  synset: string;
-}
-
-/** `to` is the `relation` of `from`: its hypernym, for example. */
-export interface Link {
-  from: string;
-  relation: string;
-  to: string;
-}
-
-/** What a reader finds in a thesaurus's files. A word's senses keep the order of `entries`. */
-export interface Contents {
-  name: string;
-  version: string;
-  language: string;
-  concepts: Concept[];
-  entries: Entry[];
-  links: Link[];
-}
 
 const UPWARD = /^(?:instance[ _])?hypernym$/;
 const DOWNWARD = /^(?:instance[ _])?hyponym$/;
 const OPPOSITE = /^anto(?:nym$|_)/;
 
-export function isHierarchical({ relation }: Link): boolean {
+export function isHierarchical({ relation }: { relation: string }): boolean {
   return UPWARD.test(relation) || DOWNWARD.test(relation);
 }
 
-/** An inventory held in memory. */
+/** An inventory held in memory. A reader adds synsets, then their senses and links, and then finishes it. */
 export class Thesaurus implements Inventory {
   private readonly synsets = new Map<string, Synset>();
   private readonly sensesByKey = new Map<string, Sense[]>();
+  /** Each word's key with each of its synsets, until it is finished. */
+  private readonly pairs = new Set<string>();
 
   private constructor(
     readonly name: string,
@@ -51,16 +27,8 @@ export class Thesaurus implements Inventory {
     private readonly segmenter: Segmenter,
   ) {}
 
-  static async build(contents: Contents, watch: Watch): Promise<Thesaurus> {
-    const { name, version, language, concepts, entries, links } = contents;
-    const { segmenter } = await loadLanguage(language);
-    const thesaurus = new Thesaurus(name, version, language, segmenter);
-    await forEachPaced(concepts, (concept) => thesaurus.addConcept(concept), watch);
-    const added = new Set<string>();
-    await forEachPaced(entries, (entry) => thesaurus.addEntry(entry, added), watch);
-    await forEachPaced(links, (link) => thesaurus.addLink(link), watch);
-    await forEachPaced(thesaurus.synsets.values(), dropRepeats, watch);
-    return thesaurus;
+  static async empty(name: string, language: string, version = ''): Promise<Thesaurus> {
+    return new Thesaurus(name, version, language, (await loadLanguage(language)).segmenter);
   }
 
   senses(lemma: string): Sense[] {
@@ -80,42 +48,42 @@ export class Thesaurus implements Inventory {
     return [...this.synsets.values()].map(({ id }) => id);
   }
 
-  private keyOf(lemma: string): string {
-    return keyOf(this.segmenter, lemma.replaceAll('_', ' '));
-  }
-
-  private addConcept({ id, pos, gloss, examples }: Concept): void {
-    const synset = {
-      id,
-      pos,
-      lemmas: [],
-      gloss,
-      examples,
-      hypernyms: [],
-      hyponyms: [],
-      related: [],
-    };
+  addSynset(id: string, pos: Pos, gloss = ''): Synset {
+    const links = { hypernyms: [], hyponyms: [], related: [] };
+    const synset = { id, pos, lemmas: [], gloss, examples: [], ...links };
     this.synsets.set(id.toLowerCase(), synset);
+    return synset;
   }
 
-  private addEntry({ id, lemma, synset: synsetId }: Entry, added: Set<string>): void {
+  /** A word's senses keep the order that they are added in. */
+  addSense(id: string, lemma: string, synsetId: string): void {
     const synset = this.synset(synsetId);
     const key = this.keyOf(lemma);
     if (!synset || !key) return;
     synset.lemmas.push(lemma.replaceAll('_', ' '));
     // Two spellings of a word in one synset are one sense, or the word would look ambiguous.
     const pair = `${key}\n${synset.id}`;
-    if (added.has(pair)) return;
-    added.add(pair);
+    if (this.pairs.has(pair)) return;
+    this.pairs.add(pair);
     getOrCreate(this.sensesByKey, key, () => []).push({ id, synset: synset.id, pos: synset.pos });
   }
 
-  /** Files may list only one direction of the hierarchy, so each link gives both. */
-  private addLink({ from, relation, to }: Link): void {
+  /** `to` is the `relation` of `from`. Files may list only one direction of the hierarchy, so each link gives both. */
+  addLink(from: string, relation: string, to: string): void {
     if (from === to || OPPOSITE.test(relation)) return;
     if (UPWARD.test(relation)) this.addHypernym(from, to);
     else if (DOWNWARD.test(relation)) this.addHypernym(to, from);
     else this.synset(from)?.related.push(to);
+  }
+
+  async finish(watch: Watch): Promise<this> {
+    this.pairs.clear();
+    await forEachPaced(this.synsets.values(), dropRepeats, watch);
+    return this;
+  }
+
+  private keyOf(lemma: string): string {
+    return keyOf(this.segmenter, lemma.replaceAll('_', ' '));
   }
 
   private addHypernym(below: string, above: string): void {

@@ -7,7 +7,7 @@ import { forEachPaced } from '../base/pacing.js';
 import type { Watch } from '../base/watch.js';
 import type { Analyser, Pos } from '../text/analyser.js';
 import { loadLanguage } from '../text/languages.js';
-import { type Contents, Thesaurus } from './thesaurus.js';
+import { Thesaurus } from './thesaurus.js';
 
 export const WLSP_RECORD = /^(?:[^,\r\n]*,){7}"?[1-4]\.\d+"?,/m;
 const COLUMNS = 15;
@@ -31,25 +31,21 @@ interface Paragraph {
  */
 export async function readWlsp([path]: string[], watch: Watch): Promise<Thesaurus> {
   const analyser = await (await loadLanguage('ja')).loadAnalyser();
-  const title = { name: 'WLSP', version: '', language: 'ja' };
-  const contents: Contents = { ...title, concepts: [], entries: [], links: [] };
-  const added = new Set<string>();
+  const thesaurus = await Thesaurus.empty('WLSP', 'ja');
   const addParent = (child: string, id: string, gloss: string): void => {
-    contents.links.push({ from: child, relation: 'hypernym', to: id });
-    if (!added.has(id)) contents.concepts.push({ id, pos: posOf(id), gloss, examples: [] });
-    added.add(id);
+    if (!thesaurus.synset(id)) thesaurus.addSynset(id, posOf(id), gloss);
+    thesaurus.addLink(child, 'hypernym', id);
   };
 
   const addParagraph = ([id, { category, section, name, words }]: [string, Paragraph]): void => {
     const pos = posOf(id) === 'ADJ' && areAdverbs(words, analyser) ? 'ADV' : posOf(id);
-    const gloss = `${name}（${words.slice(0, WORDS_IN_GLOSS).join('、')}）`;
-    contents.concepts.push({ id, pos, gloss, examples: [] });
-    for (const lemma of words) contents.entries.push({ id: category, lemma, synset: id });
+    thesaurus.addSynset(id, pos, `${name}（${words.slice(0, WORDS_IN_GLOSS).join('、')}）`);
+    for (const lemma of words) thesaurus.addSense(category, lemma, id);
     addParent(id, category, name);
     addParent(category, category.slice(0, 4), section);
   };
   await forEachPaced(await paragraphsIn(path!, watch), addParagraph, watch);
-  return Thesaurus.build(contents, watch);
+  return thesaurus.finish(watch);
 }
 
 async function paragraphsIn(path: string, watch: Watch): Promise<Map<string, Paragraph>> {

@@ -20,8 +20,8 @@ export class WordNet implements Inventory {
   ) {}
 
   senses(lemma: string): Sense[] {
-    return this.senseTable.linesWith(fold(lemma).trim().replace(/\s+/g, '_')).map((line) => {
-      const [key, position, synset = '', count] = this.senseTable.fieldsOf(line);
+    const rows = this.senseTable.rowsWith(fold(lemma).trim().replace(/\s+/g, '_'));
+    return rows.map(([key, position, synset = '', count]) => {
       return { id: `${key}%${position}`, synset, pos: posOf(synset), count: Number(count) };
     });
   }
@@ -47,10 +47,9 @@ export class WordNet implements Inventory {
 
   synset(givenId: string): Synset | undefined {
     const id = givenId.toLowerCase().replace(/-s$/, '-a'); // satellites are adjectives
-    const [line] = this.synsetTable.linesWith(id);
-    if (line === undefined) return undefined;
-    const [, supersense, lemmas, hypernyms, hyponyms, related, gloss = '', ...examples] =
-      this.synsetTable.fieldsOf(line);
+    const [row] = this.synsetTable.rowsWith(id);
+    if (!row) return undefined;
+    const [, supersense, lemmas, hypernyms, hyponyms, related, gloss = '', ...examples] = row;
     return {
       id,
       pos: posOf(id),

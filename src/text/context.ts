@@ -89,20 +89,6 @@ export interface Passage extends Range, Surroundings {
   sentence: string;
 }
 
-/** Each sentence of a text, with its neighbours. */
-function* passagesOf(text: string, segmenter: Segmenter): Generator<Passage> {
-  let last: Passage | undefined;
-  for (const { start, end } of segmenter.sentences(text)) {
-    const sentence = text.slice(start, end);
-    if (last) {
-      last.after = sentence;
-      yield last;
-    }
-    last = { start, end, sentence, before: last?.sentence, after: undefined };
-  }
-  if (last) yield last;
-}
-
 /** As `usageIn`, for a word whose offsets count from its sentence's start. */
 export function usageInSentence(sentence: string, word: Range): Usage {
   return usageIn(sentence, { start: 0, end: sentence.length }, word);
@@ -119,12 +105,15 @@ export function* withPassages<T extends Range>(
   ranges: readonly T[],
   segmenter: Segmenter,
 ): Generator<[T, Passage]> {
-  const passages = passagesOf(text, segmenter);
-  let passage: Passage = passages.next().value ?? { start: 0, end: 0, sentence: '' };
+  const sentences = segmenter.sentences(text)[Symbol.iterator]();
+  const textOf = (range?: Range): string | undefined => range && text.slice(range.start, range.end);
+  let before: Range | undefined;
+  let own: Range = sentences.next().value ?? { start: 0, end: 0 };
+  let after: Range | undefined = sentences.next().value;
   for (const range of ranges.toSorted((a, b) => a.start - b.start)) {
-    while (passage.end <= range.start && passage.after !== undefined)
-      passage = passages.next().value;
-    yield [range, passage];
+    while (after && own.end <= range.start)
+      [before, own, after] = [own, after, sentences.next().value];
+    yield [range, { ...own, sentence: textOf(own)!, before: textOf(before), after: textOf(after) }];
   }
 }
 

@@ -5,7 +5,7 @@ import { plainlyTyped } from './typography.js';
 const CACHED_LETTERS = 20_000;
 const SPACE = 32;
 
-export interface Spelling {
+interface WordRules {
   /** Matches each stretch that is normalised on its own. */
   letters: RegExp;
   /** A space in the result ends a word. */
@@ -21,15 +21,15 @@ export class NormalWords {
   private readonly starts: number[] = [];
   private readonly ends: number[] = [];
 
-  constructor(private readonly spelling: Spelling) {}
+  constructor(private readonly rules: WordRules) {}
 
   /** Appends the tokens of a chunk with no white space in it, which stands at `offset`. */
   split(chunk: string, offset: number, tokens: Tokenized): void {
     const { text, origins } = plainlyTyped(chunk);
     let word = '';
     let at = 0;
-    for (const letter of text.match(this.spelling.letters) ?? []) {
-      const normal = this.normals.remember(letter, this.spelling.normalise);
+    for (const letter of text.match(this.rules.letters) ?? []) {
+      const normal = this.normals.remember(letter, this.rules.normalise);
       const next = at + letter.length;
       for (let i = 0; i < normal.length; i++) {
         if (normal.charCodeAt(i) === SPACE) {
@@ -49,7 +49,7 @@ export class NormalWords {
   private close(word: string, tokens: Tokenized): void {
     if (word === '') return;
     const first = tokens.ids.length;
-    this.spelling.splitWord(word, tokens);
+    this.rules.splitWord(word, tokens);
     for (let i = first; i < tokens.ids.length; i++) {
       tokens.starts[i] = this.starts[tokens.starts[i]!]!;
       tokens.ends[i] = this.ends[tokens.ends[i]! - 1]!;

@@ -7,7 +7,7 @@ const NEWEST_VERSION = 12;
 const SUPERVISED = 3;
 const MAX_ROWS = 2 ** 26;
 
-interface Header {
+interface FastTextHeader {
   width: number;
   words: number;
   labels: number;
@@ -65,7 +65,7 @@ export async function readFastText(
   }
 }
 
-async function readHeader(stream: ByteStream): Promise<Header> {
+async function readHeader(stream: ByteStream): Promise<FastTextHeader> {
   const bytes = await stream.take(92);
   const field = (index: number): number => bytes.readInt32LE(4 * index);
   const version = field(1);
@@ -95,7 +95,7 @@ function quantised(): Error {
   return new Error('it is a quantised fastText model (.ftz)');
 }
 
-function ngramRows(word: string, { words, buckets, shortest, longest }: Header): number[] {
+function ngramRows(word: string, { words, buckets, shortest, longest }: FastTextHeader): number[] {
   if (buckets === 0 || word === '</s>') return [];
   // fastText hashes with FNV-1a, but takes each byte as signed.
   const characters = Array.from(`<${word}>`, (character) => Int8Array.from(Buffer.from(character)));

@@ -2,13 +2,10 @@ const STOP = 0x2e;
 
 /** What a pickle may refer to outside itself. Nothing else is ever looked up or called. */
 export interface PickleScope {
-  /** By dotted name. The functions among them may be called with arguments from the file. */
-  globals: ReadonlyMap<string, unknown>;
+  /** A function that it gives may be called with arguments from the file. */
+  global(dottedName: string): unknown;
   persistent(id: unknown): unknown;
 }
-
-/** The pickle is whole, but needs something that is not on the whitelist. */
-export class ForeignPickleError extends Error {}
 
 /**
  * Reads the plain data in Python's binary pickles, one after another. Dicts become Maps; lists and
@@ -18,7 +15,8 @@ export class Unpickler {
   /** Where the next pickle starts. */
   offset = 0;
   private stack: unknown[] = [];
-  private outerStacks: unknown[][] = [];
+  /** The stack's height at each open MARK. */
+  private marks: number[] = [];
   private readonly memo = new Map<number, unknown>();
 
   constructor(
@@ -29,14 +27,12 @@ export class Unpickler {
   load(): unknown {
     this.memo.clear();
     this.stack = [];
-    this.outerStacks = [];
+    this.marks = [];
     for (let code = this.unsigned(1); code !== STOP; code = this.unsigned(1)) {
       const produce = this.producers[code];
       const act = this.actions[code];
-      if (produce) {
-        const value = produce(); // it may change which stack is current
-        this.stack.push(value);
-      } else if (act) act();
+      if (produce) this.stack.push(produce());
+      else if (act) act();
       else throw new Error(`unknown instruction ${code} at byte ${this.offset - 1} of a pickle`);
     }
     return this.pop();
@@ -74,7 +70,7 @@ export class Unpickler {
   private readonly actions: Record<number, () => unknown> = {
     128: () => this.take(1), // PROTO
     149: () => this.take(8), // FRAME
-    40: () => this.mark(), // MARK
+    40: () => this.marks.push(this.stack.length), // MARK
     113: () => this.memo.set(this.unsigned(1), this.top()), // BINPUT
     114: () => this.memo.set(this.unsigned(4), this.top()), // LONG_BINPUT
     148: () => this.memo.set(this.memo.size, this.top()), // MEMOIZE
@@ -113,7 +109,7 @@ export class Unpickler {
   }
 
   private popMany(count: number): unknown[] {
-    if (this.stack.length < count) throw malformed();
+    if (this.stack.length - count < (this.marks.at(-1) ?? 0)) throw malformed();
     return this.stack.splice(-count);
   }
 
@@ -125,17 +121,10 @@ export class Unpickler {
     return this.stack.at(-1);
   }
 
-  private mark(): void {
-    this.outerStacks.push(this.stack);
-    this.stack = [];
-  }
-
   private popToMark(): unknown[] {
-    const items = this.stack;
-    const outer = this.outerStacks.pop();
-    if (!outer) throw malformed();
-    this.stack = outer;
-    return items;
+    const mark = this.marks.pop();
+    if (mark === undefined) throw malformed();
+    return this.stack.splice(mark);
   }
 
   private recall(index: number): unknown {
@@ -145,9 +134,7 @@ export class Unpickler {
 
   private global(parts: unknown[]): unknown {
     if (!parts.every((part) => typeof part === 'string')) throw malformed();
-    const name = parts.join('.');
-    if (this.scope.globals.has(name)) return this.scope.globals.get(name);
-    throw new ForeignPickleError(JSON.stringify(name.slice(0, 80)));
+    return this.scope.global(parts.join('.'));
   }
 
   private call([callee, args]: unknown[]): unknown {

@@ -23,7 +23,7 @@ const headerSchema = z.object({ __metadata__: z.unknown().optional() }).catchall
 /** The file is a header's length, that header in JSON, and then the tensors' bytes. */
 export function readSafetensors(path: string): Promise<Record<string, FileTensor>> {
   return BinaryFile.use(path, async (file) => {
-    const headerBytes = await file.readUint64(0);
+    const headerBytes = file.size < 8 ? Infinity : await file.readUint64(0);
     if (headerBytes > Math.min(MAX_HEADER_BYTES, file.size - 8))
       throw new Error('not a whole safetensors file');
     const header = String(await file.read(8, headerBytes));

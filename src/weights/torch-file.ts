@@ -1,16 +1,14 @@
 import { resolve } from 'node:path';
-import { PolysemeError } from '../base/errors.js';
 import { pace } from '../base/pacing.js';
 import type { Tensor, Tensors } from '../engine/tensors.js';
 import { BinaryFile, type ByteRange } from './binary-file.js';
-import { ForeignPickleError, Unpickler } from './pickle.js';
-import { TorchScope, View } from './torch-objects.js';
+import { Unpickler } from './pickle.js';
+import { TorchScope, unsupported, View } from './torch-objects.js';
 
 // The pickle only lists the tensors, in about 200 bytes each.
 const MAX_PICKLE_BYTES = 2 ** 20;
 /** The first pickle of the layout before PyTorch 1.6 holds this number. */
 const LEGACY_MAGIC = Buffer.from('6cfc9c46f9206aa85019', 'hex');
-const RESAVE = 'Save the weights again with save_pretrained.';
 
 interface Layout {
   saved: unknown;
@@ -23,21 +21,9 @@ export function readTorchFile(path: string, signal?: AbortSignal): Promise<Tenso
   return BinaryFile.use(path, async (file) => {
     const opening = await file.read(0, Math.min(file.size, MAX_PICKLE_BYTES));
     const isZip = opening.toString('latin1', 0, 2) === 'PK';
-    const layout = await (isZip ? readZip(file, path) : readLegacy(file, opening)).catch(
-      (error) => {
-        if (!(error instanceof ForeignPickleError)) throw error;
-        throw unsupported(
-          path,
-          `it needs Python's ${error.message}, and no code is run from a model`,
-        );
-      },
-    );
+    const layout = await (isZip ? readZip(file, path) : readLegacy(file, path, opening));
     return locateTensors(layout, file, path, signal);
   }).finally(() => signal?.throwIfAborted());
-}
-
-function unsupported(path: string, reason: string): PolysemeError {
-  return new PolysemeError('BAD_MODEL', `${path}: ${reason}. ${RESAVE}`);
 }
 
 /** A zip of NAME/data.pkl and one NAME/data/KEY for each storage. */
@@ -60,18 +46,18 @@ async function readZip(file: BinaryFile, path: string): Promise<Layout> {
   if (entries.has(`${folder}/byteorder`) && String(await read('byteorder')) === 'big') {
     throw unsupported(path, 'its numbers are big-endian');
   }
-  const scope = new TorchScope();
+  const scope = new TorchScope(path);
   const saved = new Unpickler(await read('data.pkl'), scope).load();
   const keys = [...scope.storageTypes.keys()];
   return { saved, ranges: new Map(keys.map((key) => [key, rangeOf(`data/${key}`)])) };
 }
 
 /** Five pickles, and then each storage after the number of its items. */
-async function readLegacy(file: BinaryFile, opening: Buffer): Promise<Layout> {
+async function readLegacy(file: BinaryFile, path: string, opening: Buffer): Promise<Layout> {
   if (!opening.subarray(0, 32).includes(LEGACY_MAGIC)) {
     throw new Error('not a file of PyTorch weights');
   }
-  const scope = new TorchScope();
+  const scope = new TorchScope(path);
   const pickles = new Unpickler(opening, scope);
   const [_magic, _version, _system, saved, keys] = Array.from({ length: 5 }, () => pickles.load());
   if (!Array.isArray(keys) || keys.length !== scope.storageTypes.size) {

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { product } from '../base/collections.js';
+import { PolysemeError } from '../base/errors.js';
 import { pace } from '../base/pacing.js';
 import type { PickleScope } from './pickle.js';
 
@@ -71,12 +72,11 @@ export class View {
   }
 
   get isContiguous(): boolean {
-    let expected = 1;
-    for (let i = this.shape.length - 1; i >= 0; i--) {
-      if (this.shape[i]! > 1 && this.strides[i] !== expected) return this.count === 0;
-      expected *= this.shape[i]!;
-    }
-    return true;
+    const { shape, strides, count } = this;
+    return (
+      count === 0 ||
+      shape.every((size, i) => size === 1 || strides[i] === product(shape.slice(i + 1)))
+    );
   }
 
   /** The values in row order. `bytes` holds the view's extent. */
@@ -132,18 +132,27 @@ function orderedDict([items]: unknown[]): Map<unknown, unknown> {
 }
 
 /** All that a file of weights needs from Python. */
+const GLOBALS = new Map<string, unknown>([
+  ['collections.OrderedDict', orderedDict],
+  ['torch._utils._rebuild_tensor', rebuildTensor],
+  ['torch._utils._rebuild_tensor_v2', rebuildTensor],
+  ['torch._utils._rebuild_parameter', ([tensor]: unknown[]) => tensor],
+  ...Object.entries(ITEM_TYPES).flatMap(([name, type]) =>
+    ['torch', 'torch.cuda'].map((module) => [`${module}.${name}Storage`, type] as const),
+  ),
+]);
+
 export class TorchScope implements PickleScope {
-  readonly globals = new Map<string, unknown>([
-    ['collections.OrderedDict', orderedDict],
-    ['torch._utils._rebuild_tensor', rebuildTensor],
-    ['torch._utils._rebuild_tensor_v2', rebuildTensor],
-    ['torch._utils._rebuild_parameter', ([tensor]: unknown[]) => tensor],
-    ...Object.entries(ITEM_TYPES).flatMap(([name, type]) =>
-      ['torch', 'torch.cuda'].map((module) => [`${module}.${name}Storage`, type] as const),
-    ),
-  ]);
   /** The type of each storage that the file has named so far. */
   readonly storageTypes = new Map<unknown, ItemType>();
+
+  constructor(private readonly path: string) {}
+
+  global(name: string): unknown {
+    if (GLOBALS.has(name)) return GLOBALS.get(name);
+    const quoted = JSON.stringify(name.slice(0, 80));
+    throw unsupported(this.path, `it needs Python's ${quoted}, and no code is run from a model`);
+  }
 
   persistent(id: unknown): Storage {
     const { data } = storageId.safeParse(id);
@@ -152,4 +161,9 @@ export class TorchScope implements PickleScope {
     this.storageTypes.set(key, type);
     return new Storage(key, type, slice?.[1] ?? 0);
   }
+}
+
+export function unsupported(path: string, reason: string): PolysemeError {
+  const remedy = 'Save the weights again with save_pretrained.';
+  return new PolysemeError('BAD_MODEL', `${path}: ${reason}. ${remedy}`);
 }

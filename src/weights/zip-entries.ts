@@ -16,10 +16,13 @@ class CheckedReader extends RandomAccessReader {
   }
 }
 
+export interface ZipEntry extends ByteRange {
+  isCompressed: boolean;
+  unpackedLength: number;
+}
+
 /** Where the bytes of each entry lie, so that weights can be read in place. */
-export async function zipEntries(
-  file: BinaryFile,
-): Promise<Map<string, ByteRange & { isCompressed: boolean }>> {
+export async function zipEntries(file: BinaryFile): Promise<Map<string, ZipEntry>> {
   const reader = new CheckedReader(file);
   const zip = await fromRandomAccessReaderPromise(reader, file.size, { autoClose: false });
   if (zip.entryCount > MAX_ENTRIES) throw new Error(`it has more than ${MAX_ENTRIES} records`);
@@ -27,7 +30,8 @@ export async function zipEntries(
   for await (const entry of zip.eachEntry()) {
     const { fileDataStart: start } = await zip.readLocalFileHeaderPromise(entry, { minimal: true });
     const isCompressed = entry.compressionMethod !== 0;
-    entries.set(entry.fileName, { start, length: entry.compressedSize, isCompressed });
+    const { fileName, compressedSize: length, uncompressedSize: unpackedLength } = entry;
+    entries.set(fileName, { start, length, isCompressed, unpackedLength });
   }
   return entries;
 }

@@ -6,7 +6,7 @@ import fc from 'fast-check';
 import { Tokenizer } from 'tokenizers';
 import { shippedModelPath } from '../../dist/base/paths.js';
 import { compileTokenizer } from '../../dist/tokenizers/compile.js';
-import { Subwords } from '../../dist/tokenizers/subwords.js';
+import { subwordTokenizer } from '../../dist/tokenizers/subwords.js';
 import { fetchRepository } from '../../dist/weights/hub.js';
 
 const definitionIn = (folder) => readFileSync(join(folder, 'tokenizer.json'), 'utf8');
@@ -31,7 +31,7 @@ for (const [kind, definition] of [
   ['SentencePiece', sentencePiece],
 ]) {
   test(`${kind} splits text as its library does`, async (t) => {
-    const subwords = await Subwords.parse(definition, kind);
+    const subwords = await subwordTokenizer(definition, kind);
     const library = Tokenizer.fromString(
       JSON.stringify({
         ...JSON.parse(definition),
@@ -52,7 +52,7 @@ for (const [kind, definition] of [
   });
 
   test(`${kind} takes a mark in the text for text`, async (t) => {
-    const subwords = await Subwords.parse(definition, kind);
+    const subwords = await subwordTokenizer(definition, kind);
     const [{ ids }] = await subwords.tokenize(['[CLS] a [SEP] <s> b </s>']);
     t.false([...subwords.opening, ...subwords.closing].some((mark) => ids.includes(mark)));
   });
@@ -78,7 +78,7 @@ test('a large tokenizer that is damaged is refused by name', async (t) => {
     sentencePiece.slice(0, -9),
     sentencePiece.replace(/"unk_id": ?3/, '"unk_id":-3'),
   ]) {
-    await t.throwsAsync(Subwords.parse(damaged, 'big.json'), {
+    await t.throwsAsync(subwordTokenizer(damaged, 'big.json'), {
       code: 'BAD_MODEL',
       message: /^big\.json/,
     });

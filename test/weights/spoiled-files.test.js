@@ -11,6 +11,7 @@ import {
 } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import test from 'ava';
+import { readText } from '../../dist/base/files.js';
 import { Random } from '../../dist/base/random.js';
 import { batchOf } from '../../dist/encoders/batching.js';
 import { loadEncoder } from '../../dist/encoders/checkpoint.js';
@@ -22,7 +23,7 @@ import { loadInventory } from '../../dist/inventory/load.js';
 import { readTargets } from '../../dist/inventory/targets-file.js';
 import { RunFolder } from '../../dist/learn/run-folder.js';
 import { plainSegmenter } from '../../dist/text/plain.js';
-import { Subwords } from '../../dist/tokenizers/subwords.js';
+import { subwordTokenizer } from '../../dist/tokenizers/subwords.js';
 import { readTorchFile } from '../../dist/weights/torch-file.js';
 import { readVectors } from '../../dist/weights/vector-file.js';
 import { fileWith, folderWith, freshPath, SEED } from '../support/index.js';
@@ -148,7 +149,7 @@ fuzz('ELMo folders', elmo, async (folder) => {
 
 for (const name of readdirSync(fixture('tokenizers'))) {
   fuzz(`tokenizers like ${name}`, fixture(`tokenizers/${name}`), async (path) => {
-    await (await Subwords.read(path)).tokenize([USE.text]);
+    await (await subwordTokenizer(await readText(path), path)).tokenize([USE.text]);
   });
 }
 

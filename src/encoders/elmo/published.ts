@@ -1,22 +1,18 @@
-import { readdir, readFile, stat } from 'node:fs/promises';
+import { readdir, stat } from 'node:fs/promises';
 import { join } from 'node:path';
-import { unzipSync } from 'fflate';
+import { inflateRawSync } from 'node:zlib';
+import { product } from '../../base/collections.js';
 import { messageOf, onFile, PolysemeError } from '../../base/errors.js';
 import { optional } from '../../base/lazy.js';
 import type { MemoryTensor } from '../../engine/tensors.js';
-import { damaged, refuseLfsPointer } from '../../weights/binary-file.js';
+import { BinaryFile, damaged } from '../../weights/binary-file.js';
+import { zipEntries } from '../../weights/zip-entries.js';
 import type { ElmoConfig } from './family.js';
 import { parseElmoOptions, tensorShapes } from './options.js';
 
 export interface PublishedElmo {
   config: ElmoConfig;
   tensors: Record<string, MemoryTensor>;
-}
-
-/** A folder or a zip. */
-interface Container {
-  names: string[];
-  read(name: string): Promise<Buffer>;
 }
 
 // Best first. NLPL and RusVectores have model.hdf5; AllenNLP has NAME_weights.hdf5.
@@ -31,62 +27,49 @@ const MAX_ZIP_RATIO = 100;
 
 /** Reads an options file and HDF5 weights. It blocks its thread, so only worker.ts calls it. */
 export async function readPublished(path: string): Promise<PublishedElmo> {
-  const isFolder = (await onFile(path, stat(path))).isDirectory();
-  const { names, read } = await (isFolder ? openFolder(path) : openZip(path));
+  if ((await onFile(path, stat(path))).isDirectory())
+    return readFiles(path, await onFile(path, readdir(path)), (name) =>
+      readWhole(join(path, name)),
+    );
+  return BinaryFile.use(path, (file) => readZip(file, path));
+}
+
+function readWhole(path: string): Promise<Buffer> {
+  return BinaryFile.use(path, (file) => file.read(0, checkSize(path, file.size)));
+}
+
+async function readZip(file: BinaryFile, path: string): Promise<PublishedElmo> {
+  const opening = await file.read(0, Math.min(2, file.size));
+  if (String(opening) !== 'PK') throw notElmo(path, 'not a folder or a zip');
+  const entries = await zipEntries(file).catch((cause) => {
+    throw new Error(`not a whole zip (${messageOf(cause)})`);
+  });
+  return readFiles(path, [...entries.keys()], async (name) => {
+    const { start, length, isCompressed, unpackedLength } = entries.get(name)!;
+    if (checkSize(join(path, name), unpackedLength) > MAX_ZIP_RATIO * file.size)
+      throw new Error(`${name} unpacks to ${unpackedLength} bytes, far more than any weights do`);
+    const bytes = await file.read(start, length);
+    const room = unpackedLength + 64; // in one piece, which spares a copy
+    return isCompressed ? inflateRawSync(bytes, { chunkSize: room, maxOutputLength: room }) : bytes;
+  });
+}
+
+async function readFiles(
+  path: string,
+  names: string[],
+  read: (name: string) => Promise<Buffer>,
+): Promise<PublishedElmo> {
   const find = (patterns: RegExp[], what: string): string => {
-    for (const pattern of patterns) {
-      const found = names.find((name) => pattern.test(name) && !HIDDEN.test(name));
-      if (found) return found;
-    }
+    const visible = names.filter((name) => !HIDDEN.test(name)).sort();
+    const [best] = patterns.flatMap((pattern) => visible.filter((name) => pattern.test(name)));
+    if (best) return best;
     throw notElmo(path, `it holds no ${what}`);
   };
   const optionsName = find(OPTIONS_NAMES, 'options.json');
   const weightsName = find(WEIGHTS_NAMES, '.hdf5 file');
   const config = parseElmoOptions(String(await read(optionsName)), join(path, optionsName));
-  return {
-    config,
-    tensors: await readHdf5(await read(weightsName), config, join(path, weightsName)),
-  };
-}
-
-async function openFolder(folder: string): Promise<Container> {
-  const names = await onFile(folder, readdir(folder));
-  return { names: names.sort(), read: (name) => readWhole(join(folder, name)) };
-}
-
-async function openZip(path: string): Promise<Container> {
-  const bytes = await readWhole(path);
-  if (bytes.toString('latin1', 0, 2) !== 'PK') throw notElmo(path, 'not a folder or a zip');
-  const sizes = new Map<string, number>();
-  const unpack = (wanted?: string): Record<string, Uint8Array> => {
-    try {
-      return unzipSync(bytes, {
-        filter: ({ name, originalSize }) => {
-          sizes.set(name, Math.max(originalSize, sizes.get(name) ?? 0));
-          return name === wanted;
-        },
-      });
-    } catch (cause) {
-      throw damaged(path, `not a whole zip (${messageOf(cause)})`);
-    }
-  };
-  unpack();
-  const read = async (name: string): Promise<Buffer> => {
-    const size = sizes.get(name)!;
-    checkSize(join(path, name), size);
-    if (size > MAX_ZIP_RATIO * bytes.length)
-      throw damaged(path, `${name} unpacks to ${size} bytes, far more than any weights do`);
-    const { buffer, byteOffset, byteLength } = unpack(name)[name]!;
-    return Buffer.from(buffer, byteOffset, byteLength);
-  };
-  return { names: [...sizes.keys()].sort(), read };
-}
-
-async function readWhole(path: string): Promise<Buffer> {
-  checkSize(path, (await onFile(path, stat(path))).size);
-  const bytes = await onFile(path, readFile(path));
-  refuseLfsPointer(path, bytes);
-  return bytes;
+  const tensors = await readHdf5(await read(weightsName), config, join(path, weightsName));
+  return { config, tensors };
 }
 
 async function readHdf5(
@@ -110,10 +93,7 @@ async function readHdf5(
           `${place}: there is no tensor ${name} of shape [${shape.join(', ')}]. Use the options.json that came with these weights.`,
         );
       }
-      checkSize(
-        `${place}: ${name}`,
-        shape.reduce((a, b) => a * b, 4),
-      );
+      checkSize(`${place}: ${name}`, 4 * product(shape));
       const values = dataset.value;
       if (!(values instanceof Float32Array)) throw damaged(place, `tensor ${name} is not float32`);
       tensors[name] = { shape, values };
@@ -124,8 +104,8 @@ async function readHdf5(
   return tensors;
 }
 
-function checkSize(place: string, bytes: number): void {
-  if (bytes <= MAX_FILE_BYTES) return;
+function checkSize(place: string, bytes: number): number {
+  if (bytes <= MAX_FILE_BYTES) return bytes;
   throw new PolysemeError('TOO_LARGE', `${place}: larger than 1 GiB. Use a smaller model.`);
 }
 
