@@ -61,10 +61,18 @@ export interface TaggedDocument extends Document {
 }
 
 export function checkDocument(value: unknown, place: string): Document {
-  const document = validate(documentSchema, value, place, 'BAD_INPUT');
+  const document = withProtoField(validate(documentSchema, value, place, 'BAD_INPUT'), value);
+  for (const [i, span] of document.spans?.entries() ?? [])
+    withProtoField(span, (value as Document).spans![i]);
   if (document.text.length > MAX_DOCUMENT_CHARS) throw documentTooLarge(place);
   if (nestsDeeperThan(document, MAX_NESTING)) throw nestsTooDeep(place);
   return document;
+}
+
+/** zod leaves a field named `__proto__` out of its copy. Assigning it would set the prototype. */
+function withProtoField<T>(copy: T, original: unknown): T {
+  const field = Object.getOwnPropertyDescriptor(original, '__proto__');
+  return field ? Object.defineProperty(copy, '__proto__', field) : copy;
 }
 
 export function documentTooLarge(place: string): PolysemeError {

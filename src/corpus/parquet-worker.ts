@@ -10,6 +10,7 @@ import {
 } from 'hyparquet';
 import { compressors } from 'hyparquet-compressors';
 import { answerOrders } from '../base/threads.js';
+import { badInput } from '../base/validate.js';
 import { ZstdDecoder } from '../base/zstd.js';
 import { parsers, takeOverTypes } from './parquet-values.js';
 import { toJson } from './raw-json.js';
@@ -61,6 +62,9 @@ function* slicesOf({ row_groups: groups }: FileMetaData): Generator<[number, num
 async function* batchesOf(path: string): AsyncGenerator<RowBatch> {
   const file = await asyncBufferFromFile(path);
   const metadata = await parquetMetadataAsync(file);
+  // hyparquet would make it each row's prototype.
+  if (metadata.schema.some(({ name }) => name === '__proto__'))
+    throw badInput(path, 'a column named __proto__ cannot be read. Rename it.');
   const convert = takeOverTypes(parquetSchema(metadata));
   const options = {
     file,

@@ -1,5 +1,5 @@
 import { stat } from 'node:fs/promises';
-import { messageOf, onFile } from '../base/errors.js';
+import { messageOf, onFile, type PolysemeError } from '../base/errors.js';
 import { STANDARD_INPUT, WrongFileType } from '../base/files.js';
 import { Thread } from '../base/threads.js';
 import { badInput } from '../base/validate.js';
@@ -23,6 +23,7 @@ export async function* readParquet(file: Omit<OpenFile, 'pieces'>): AsyncGenerat
     }
   } catch (cause) {
     watch.signal?.throwIfAborted();
+    if ((cause as PolysemeError).code === 'BAD_INPUT') throw cause;
     const type = await (await import('file-type')).fileTypeFromFile(path);
     if (type && type.ext !== 'parquet') throw new WrongFileType(name, type.ext, 'Parquet');
     throw badInput(name, `damaged or not a Parquet file (${messageOf(cause)}).`, cause);

@@ -194,6 +194,23 @@ test.serial('numbers pass through at any depth, however the JSON is laid out', a
   t.deepEqual((await tag(path)).lines, [`{"text":"a","f":2,${fields},"spans":[]}`]);
 });
 
+test.serial('a field or column named __proto__ passes through, or is refused', async (t) => {
+  const field = '"__proto__":{"n":1.10,"text":"b"}';
+  for (const span of ['"start":2,"end":6', '"start":0,"end":1,"sense":null']) {
+    const document = `{"text":"A bank",${field},"spans":[{${span},${field}}]}`;
+    t.is((await tag(fileWith('a.jsonl', document))).lines[0].split(field).length, 3);
+  }
+  const long = `{"text":"${'Some words. '.repeat(6000)}",${field}}`;
+  t.true((await tag(fileWith('a.jsonl', long))).lines[0].includes(field));
+  t.regex((await tag(fileWith('a.csv', '__proto__,Text\nx,a'))).lines[0], /"__proto__":"x"/);
+
+  const columnData = ['text', '__proto__'].map((name) => ({ name, type: 'STRING', data: ['a'] }));
+  await t.throwsAsync(tag(fileWith('a.parquet', Buffer.from(parquetWriteBuffer({ columnData })))), {
+    code: 'BAD_INPUT',
+    message: /a\.parquet: a column named __proto__/,
+  });
+});
+
 test.serial('a long document keeps its numbers', async (t) => {
   const path = fileWith('a.jsonl', `{"id":1.10,"text":"${'Some words. '.repeat(6000)}"}`);
   t.regex((await tag(path)).lines[0], /^\{"id":1\.10,/);
@@ -205,7 +222,7 @@ test.serial("Parquet's decimals, bytes, JSON, times and intervals pass through",
       line.replace(/"text":"[^"]*",/, '').replace(/,"spans":.*/, '}'),
     );
   t.deepEqual(await fieldsIn('types'), [
-    '{"id":12345678901234567890123456789012345678,"price":1.10,"hash":{"base64":"8PHy8/T19vf4+fr7/P3+/w=="},"meta":{"user": 12345678901234567891, "score": 1.0},"at":"2020-09-13T12:26:40.123456789Z","items":[{"cost":2.50},null],"rates":{"vat":0.20}}',
+    '{"id":12345678901234567890123456789012345678,"price":1.10,"hash":{"base64":"8PHy8/T19vf4+fr7/P3+/w=="},"meta":{"user":12345678901234567891,"score":1.0},"at":"2020-09-13T12:26:40.123456789Z","items":[{"cost":2.50},null],"rates":{"vat":0.20}}',
     '{"id":-12345678901234567890123456789012345679,"price":-0.05,"hash":null,"meta":1e400,"at":"1969-12-31T23:59:59.999999Z","items":[],"rates":null}',
   ]);
   t.deepEqual(await fieldsIn('duckdb'), [

@@ -104,6 +104,19 @@ test('gives numbers as numbers, and integers too large for one as BigInts', asyn
   ]);
 });
 
+test('finds large integers in lists and spans, past any escapes, and sets no prototype', async (t) => {
+  const [big, text] = [2n ** 64n, `${'\n'.repeat(6e6)}"1\\`];
+  const fields = `"ids":[1.5, -${big} ],"spans":[{"start":0,"end":1,"id":${big}}]`;
+  const line = `{"text":${JSON.stringify(text)},"__proto__":{"id":${big}},${fields}}`;
+  const [document] = await read(fileWith('a.jsonl', line));
+  t.true(document.text === text);
+  t.deepEqual(Object.entries(document).slice(1), [
+    ['spans', [{ start: 0, end: 1, id: big }]],
+    ['ids', [1.5, -big]],
+    ['__proto__', { id: big }],
+  ]);
+});
+
 test('streams a huge text file in parts, and loses nothing', async (t) => {
   const text = 'One paragraph about a bank.\n\n'.repeat(700_000);
   const parts = await read(fileWith('huge.txt', text));
