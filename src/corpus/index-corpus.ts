@@ -1,6 +1,5 @@
 import { pace, turnIsSpent } from '../base/pacing.js';
 import type { Surroundings } from '../text/context.js';
-import type { Match } from '../text/matcher.js';
 import { type Scan, type ScanSettings, SENTENCE_END } from './scan.js';
 import { scanCorpus, type Texts } from './scan-corpus.js';
 import { Spool } from './spool.js';
@@ -14,20 +13,18 @@ export interface CorpusIndex {
 }
 
 /** A sentence of the corpus that holds some of the words sought. */
-export interface Find<T> extends Surroundings {
+export interface Find<_T = unknown> extends Surroundings {
   sentence: string;
-  /** Their offsets count from the sentence's start. */
-  matches: Match<T>[];
   /** Its document's number. */
   document: number;
 }
 
-export interface IndexSettings<T = unknown> extends ScanSettings<T> {
+export interface IndexSettings<_T = unknown> extends ScanSettings {
   lemmaOf: (key: string) => string;
   folder: string;
   /** Text past this many words is read only for `onFind`. */
   maxWords: number;
-  onFind?: (find: Find<T>) => void;
+  onFind?: (find: Find) => void;
   /** Is told how many words have been indexed so far. */
   onWords?: (words: number) => void;
   threads: number;
@@ -35,9 +32,9 @@ export interface IndexSettings<T = unknown> extends ScanSettings<T> {
 }
 
 /** The one pass over a corpus: splits, lemmatises, counts and spools it. */
-export async function indexCorpus<T>(
+export async function indexCorpus(
   documents: Texts,
-  { lemmaOf, folder, maxWords, onFind, onWords, threads, signal, ...scanning }: IndexSettings<T>,
+  { lemmaOf, folder, maxWords, onFind, onWords, threads, signal, ...scanning }: IndexSettings,
 ): Promise<CorpusIndex> {
   const spool = await Spool.create(folder);
   const index = { spool, vocabulary: new Vocabulary(), documents: 0, words: 0 };
@@ -51,18 +48,13 @@ export async function indexCorpus<T>(
   };
 
   for await (const scan of scanCorpus(documents, scanning, { threads, signal })) {
-    for (const { sentence: at, document, matches } of scan.matched) {
-      const [before, sentence, after] = [at - 1, at, at + 1].map((i) => scan.sentences[i]);
-      onFind?.({
-        sentence: sentence!,
-        before,
-        after,
-        matches,
-        document: index.documents + document,
-      });
+    for (const [i, sentence] of scan.sentences.entries()) {
+      if (!sentence) index.documents++;
+      if (!scan.matched.has(i)) continue;
+      const [before, after] = [scan.sentences[i - 1], scan.sentences[i + 1]];
+      onFind?.({ sentence, before, after, document: index.documents });
       if (turnIsSpent()) await pace(signal);
     }
-    index.documents += scan.documents;
     if (index.words >= maxWords) continue;
 
     const ids: (number | undefined)[] = [];
@@ -80,7 +72,7 @@ export async function indexCorpus<T>(
 /** Counts and spools a scan's terms under their `ids`, up to the sentence that reaches `maxWords`. */
 function addTo(
   index: CorpusIndex,
-  { sentences, places }: Scan<unknown>,
+  { sentences, places }: Scan,
   ids: readonly (number | undefined)[],
   maxWords: number,
 ): Promise<void> {

@@ -16,20 +16,20 @@ const MOST_THREADS = 8;
 export type Texts = Iterable<{ text: string }> | AsyncIterable<{ text: string }>;
 
 /** Splits a corpus into sentences and tokens, in order. The result does not depend on `threads`. */
-export async function* scanCorpus<T>(
+export async function* scanCorpus(
   documents: Texts,
-  settings: ScanSettings<T>,
+  settings: ScanSettings,
   { threads, signal }: { threads: number; signal?: AbortSignal },
-): AsyncGenerator<Scan<T>> {
+): AsyncGenerator<Scan> {
   const { segmenter } = await loadLanguage(settings.language);
   const size = threads > 1 ? Math.min(MOST_THREADS, threads) : 0;
-  const pool = new ThreadPool<Excerpt[], Scan<T>>({
+  const pool = new ThreadPool<Excerpt[], Scan>({
     script: new URL('./scan-thread.js', import.meta.url),
     workerData: () => settings,
     size,
     ordersBeforeStarting: BATCHES_BEFORE_THREADS,
   });
-  async function* orders(): AsyncGenerator<[Excerpt[], Thread<Excerpt[], Scan<T>> | undefined]> {
+  async function* orders(): AsyncGenerator<[Excerpt[], Thread<Excerpt[], Scan> | undefined]> {
     for await (const batch of batchesOf(documents, segmenter)) yield [batch, pool.idlest()];
   }
   try {

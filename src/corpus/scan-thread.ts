@@ -4,7 +4,7 @@ import { answerOrders } from '../base/threads.js';
 import { loadLanguage } from '../text/languages.js';
 import { type Excerpt, type ScanSettings, scan } from './scan.js';
 
-const settings: ScanSettings<unknown> = workerData;
+const settings: ScanSettings = workerData;
 const { segmenter } = await loadLanguage(settings.language);
 answerOrders(
   (batch: Excerpt[]) => scan(batch, segmenter, settings),

@@ -21,7 +21,7 @@ async function indexed(documents, settings) {
     lemmaOf: (key) => key.replace(/s$/, ''),
     phrases: trieOf('post offices', 'post office'),
     sought: trieOf('bank', 'bank'),
-    onFind: ({ matches, ...find }) => finds.push({ ...find, start: matches[0].start }),
+    onFind: (find) => finds.push(find),
     folder: freshPath(''),
     maxWords: Number.POSITIVE_INFINITY,
     threads: 1,
@@ -48,9 +48,8 @@ test('an index holds lemmas and phrases by sentence, and points out the words so
         sentence: 'A dog\nbank.',
         after: '',
         document: 0,
-        start: 6,
       },
-      { before: '', sentence: 'The bank!', after: '', document: 1, start: 4 },
+      { before: '', sentence: 'The bank!', after: '', document: 1 },
     ],
   });
 });
