@@ -4,7 +4,7 @@ import { sum } from '../base/collections.js';
 import { NOT_TEXT, notText } from '../base/decoding.js';
 import { badInput } from '../base/validate.js';
 import { normalisePos, PARTS_OF_SPEECH, type Range } from '../text/analyser.js';
-import { documentTooLarge, MAX_DOCUMENT_CHARS, type Span } from './document.js';
+import { type Document, documentTooLarge, MAX_DOCUMENT_CHARS, type Span } from './document.js';
 import { type Line, linesOf, MAX_RECORD_CHARS, type OpenFile } from './open-file.js';
 import { badRecord, type InputRecord } from './record.js';
 
@@ -16,8 +16,6 @@ const SENTENCE_ID = /^#\s*sent_id\s*=\s*(.*\S)/;
 const SENTENCE_TEXT = /^#\s*text\s*=\s*(.*\S)/;
 
 interface Word {
-  /** The number of its line. */
-  line: number;
   id: string;
   form: string;
   lemma: string;
@@ -52,36 +50,27 @@ export async function* readConllu(file: OpenFile): AsyncGenerator<InputRecord[]>
   if (sentences.length > 0) yield [recordOf(sentences, file)];
 }
 
-function recordOf(
-  sentences: readonly Line[][],
-  { name, encoding, keepConllu }: OpenFile,
-): InputRecord {
+function recordOf(sentences: readonly Line[][], file: OpenFile): InputRecord {
+  const { name } = file;
   const opening = sentences[0]!;
   const line = opening[0]!.number;
   const id = comment(opening, NEW_DOCUMENT)?.[1] ?? comment(opening, SENTENCE_ID)?.[1];
   const written = (): string =>
     sentences.map((lines) => `${lines.map(({ text }) => text).join('\n')}\n\n`).join('');
-  const builder = new DocumentBuilder(name);
   try {
-    for (const lines of sentences) {
-      const fault = lines.find(({ text }) => text.includes(NOT_TEXT));
-      if (fault) throw notText(`${name}:${fault.number}`, encoding);
-      builder.add(lines);
-    }
+    const document = { id: id ?? `${name}:${line}`, ...textAndSpansOf(sentences, file) };
+    if (file.keepConllu) Object.assign(document, { conllu: written() });
+    return { file: name, line, document };
   } catch (error) {
     return badRecord(name, line, written(), error);
   }
-  const { text, spans } = builder;
-  const kept = keepConllu && { conllu: written() };
-  return { file: name, line, document: { id: id ?? `${name}:${line}`, text, spans, ...kept } };
 }
 
 /** For each span that reading these lines gives, in order, the index of its line. */
 export function linesOfSpans(lines: readonly string[], name: string): number[] {
-  const words = lines.flatMap((text, number) =>
-    /^\d+\t/.test(text) ? [wordOf({ text, number }, name)] : [],
+  return lines.flatMap((text, number) =>
+    /^\d+\t/.test(text) && isTarget(wordOf({ text, number }, name)) ? [number] : [],
   );
-  return words.filter(isTarget).map(({ line }) => line);
 }
 
 /** Comments that no word follows stay with the next sentence, or else make one with no words. */
@@ -109,27 +98,26 @@ function comment(lines: readonly Line[], pattern: RegExp): RegExpExecArray | und
   return lines.map(({ text }) => pattern.exec(text)).find(Boolean) ?? undefined;
 }
 
-class DocumentBuilder {
-  text = '';
-  readonly spans: Span[] = [];
-
-  constructor(private readonly name: string) {}
-
-  add(lines: readonly Line[]): void {
-    const tokens = tokensOf(lines, this.name);
-    if (tokens.length === 0) return;
+function textAndSpansOf(sentences: readonly Line[][], { name, encoding }: OpenFile): Document {
+  let text = '';
+  const spans: Span[] = [];
+  for (const lines of sentences) {
+    const fault = lines.find((line) => line.text.includes(NOT_TEXT));
+    if (fault) throw notText(`${name}:${fault.number}`, encoding);
+    const tokens = tokensOf(lines, name);
+    if (tokens.length === 0) continue;
     const sentenceId = comment(lines, SENTENCE_ID)?.[1];
     const given = comment(lines, SENTENCE_TEXT)?.[1];
     const sentence = given && startsIn(given, tokens) ? given : joined(tokens);
-    if (this.text) this.text += '\n\n';
+    if (text) text += '\n\n';
     for (const [i, start] of startsIn(sentence, tokens)!.entries()) {
-      for (const [word, range] of placed(tokens[i]!, this.text.length + start))
-        if (isTarget(word)) this.spans.push(spanOf(word, range, sentenceId));
+      for (const [word, range] of placed(tokens[i]!, text.length + start))
+        if (isTarget(word)) spans.push(spanOf(word, range, sentenceId));
     }
-    this.text += sentence;
-    if (this.text.length > MAX_DOCUMENT_CHARS)
-      throw documentTooLarge(`${this.name}:${lines[0]!.number}`);
+    text += sentence;
+    if (text.length > MAX_DOCUMENT_CHARS) throw documentTooLarge(`${name}:${lines[0]!.number}`);
   }
+  return { text, spans };
 }
 
 /** An empty node stands for no text, so it gives no token. */
@@ -159,7 +147,7 @@ function wordOf({ text, number }: Line, name: string): Word {
       `${name}:${number}`,
       `expected CoNLL-U: a word's number, its form and ${COLUMNS - 2} more columns, with tabs between them. Write _ in an empty column.`,
     );
-  return { line: number, id, form, lemma, upos, misc: attributesOf(cells.at(-1)!) };
+  return { id, form, lemma, upos, misc: attributesOf(cells.at(-1)!) };
 }
 
 export function attributesOf(misc: string): string[] {

@@ -9,7 +9,7 @@ import { streamText } from '../base/files.js';
 import { pace } from '../base/pacing.js';
 import { badInput } from '../base/validate.js';
 import type { Watch } from '../base/watch.js';
-import { type XmlElement, type XmlVisitor, xmlParser } from '../inventory/xml.js';
+import { type XmlElement, xmlParser } from '../inventory/xml.js';
 import { type Document, documentTooLarge, MAX_DOCUMENT_CHARS, type Span } from './document.js';
 import { linesOf, type OpenFile } from './open-file.js';
 import type { InputRecord } from './record.js';
@@ -48,8 +48,8 @@ export async function* readUnified(file: OpenFile): AsyncGenerator<InputRecord[]
 }
 
 /** Streams a data file's texts with all their tokens, instances or not. */
-export function readUnifiedTexts(path: string, watch: Watch = {}): AsyncGenerator<UnifiedText> {
-  return textsOf({ path, name: path, pieces: streamText(path), watch });
+export function readUnifiedTexts(path: string): AsyncGenerator<UnifiedText> {
+  return textsOf({ path, name: path, pieces: streamText(path), watch: {} });
 }
 
 /** Joins tokens by spaces and sentences by blank lines. Each token that has an id becomes a span. */
@@ -66,21 +66,39 @@ export function documentOfText({ id, sentences }: UnifiedText): Document & { spa
   return { id, text, spans };
 }
 
-async function* textsOf({
-  path,
-  name,
-  pieces,
-  encoding,
-  watch,
-}: OpenFile): AsyncGenerator<UnifiedText> {
+async function* textsOf(file: OpenFile): AsyncGenerator<UnifiedText> {
+  const { path, name, pieces, encoding, watch } = file;
   const keyFile = await keyFileBeside(path);
+  // Each key is taken out as its instance is met.
   const keys = keyFile ? await readKeys(keyFile, encoding, watch) : new Map<string, string>();
-  const collector = new TextCollector(name, keys);
-  const parser = xmlParser(name, collector);
+  const finished: UnifiedText[] = [];
+  const sentences: UnifiedToken[][] = [];
+  let [depth, chars] = [0, 0];
+  const parser = xmlParser(name, {
+    open(element) {
+      if (!ELEMENTS_AT_DEPTH[depth++]?.includes(element.name))
+        throw badInput(
+          `${name}:${element.line}`,
+          `<${element.name}> is out of place. The unified format nests <corpus>, <text>, <sentence>, and <wf> or <instance>.`,
+        );
+      if (element.name === 'text') chars = 0;
+      if (element.name === 'sentence') sentences.push([]);
+    },
+    close(element) {
+      depth--;
+      if (element.name === 'text')
+        finished.push({ id: element.required('id'), sentences: sentences.splice(0) });
+      if (element.name !== 'wf' && element.name !== 'instance') return;
+      const token = tokenOf(element, keys, name);
+      chars += token.text.length + 2;
+      if (chars > MAX_DOCUMENT_CHARS) throw documentTooLarge(`${name}:${element.line}`);
+      if (token.text) sentences.at(-1)!.push(token);
+    },
+  });
   for await (const piece of pieces) {
     if (piece.includes(NOT_TEXT)) throw notText(name, encoding);
     parser.write(piece);
-    yield* collector.finished.splice(0);
+    yield* finished.splice(0);
     await pace(watch.signal);
   }
   parser.close();
@@ -92,53 +110,17 @@ async function* textsOf({
   }
 }
 
-class TextCollector implements XmlVisitor {
-  readonly finished: UnifiedText[] = [];
-  private depth = 0;
-  private sentences: UnifiedToken[][] = [];
-  private chars = 0;
-
-  /** Takes each key out of `keys` as it meets the instance. */
-  constructor(
-    private readonly name: string,
-    private readonly keys: Map<string, string>,
-  ) {}
-
-  open(element: XmlElement): void {
-    const expected = ELEMENTS_AT_DEPTH[this.depth++] ?? [];
-    if (!expected.includes(element.name))
-      throw badInput(
-        `${this.name}:${element.line}`,
-        `<${element.name}> is out of place. The unified format nests <corpus>, <text>, <sentence>, and <wf> or <instance>.`,
-      );
-    if (element.name === 'sentence') this.sentences.push([]);
-  }
-
-  close(element: XmlElement): void {
-    this.depth--;
-    if (element.name === 'wf' || element.name === 'instance') this.addToken(element);
-    if (element.name !== 'text') return;
-    this.finished.push({ id: element.required('id'), sentences: this.sentences });
-    this.sentences = [];
-    this.chars = 0;
-  }
-
-  private addToken(element: XmlElement): void {
-    const token: UnifiedToken = { text: element.text() };
-    if (element.name === 'instance') token.id = element.required('id');
-    token.lemma = element.optional('lemma').replace(/(?<=.)_(?=.)/g, ' ') || undefined;
-    token.pos = element.optional('pos') || undefined;
-    if (token.id) {
-      const place = `${this.name}:${element.line}`;
-      if (!token.text) throw badInput(place, `${token.id} has no word.`);
-      const gold = this.keys.get(token.id);
-      if (gold) token.gold = gold.split(/\s+/);
-      this.keys.delete(token.id);
-    }
-    this.chars += token.text.length + 2;
-    if (this.chars > MAX_DOCUMENT_CHARS) throw documentTooLarge(`${this.name}:${element.line}`);
-    if (token.text) this.sentences.at(-1)!.push(token);
-  }
+function tokenOf(element: XmlElement, keys: Map<string, string>, name: string): UnifiedToken {
+  const token: UnifiedToken = { text: element.text() };
+  if (element.name === 'instance') token.id = element.required('id');
+  token.lemma = element.optional('lemma').replace(/(?<=.)_(?=.)/g, ' ') || undefined;
+  token.pos = element.optional('pos') || undefined;
+  if (!token.id) return token;
+  if (!token.text) throw badInput(`${name}:${element.line}`, `${token.id} has no word.`);
+  const gold = keys.get(token.id);
+  if (gold) token.gold = gold.split(/\s+/);
+  keys.delete(token.id);
+  return token;
 }
 
 export async function keyFileBeside(path: string): Promise<string | undefined> {
