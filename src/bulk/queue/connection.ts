@@ -1,11 +1,14 @@
 import { isIP } from 'node:net';
+import { setTimeout } from 'node:timers/promises';
 import type { Redis } from 'ioredis';
 import { z } from 'zod';
 import { messageOf, PolysemeError } from '../../base/errors.js';
 import { optional } from '../../base/lazy.js';
-import { notify, type Watch } from '../../base/watch.js';
+import { notify, onAbort, type Watch } from '../../base/watch.js';
+import { beat, leave, type Presence, type QueueSide } from './protocol.js';
 
 const RECONNECT_MS = 500;
+const BEAT_MS = 1000;
 
 // Strict, as a password with a bare / or # would pass for the host, which messages show.
 export const queueSchema = z
@@ -20,17 +23,21 @@ function withPassword(url: string, password = ''): string {
   return Object.assign(new URL(url), { password: encodeURIComponent(password) }).href;
 }
 
-/** A connection to Redis that waits out any outage: commands are held until it is back. */
+/** A run's or a worker's link to Redis. It waits out any outage: commands are held until that ends. */
 export class Connection {
   /** Its URL without the password. */
   readonly name: string;
   readonly redis: Redis;
+  /** Aborts with the caller's signal, on the first failure, or on closing. */
+  readonly ended = new AbortController();
   private isWanted = false;
 
   private constructor(
     url: string,
     Client: typeof Redis,
     readonly bullmq: typeof import('bullmq'),
+    private readonly side: QueueSide,
+    readonly self: Presence,
   ) {
     const { protocol, host, hostname, pathname, password } = new URL(url);
     this.name = `${protocol}//${host}${pathname}`;
@@ -50,23 +57,30 @@ export class Connection {
   }
 
   /** A Redis that does not answer at the start is an error, as its address is likely wrong. */
-  static async open(url: string, watch: Watch): Promise<Connection> {
+  static async open(
+    url: string,
+    side: QueueSide,
+    self: Presence,
+    watch: Watch,
+  ): Promise<Connection> {
     const [{ Redis }, bullmq] = await optional(
       Promise.all([import('ioredis'), import('bullmq')]),
       'A queue',
       'bullmq ioredis',
     );
-    const connection = new Connection(url, Redis, bullmq);
-    const { redis, name } = connection;
+    const connection = new Connection(url, Redis, bullmq, side, self);
+    const { redis, name, ended } = connection;
     let fault: unknown;
     redis.on('error', (error) => (fault ??= error));
     await redis.connect().catch((error: unknown) => (fault ??= error));
     if (fault) {
-      connection.close();
+      redis.disconnect();
       throw connection.errorOf(fault);
     }
 
     connection.isWanted = true;
+    const stopListening = onAbort(watch.signal, () => ended.abort(watch.signal!.reason));
+    onAbort(ended.signal, stopListening);
     const watchForOutage = (): void => {
       redis.once('reconnecting', () => {
         watch.onWarning?.(`Lost ${name}. Waiting for it to come back.`);
@@ -86,22 +100,37 @@ export class Connection {
   }
 
   /** It has no `cause`, as the client's errors hold their command, and AUTH holds the password. */
-  errorOf(error: unknown): PolysemeError {
+  private errorOf(error: unknown): PolysemeError {
     if (error instanceof PolysemeError) return error;
     const reason = messageOf(error) || (error as NodeJS.ErrnoException).code;
     const message = `${this.name}: ${reason?.replace(/\.$/, '')}. Check that Redis runs there, the password, and its free memory.`;
     return new PolysemeError('QUEUE_FAILED', message);
   }
 
-  /** For tidying up, which is not worth waiting out an outage for. */
-  async whileUp(work: () => Promise<unknown>): Promise<void> {
-    if (this.redis.status !== 'ready') return;
-    const outage = new Promise((resolve) => this.redis.once('close', resolve));
-    await Promise.race([work(), outage]).catch(() => {});
+  endOnFailure(work: Promise<unknown>): void {
+    work.catch((error: unknown) => this.ended.abort(this.errorOf(error)));
   }
 
-  close(): void {
+  /** Repeats who this is until the end, and tells `visit` who is on the other side. */
+  stayPresent(visit: (others: Presence[]) => unknown): void {
+    const beating = async (): Promise<never> => {
+      for (;;) {
+        await visit(await beat(this.redis, this.side, this.self));
+        await setTimeout(BEAT_MS, undefined, { signal: this.ended.signal });
+      }
+    };
+    this.endOnFailure(beating());
+  }
+
+  /** Tidying up is not worth waiting out an outage for, so `tidy` may be skipped or cut short. */
+  async close(tidy: () => Promise<unknown>): Promise<void> {
+    const { redis, side, self } = this;
+    this.ended.abort(new PolysemeError('CLOSED', 'The run has ended.'));
+    if (redis.status === 'ready') {
+      const outage = new Promise((resolve) => redis.once('close', resolve));
+      await Promise.race([tidy().then(() => leave(redis, side, self)), outage]).catch(() => {});
+    }
     this.isWanted = false;
-    this.redis.disconnect();
+    redis.disconnect();
   }
 }

@@ -6,8 +6,7 @@ import { constants, gunzip, gzip } from 'node:zlib';
 import type { Redis } from 'ioredis';
 import type { Chunk, ChunkSettings, TaggedChunk } from '../../tag/chunk.js';
 
-export const CHUNK_CHARS = 2 ** 15;
-export const BEAT_MS = 1000;
+export const JOB_CHARS = 2 ** 15;
 const PRESENCE_SECONDS = 10;
 const RESULT_SECONDS = 60;
 
@@ -18,35 +17,35 @@ export interface ChunkJob {
   chunk: Chunk;
 }
 
-/** A run or a worker. */
-export interface Member {
+/** What a run or a worker says of itself. */
+export interface Presence {
   id: string;
   /** Its model's fingerprint. */
   model: string;
   /** How many chunks a worker takes at once. */
   capacity?: number;
 }
-type Role = 'runs' | 'workers';
+export type QueueSide = 'runs' | 'workers';
 
 /** A queue for each model, so that no chunk can reach a worker with another. */
 export function queueName(model: string): string {
   return `polyseme-${createHash('sha256').update(model).digest('hex').slice(0, 16)}`;
 }
 
-/** Says that `member` is alive, and lists the other side's members that are. */
-export async function beat(redis: Redis, role: Role, member: Member): Promise<Member[]> {
+/** Says that `self` is alive, and lists those of the other side that are. */
+export async function beat(redis: Redis, side: QueueSide, self: Presence): Promise<Presence[]> {
   const now = Number((await redis.time())[0]); // the machines' own clocks may differ
   const [others] = await Promise.all([
-    redis.zrangebyscore(`polyseme:${role === 'runs' ? 'workers' : 'runs'}`, now, '+inf'),
-    redis.zadd(`polyseme:${role}`, now + PRESENCE_SECONDS, JSON.stringify(member)),
-    redis.zremrangebyscore(`polyseme:${role}`, '-inf', now),
-    redis.expire(`polyseme:${role}`, PRESENCE_SECONDS),
+    redis.zrangebyscore(`polyseme:${side === 'runs' ? 'workers' : 'runs'}`, now, '+inf'),
+    redis.zadd(`polyseme:${side}`, now + PRESENCE_SECONDS, JSON.stringify(self)),
+    redis.zremrangebyscore(`polyseme:${side}`, '-inf', now),
+    redis.expire(`polyseme:${side}`, PRESENCE_SECONDS),
   ]);
   return others.map((other) => JSON.parse(other));
 }
 
-export function leave(redis: Redis, role: Role, member: Member): Promise<unknown> {
-  return redis.zrem(`polyseme:${role}`, JSON.stringify(member));
+export function leave(redis: Redis, side: QueueSide, self: Presence): Promise<unknown> {
+  return redis.zrem(`polyseme:${side}`, JSON.stringify(self));
 }
 
 // Results are no jobs' return values, as BullMQ would keep a copy of each in its log of events.

@@ -1,6 +1,5 @@
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
-import { setTimeout } from 'node:timers/promises';
 import type { Job } from 'bullmq';
 import { z } from 'zod';
 import { PolysemeError } from '../../base/errors.js';
@@ -10,16 +9,7 @@ import { checkModel, type Model } from '../../tag/model.js';
 import { charsToKeepBusy } from '../../tag/read-ahead.js';
 import { tagLocally } from '../../tag/tag-chunk.js';
 import { Connection, queueSchema } from './connection.js';
-import {
-  BEAT_MS,
-  beat,
-  CHUNK_CHARS,
-  type ChunkJob,
-  leave,
-  type Member,
-  queueName,
-  sendResult,
-} from './protocol.js';
+import { type ChunkJob, JOB_CHARS, queueName, sendResult } from './protocol.js';
 
 // A killed worker's chunks go to another after about ten seconds.
 const TIMING = {
@@ -48,58 +38,45 @@ export type WorkerOptions = z.input<typeof workerOptions>;
  */
 export async function worker(model: Model, options: WorkerOptions): Promise<number> {
   checkModel(model, 'worker');
-  const { queue, signal, ...watch } = validate(workerOptions, options, 'worker');
-  const connection = await Connection.open(queue, watch);
-  const capacity = CHUNKS_IN_TRANSIT + Math.ceil(charsToKeepBusy(model) / CHUNK_CHARS);
-  const member = { id: randomUUID(), model: model.fingerprint, capacity };
-  const failure = new AbortController();
-  const ended = AbortSignal.any([failure.signal, ...(signal ? [signal] : [])]);
+  const { queue, ...watch } = validate(workerOptions, options, 'worker');
+  const capacity = CHUNKS_IN_TRANSIT + Math.ceil(charsToKeepBusy(model) / JOB_CHARS);
+  const self = { id: randomUUID(), model: model.fingerprint, capacity };
+  const connection = await Connection.open(queue, 'workers', self, watch);
+  const { ended, name } = connection;
 
   let documents = 0;
+  let failure: unknown;
   const tag = async ({ id, data: { run, settings, chunk } }: Job<ChunkJob>): Promise<void> => {
     const tagged = await tagLocally(model, chunk, settings).catch((error: unknown) => {
-      failure.abort(error); // or a worker with a broken GPU would fail every chunk
+      failure ??= error;
+      ended.abort(error); // or a worker with a broken GPU would fail every chunk
       throw error;
     });
     await sendResult(connection.redis, run, id!, tagged);
     documents += tagged.documents;
   };
-  const consumer = new connection.bullmq.Worker(queueName(member.model), tag, {
+  const consumer = new connection.bullmq.Worker(queueName(self.model), tag, {
     ...connection.shared,
     ...TIMING,
     concurrency: capacity,
   });
   consumer.on('error', () => {}); // an outage or a lost lock, for both of which the run makes up
-  notify(watch, `Working for ${connection.name} with the model ${member.model}.`);
+  notify(watch, `Working for ${name} with the model ${self.model}.`);
 
-  stayPresent(connection, member, ended).catch((error: unknown) => {
-    if (!ended.aborted) failure.abort(connection.errorOf(error));
-  });
-  if (!ended.aborted) await once(ended, 'abort');
-  await connection.whileUp(async () => {
-    await consumer.close();
-    await leave(connection.redis, 'workers', member);
-  });
-  void consumer.close(true);
-  connection.close();
-  failure.signal.throwIfAborted();
-  return documents;
-}
-
-/** Throws once there are runs, and none of them has the worker's model. */
-async function stayPresent(
-  { redis, name }: Connection,
-  member: Member,
-  signal: AbortSignal,
-): Promise<never> {
-  for (let beatsUnwanted = 0; ; await setTimeout(BEAT_MS, undefined, { signal })) {
-    const runs = await beat(redis, 'workers', member);
-    const isUnwanted = runs.length > 0 && runs.every(({ model }) => model !== member.model);
+  let beatsUnwanted = 0;
+  connection.stayPresent((runs) => {
+    const isUnwanted = runs.length > 0 && runs.every((run) => run.model !== self.model);
     beatsUnwanted = isUnwanted ? beatsUnwanted + 1 : 0;
-    if (beatsUnwanted < BEATS_BEFORE_REFUSAL) continue;
+    if (beatsUnwanted < BEATS_BEFORE_REFUSAL) return;
     throw new PolysemeError(
       'MODEL_MISMATCH',
-      `Refused: the run on ${name} has the model ${runs[0]!.model}, and this worker a different one, ${member.model}. Give both the same --model, --precision and version of polyseme.`,
+      `Refused: the run on ${name} has the model ${runs[0]!.model}, and this worker a different one, ${self.model}. Give both the same --model, --precision and version of polyseme.`,
     );
-  }
+  });
+  if (!ended.signal.aborted) await once(ended.signal, 'abort');
+  await connection.close(() => consumer.close());
+  void consumer.close(true);
+  if (ended.signal.reason !== watch.signal?.reason) throw ended.signal.reason;
+  if (failure) throw failure; // it came while the last chunks were being finished
+  return documents;
 }
