@@ -44,7 +44,7 @@ export function readTable(
   pieces: AsyncIterable<string> | Iterable<string>,
   options: TableOptions,
 ): AsyncGenerator<Row[]> {
-  let header: Header | undefined;
+  let header: TableHeader | undefined;
   const isEnough = (opening: string[]): boolean => {
     const text = opening.join('');
     header = headerIn(text.slice(0, MAX_OPENING_CHARS), options);
@@ -60,12 +60,12 @@ export function readTable(
   });
 }
 
-interface Header extends TableSyntax {
+interface TableHeader extends TableSyntax {
   offset: number;
   line: number;
 }
 
-function headerIn(opening: string, { isHeader }: TableOptions): Header | undefined {
+function headerIn(opening: string, { isHeader }: TableOptions): TableHeader | undefined {
   let offset = 0;
   let line = 1;
   let above = '';
@@ -88,7 +88,7 @@ function headerIn(opening: string, { isHeader }: TableOptions): Header | undefin
 }
 
 async function* rowsUnder(
-  header: Header,
+  header: TableHeader,
   pieces: AsyncIterable<string>,
   { name, encoding }: TableOptions,
 ): AsyncGenerator<Row[]> {

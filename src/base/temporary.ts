@@ -9,12 +9,6 @@ function prefixOf(path: string): string {
   return `.${basename(path)}.${createHash('sha256').update(hostname()).digest('hex').slice(0, 6)}-`;
 }
 
-/** A hidden name beside `path`, which tells the process that it belongs to. */
-export function temporaryName(path: string): string {
-  const unique = `${process.pid}-${randomBytes(4).toString('hex')}`;
-  return join(dirname(path), `${prefixOf(path)}${unique}.partial`);
-}
-
 /** Removes what killed processes left under `path`'s temporary names. */
 export async function clearLeftovers(path: string): Promise<void> {
   const prefix = prefixOf(path);
@@ -27,12 +21,13 @@ export async function clearLeftovers(path: string): Promise<void> {
   }
 }
 
-/** Gives `work` a temporary name beside `path`, and removes whatever is left under it afterwards. */
+/** Gives `work` a hidden name beside `path` that tells its process, and removes what is left under it. */
 export async function withTemporary<T>(
   path: string,
   work: (name: string) => Promise<T>,
 ): Promise<T> {
-  const name = temporaryName(path);
+  const unique = `${process.pid}-${randomBytes(4).toString('hex')}`;
+  const name = join(dirname(path), `${prefixOf(path)}${unique}.partial`);
   try {
     return await work(name);
   } finally {

@@ -7,7 +7,7 @@ import { dialectOf, readRecords } from '../corpus/read.js';
 import { type InputRecord, lengthOf, textOf } from '../corpus/record.js';
 import type { Chunk } from '../tag/chunk.js';
 import { longDocumentOf, partChunks } from './long-documents.js';
-import type { Run } from './run.js';
+import type { TagRun } from './run.js';
 
 // What a record costs beside its text, so that a chunk of tiny ones stays small.
 const RECORD_CHARS = 32;
@@ -19,7 +19,7 @@ export const positionSchema = z.object({
   digest: z.string(),
   /** Where it lies in the last of them, if that is not yet whole. */
   offset: z.int().optional(),
-  /** See `JsonJoiner`. */
+  /** Whether any of its spans are written, so that the next needs a comma. */
   hasSpans: z.boolean().optional(),
 });
 export type Position = z.output<typeof positionSchema>;
@@ -35,7 +35,7 @@ export interface Cut {
 }
 
 /** Cuts the shard's records into chunks, one of which ends after `cutAfter` records. */
-export async function* chunksOf(run: Run, cutAfter = 0): AsyncGenerator<Cut, void> {
+export async function* chunksOf(run: TagRun, cutAfter = 0): AsyncGenerator<Cut, void> {
   const { files, settings, tagger } = run;
   const { text, shard, format, signal, onWarning } = settings;
   const cutter = new Cutter(run);
@@ -85,7 +85,7 @@ class Cutter {
   private readonly records: InputRecord[] = [];
   private readonly hash = createHash('sha256');
 
-  constructor(private readonly run: Run) {}
+  constructor(private readonly run: TagRun) {}
 
   add(record: InputRecord): void {
     this.records.push(record);

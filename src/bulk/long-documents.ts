@@ -3,16 +3,16 @@
 import type { Document } from '../corpus/document.js';
 import { documentOpening } from '../corpus/jsonl.js';
 import { documentOf, type InputRecord, lengthOf } from '../corpus/record.js';
-import type { Chunk, TaggedChunk } from '../tag/chunk.js';
+import type { Chunk } from '../tag/chunk.js';
 import { writtenId } from '../tag/formats.js';
-import type { Run } from './run.js';
+import type { TagRun } from './run.js';
 
 const LONG_CHARS = 2 ** 16;
 const PART_CHARS = 2 ** 15;
 const BRINGS_SPANS = /"spans"\s*:\s*\[/;
 
 /** The record's document, if it is long and its parts can be tagged apart. */
-export function longDocumentOf(record: InputRecord, { settings }: Run): Document | undefined {
+export function longDocumentOf(record: InputRecord, { settings }: TagRun): Document | undefined {
   if (lengthOf(record) <= LONG_CHARS || settings.discourse) return undefined;
   if ('raw' in record && BRINGS_SPANS.test(record.raw)) return undefined; // spares a parse
   try {
@@ -27,7 +27,7 @@ export function longDocumentOf(record: InputRecord, { settings }: Run): Document
 export function* partChunks(
   { file, line }: InputRecord,
   document: Document,
-  { model, settings }: Run,
+  { model, settings }: TagRun,
 ): Generator<Required<Pick<Chunk, 'records' | 'part'>> & { opening?: string }> {
   const { text } = document;
   // JSONL has the id in its opening, and the other formats write it as text.
@@ -36,18 +36,5 @@ export function* partChunks(
     const records = [{ file, line, document: { id, text: text.slice(part.start, part.end) } }];
     const hasOpening = part.start === 0 && settings.format === 'jsonl';
     yield { records, part, opening: hasOpening ? documentOpening(document) : undefined };
-  }
-}
-
-/** Makes one line of JSON of a document's parts, which it must be given in order. */
-export class JsonJoiner {
-  /** `hasSpans` tells whether the open document has any yet, so that the next needs a comma. */
-  constructor(public hasSpans = false) {}
-
-  join(tagged: TaggedChunk, opening?: string): TaggedChunk {
-    if (opening) this.hasSpans = false;
-    const before = opening ?? (this.hasSpans && tagged.spans > 0 ? ',' : '');
-    this.hasSpans ||= tagged.spans > 0;
-    return { ...tagged, output: Buffer.concat([Buffer.from(before), tagged.output]) };
   }
 }

@@ -8,12 +8,11 @@ import { headerOf } from '../tag/formats.js';
 import type { Model } from '../tag/model.js';
 import type { ChunkTagger } from './chunk-tagger.js';
 import type { Cut, Position } from './input.js';
-import { JsonJoiner } from './long-documents.js';
 import type { TagFilesSettings } from './options.js';
 import type { TagSummary } from './summary.js';
 
 /** One call of `tagFiles`, checked and ready. */
-export interface Run {
+export interface TagRun {
   model: Model;
   files: InputFile[];
   settings: TagFilesSettings;
@@ -36,7 +35,7 @@ export interface OutputPiece {
 
 /** Keeps the tagger busy, and yields the output in the input's order. `cuts` begin at `start`. */
 export async function* tagInOrder(
-  run: Run,
+  run: TagRun,
   cuts: AsyncIterable<Cut>,
   start?: Pick<OutputPiece, 'summary' | 'position'>,
 ): AsyncGenerator<OutputPiece> {
@@ -53,11 +52,15 @@ export async function* tagInOrder(
     1,
     ({ chars }) => tagger.shareOf(chars),
   );
-  const joiner = new JsonJoiner(start?.position?.hasSpans);
+  let hasSpans = start?.position?.hasSpans;
   for await (const { tagged, part, opening, end, progress } of results) {
     settings.signal?.throwIfAborted();
-    const isJoined = part && settings.format === 'jsonl';
-    const { output, rejects, documents, spans } = isJoined ? joiner.join(tagged, opening) : tagged;
+    let { output, rejects, documents, spans } = tagged;
+    // A long document's parts make one line of JSON.
+    if (part && settings.format === 'jsonl') {
+      output = Buffer.concat([Buffer.from(opening ?? (hasSpans && spans ? ',' : '')), output]);
+      hasSpans = spans > 0 || (hasSpans && !opening);
+    }
     if (rejects[0] && !settings.skipBad) {
       // A stream gets the good records before the bad one. A file resumes from the chunk's start.
       if (!run.file) yield { output, rejects: '', summary };
@@ -73,7 +76,7 @@ export async function* tagInOrder(
       spans: summary.spans + spans,
       rejected: summary.rejected + rejects.length,
     };
-    const position = isJoined ? { ...end, hasSpans: joiner.hasSpans } : end;
+    const position = { ...end, hasSpans };
     yield { output, rejects: rejects.map(toJsonLine).join(''), summary, position };
     if (progress) onProgress?.(progress);
   }

@@ -4,12 +4,12 @@ import type { OutputFile } from '../base/output-file.js';
 import { inStage, notify } from '../base/watch.js';
 import { type Cut, chunksOf, skipTo } from './input.js';
 import { chunkSettingsOf } from './options.js';
-import { type Run, tagInOrder } from './run.js';
+import { type TagRun, tagInOrder } from './run.js';
 import type { TagSummary } from './summary.js';
-import { type Checkpoint, UnfinishedOutput } from './unfinished.js';
+import { type OutputCheckpoint, UnfinishedOutput } from './unfinished.js';
 
 /** Carries on where an earlier run was broken off, if this one would have written the same so far. */
-export async function tagToFile(run: Run, file: OutputFile): Promise<TagSummary> {
+export async function tagToFile(run: TagRun, file: OutputFile): Promise<TagSummary> {
   const output = await UnfinishedOutput.open(file);
   let summary: TagSummary | undefined;
   try {
@@ -34,9 +34,9 @@ export async function tagToFile(run: Run, file: OutputFile): Promise<TagSummary>
 
 /** The checkpoint and the chunks after it. Undefined if there is none, or `force` drops it. */
 async function resumption(
-  run: Run,
+  run: TagRun,
   output: UnfinishedOutput,
-): Promise<{ checkpoint: Checkpoint; cuts: AsyncIterable<Cut> } | undefined> {
+): Promise<{ checkpoint: OutputCheckpoint; cuts: AsyncIterable<Cut> } | undefined> {
   const { files, settings } = run;
   const drop = (fault: string, canReadAgain = true): undefined => {
     const message = `The unfinished run in ${output.folder} ${fault}`;
@@ -74,7 +74,7 @@ async function resumption(
   return { checkpoint, cuts };
 }
 
-function originOf({ model, files, settings }: Run): Checkpoint['origin'] {
+function originOf({ model, files, settings }: TagRun): OutputCheckpoint['origin'] {
   const { skipBad, only, ...shaping } = chunkSettingsOf(settings);
   const {
     textColumn = 'text',

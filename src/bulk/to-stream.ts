@@ -4,11 +4,11 @@ import { pipeline } from 'node:stream/promises';
 import { onFile } from '../base/errors.js';
 import { OutputFile } from '../base/output-file.js';
 import { chunksOf } from './input.js';
-import { type Run, tagInOrder } from './run.js';
+import { type TagRun, tagInOrder } from './run.js';
 import type { TagSummary } from './summary.js';
 
 /** For what cannot be resumed: a stream, or the name of a pipe or device. */
-export async function tagToStream(run: Run, output: Writable | OutputFile): Promise<TagSummary> {
+export async function tagToStream(run: TagRun, output: Writable | OutputFile): Promise<TagSummary> {
   const { rejects } = run;
   let summary!: TagSummary;
   await rejects?.write([]);

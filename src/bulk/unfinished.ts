@@ -35,11 +35,11 @@ const checkpointSchema = z.object({
   /** Output that does not yet fill a gzip member, in base64. */
   unpacked: z.string(),
 });
-export type Checkpoint = z.output<typeof checkpointSchema>;
+export type OutputCheckpoint = z.output<typeof checkpointSchema>;
 
 /** An output in the making, kept in `<output>.unfinished` with a checkpoint that is a second old at most. */
 export class UnfinishedOutput {
-  private saved: Partial<Checkpoint> & Pick<Checkpoint, 'bytes' | 'unpacked'> = {
+  private saved: Partial<OutputCheckpoint> & Pick<OutputCheckpoint, 'bytes' | 'unpacked'> = {
     bytes: { output: 0, rejects: 0 },
     unpacked: '',
   };
@@ -71,7 +71,7 @@ export class UnfinishedOutput {
   }
 
   /** What an earlier run left, if it left anything; or what is wrong with that. */
-  async lastCheckpoint(): Promise<Checkpoint | string | undefined> {
+  async lastCheckpoint(): Promise<OutputCheckpoint | string | undefined> {
     if (!(await this.canResume())) return undefined;
     try {
       const saved = JSON.parse(await readFile(this.file(CHECKPOINT), 'utf8'));
@@ -86,7 +86,7 @@ export class UnfinishedOutput {
   }
 
   /** Goes on from a checkpoint, or without one starts afresh. */
-  async begin(origin: Checkpoint['origin'], checkpoint?: Checkpoint): Promise<void> {
+  async begin(origin: OutputCheckpoint['origin'], checkpoint?: OutputCheckpoint): Promise<void> {
     await (checkpoint ? this.lock.check() : this.remove());
     this.saved = { ...this.saved, ...checkpoint, origin };
     const { path, mode } = this.output;
