@@ -1,4 +1,4 @@
-import { Argument, Command, InvalidArgumentError, Option } from 'commander';
+import { Command, InvalidArgumentError } from 'commander';
 import { packageVersion } from '../base/paths.js';
 
 const DAEMONS = ['serve', 'worker'];
@@ -66,11 +66,7 @@ class Subcommand extends Command {
 const COMMANDS = [
   new Subcommand('bootstrap')
     .description('learn the senses of some words, with no labels')
-    .addOption(
-      new Option('--words <words>', 'comma-separated; each with all its inventory senses')
-        .argParser(list)
-        .conflicts('targets'),
-    )
+    .option('--words <words>', 'comma-separated; each with all its inventory senses', list)
     .option('--targets <file>', 'the words and their senses, as JSON or CSV')
     .option(...CORPUS)
     .requiredOption('--output <dir>', 'the model folder to write')
@@ -98,14 +94,9 @@ const COMMANDS = [
     .argument('[files...]', 'files or folders (default: standard input)')
     .option('--text <text>', 'tag this text')
     .option('--output <file>', 'write here, resuming a broken run (default: standard output)')
-    .addOption(
-      new Option('--format <name>', '(default: table on a terminal, else jsonl)').choices([
-        'jsonl',
-        'table',
-        'tsv',
-        'conllu',
-        'keys',
-      ]),
+    .option(
+      '--format <name>',
+      'jsonl, table, tsv, conllu or keys (default: table on a terminal, else jsonl)',
     )
     .option('--top <n>', 'add the N likeliest senses', number)
     .option('--details', 'add the gloss, synonyms, hypernyms and supersense')
@@ -148,7 +139,7 @@ const COMMANDS = [
     .withShared('model', 'force', 'reading', 'compute'),
   new Subcommand('pretrain')
     .description('train word vectors or a small ELMo on a corpus')
-    .addArgument(new Argument('<kind>').choices(['vectors', 'elmo']))
+    .argument('<kind>', 'vectors or elmo')
     .requiredOption(...CORPUS)
     .requiredOption(
       '--output <path>',
