@@ -10,7 +10,7 @@ import { bearerOf, tokenCheck } from './token.js';
 
 /** The routes for programs, which all ask for the token if there is one. */
 export async function apiRoutes(app: FastifyInstance, context: RouteContext): Promise<void> {
-  const { model, queue, metrics, token } = context;
+  const { model, metrics, token } = context;
   const checkToken = tokenCheck(token);
   app.addHook('onRequest', async ({ headers }) => checkToken(bearerOf(headers.authorization)));
   // A body is read only once it has a place in the queue, and is JSON whatever its type.
@@ -18,11 +18,9 @@ export async function apiRoutes(app: FastifyInstance, context: RouteContext): Pr
 
   app.post<{ Body?: Readable; Querystring: Query }>('/v1/tag', (request, reply) => {
     const statedBytes = Number(request.headers['content-length'] ?? 0);
-    return respond(context, reply, statedBytes, async (place, signal) => {
+    return respond(context, reply, statedBytes, async (signal, roomFor) => {
       const options = { ...optionsOf(request.query), signal };
-      const body = await readBody(request.body ?? Readable.from([]), (bytes) =>
-        bytes <= statedBytes ? statedBytes : queue.grow(place, bytes),
-      );
+      const body = await readBody(request.body ?? Readable.from([]), roomFor);
       reply.type('application/json; charset=utf-8');
       return {
         heapBytes: mostHeapBytes(body.length, options),

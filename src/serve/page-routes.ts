@@ -39,7 +39,7 @@ export async function pageRoutes(app: FastifyInstance, context: RouteContext): P
       throw new PolysemeError('TOO_LARGE', message);
     }
     const options = { top: SENSES_SHOWN, details: true };
-    await respond(context, reply, Buffer.byteLength(text), (_place, signal) => ({
+    await respond(context, reply, Buffer.byteLength(text), (signal) => ({
       heapBytes: mostHeapBytes(text.length, options),
       async run(writer) {
         const tagged = await model.tag(text, { ...options, signal });

@@ -89,11 +89,6 @@ class Lane {
   }
 }
 
-/** A request's place, which it keeps until its answer has left. That bounds the service's memory. */
-export interface Place {
-  lane: Lane;
-}
-
 export class Queue {
   readonly lanes: readonly Lane[];
   closingSinceMs?: number;
@@ -109,36 +104,18 @@ export class Queue {
     if (this.closingSinceMs) throw new PolysemeError('CLOSED', 'The service is shutting down.');
   }
 
-  enter(bytes: number): Place {
-    this.checkOpen();
-    return { lane: this.takePlace(bytes) };
-  }
-
-  /** A body of no stated length changes lanes as it arrives. Gives the most that its lane takes. */
-  grow(place: Place, bytes: number): number {
-    if (bytes > place.lane.maxBytes) {
-      const lane = this.takePlace(bytes);
-      place.lane.held--;
-      place.lane = lane;
-    }
-    return place.lane.maxBytes;
-  }
-
-  leave({ lane }: Place): void {
-    lane.held--;
+  /** A request keeps its place until its answer has left. That bounds the service's memory. */
+  takePlace(bytes: number): Lane {
+    const lane = this.lanes.find(({ maxBytes }) => bytes <= maxBytes);
+    if (!lane) throw new PolysemeError('TOO_LARGE', 'body: a request may hold 16 MiB. Split it.');
+    if (lane.held >= lane.places) throw new QueueFull(Math.max(1, Math.ceil(lane.lastRunSeconds)));
+    lane.held++;
+    return lane;
   }
 
   /** Lets no more in, and resolves when the last has left. */
   async drain(): Promise<void> {
     this.closingSinceMs ??= performance.now();
     while (this.lanes.some(({ held }) => held > 0)) await setTimeout(10);
-  }
-
-  private takePlace(bytes: number): Lane {
-    const lane = this.lanes.find(({ maxBytes }) => bytes <= maxBytes);
-    if (!lane) throw new PolysemeError('TOO_LARGE', 'body: a request may hold 16 MiB. Split it.');
-    if (lane.held >= lane.places) throw new QueueFull(Math.max(1, Math.ceil(lane.lastRunSeconds)));
-    lane.held++;
-    return lane;
   }
 }

@@ -3,7 +3,7 @@ import type { Model } from '../tag/model.js';
 import { ResponseWriter } from './connection.js';
 import { logLineOf } from './failures.js';
 import type { Metrics } from './metrics.js';
-import type { Place, Queue } from './queue.js';
+import type { Queue } from './queue.js';
 
 /** What the routes share. */
 export interface RouteContext {
@@ -26,16 +26,28 @@ interface ModelRequest {
 export async function respond(
   { queue, metrics, onWarning }: RouteContext,
   reply: FastifyReply,
-  bytes: number,
-  read: (place: Place, hangUp: AbortSignal) => ModelRequest | Promise<ModelRequest>,
+  statedBytes: number,
+  read: (
+    hangUp: AbortSignal,
+    roomFor: (bytes: number) => number,
+  ) => ModelRequest | Promise<ModelRequest>,
 ): Promise<void> {
   const writer = new ResponseWriter(reply, queue);
   const { hangUp } = writer;
-  const place = queue.enter(bytes);
+  queue.checkOpen();
+  let lane = queue.takePlace(statedBytes);
+  // A body of no stated length changes lanes as it arrives.
+  const roomFor = (bytes: number): number => {
+    if (bytes > lane.maxBytes) {
+      const wider = queue.takePlace(bytes);
+      lane.held--;
+      lane = wider;
+    }
+    return bytes <= statedBytes ? statedBytes : lane.maxBytes;
+  };
   try {
     hangUp.throwIfAborted();
-    const { heapBytes, run } = await read(place, hangUp);
-    const { lane } = place;
+    const { heapBytes, run } = await read(hangUp, roomFor);
     const endWait = metrics.queueSeconds.startTimer({ lane: lane.name });
     await lane.run(heapBytes, hangUp, async () => {
       endWait();
@@ -52,6 +64,6 @@ export async function respond(
     // Once the status has gone, only a broken connection tells that the answer is not whole.
     reply.hijack().raw.destroy();
   } finally {
-    queue.leave(place);
+    lane.held--;
   }
 }
