@@ -202,6 +202,7 @@ test('names the file and the fault of a damaged model', async (t) => {
     [{ ...whole, 'model.hdf5': 'version https://git-lfs.github.com/spec/v1' }, /Git LFS/],
     [{ ...whole, 'model.safetensors': 'garbage' }, /not a whole safetensors/],
     [{ 'a.zip': zipSync(whole).subarray(0, 5000) }, /a\.zip: not a whole zip/, 'a.zip'],
+    [{ 'a.zip': zipSync({ ...whole, 'model.hdf5': Buffer.alloc(2 ** 22) }) }, /far more/, 'a.zip'],
     [whole, /not a folder or a zip/, 'model.hdf5'],
   ];
   for (const [files, message, name = ''] of cases) {

@@ -99,6 +99,13 @@ test('borrows relations, through concepts that the borrower lacks', async (t) =>
   t.like(inventory.synset('en-2'), { lemmas: [], hypernyms: ['de-1'] });
 });
 
+test('a lexicon may link to a synset that it borrows', async (t) => {
+  const linked =
+    '<Synset id="de-5" partOfSpeech="n"><SynsetRelation relType="hypernym" target="en-2"/></Synset>';
+  const inventory = await loadText(lmf(ENGLISH, GERMAN.replace('</Lexicon>', `${linked}$&`)), 'de');
+  t.deepEqual(inventory.synset('en-2').hyponyms, ['de-5', 'de-3']);
+});
+
 test('warns when the lender of relations is missing', async (t) => {
   const warnings = [];
   await loadText(lmf(GERMAN), 'de', { onWarning: (text) => warnings.push(text) });
