@@ -1,5 +1,5 @@
 import { execFile } from 'node:child_process';
-import { mkdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { mkdirSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { promisify } from 'node:util';
 import test from 'ava';
@@ -49,7 +49,22 @@ test('the commands learn a sense and stack it over the shipped model', async (t)
   t.is(spans[2].sense, 'language');
 });
 
-test('every link leads to a file', (t) => {
-  for (const [, path] of readme.matchAll(/\]\(([^)#:]+)[)#]/g))
-    t.notThrows(() => readFileSync(join(packageRoot, path)), path);
+test('every link in the manual leads to a file, and to a heading in it', (t) => {
+  const docs = readdirSync(join(packageRoot, 'docs')).filter((name) => name.endsWith('.md'));
+  const anchorsOf = (text) =>
+    [...text.matchAll(/^#+ (.*)/gm)].map(([, title]) =>
+      title
+        .toLowerCase()
+        .replace(/[^\w -]/g, '')
+        .replaceAll(' ', '-'),
+    );
+  for (const page of ['README.md', 'models/README.md', ...docs.map((name) => `docs/${name}`)]) {
+    const path = join(packageRoot, page);
+    for (const [link, file, anchor] of readFileSync(path, 'utf8').matchAll(
+      /\]\(([^)#:]*)(?:#([^)]*))?\)/g,
+    )) {
+      const target = readFileSync(file ? join(path, '..', file) : path, 'utf8');
+      t.true(!anchor || anchorsOf(target).includes(anchor), `${page}: ${link}`);
+    }
+  }
 });
