@@ -59,7 +59,10 @@ function ownedLockFile(owner: string): object {
   return {
     ...fs,
     mkdir: (path: string, done: fs.NoParamCallback) =>
-      fs.writeFile(path, owner, { flag: 'wx' }, done),
+      // On a full disk the file is made but stays empty, and would then seem another run's.
+      fs.writeFile(path, owner, { flag: 'wx' }, (error) =>
+        error?.syscall === 'write' ? fs.unlink(path, () => done(error)) : done(error),
+      ),
     rmdir: (path: string, done: fs.NoParamCallback) =>
       fs.unlink(path, (error) => (error ? fs.rmdir(path, done) : done(null))),
     // Called as the process ends.

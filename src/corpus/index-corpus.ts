@@ -13,13 +13,13 @@ export interface CorpusIndex {
 }
 
 /** A sentence of the corpus that holds some of the words sought. */
-export interface Find<_T = unknown> extends Surroundings {
+export interface Find extends Surroundings {
   sentence: string;
   /** Its document's number. */
   document: number;
 }
 
-export interface IndexSettings<_T = unknown> extends ScanSettings {
+export interface IndexSettings extends ScanSettings {
   lemmaOf: (key: string) => string;
   folder: string;
   /** Text past this many words is read only for `onFind`. */

@@ -14,15 +14,15 @@ import { keyOf, type Pos } from '../text/analyser.js';
 import { Matcher } from '../text/matcher.js';
 import type { Corpus, Resources } from './options.js';
 
-type Survey<T> = Pick<IndexSettings<T>, 'folder' | 'maxWords' | 'threads' | 'sought' | 'onFind'> & {
+type Survey = Pick<IndexSettings, 'folder' | 'maxWords' | 'threads' | 'sought' | 'onFind'> & {
   /** These count as one term, under their lemma's key, in any of their forms. */
   phrases?: Iterable<{ lemma: string; pos: Pos }>;
 };
 
 /** Reads a corpus into `folder`. One with no words in it is an error. */
-export async function surveyCorpus<T>(
+export async function surveyCorpus(
   { language, analyser, inventory, corpus: { paths, ...format }, watch }: Resources,
-  { phrases = [], ...settings }: Survey<T>,
+  { phrases = [], ...settings }: Survey,
 ): Promise<CorpusIndex> {
   const matcher = new Matcher<string>(analyser);
   for (const { lemma, pos } of phrases) {

@@ -165,7 +165,10 @@ for (const [kind, pieces, define] of [
   test(`${kind} pools the target's own pieces, and no others`, async (t) => {
     const definition = JSON.stringify({ version: '1.0', ...define(pieces) });
     const tokenizer = await Subwords.parse(definition, kind);
-    const encoder = { tokenizer, config: { positions: 128, firstPosition: 0 } };
+    const encoder = {
+      tokenizer,
+      config: { kind: 'transformer', positions: 128, firstPosition: 0 },
+    };
     for (const [text, word] of [
       ['banks fail', 'banks'],
       ['the river bank.', 'bank'],

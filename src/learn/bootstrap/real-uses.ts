@@ -27,7 +27,7 @@ export class UseSampler {
   }
 
   /** Finds the words in a sentence just as `tag` does. */
-  add({ sentence, document, ...surroundings }: Find<unknown>): void {
+  add({ sentence, document, ...surroundings }: Find): void {
     const { lexicon } = this;
     const context = new Context(sentence, [{ start: 0, end: sentence.length }]);
     for (const { text, start, end, candidates: all } of questionsIn(sentence, context, lexicon)) {
