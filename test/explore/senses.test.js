@@ -35,3 +35,8 @@ test('says to give an inventory for a language that has none', (t) =>
     code: 'UNKNOWN_WORD',
     message: /^"gato" cannot be looked up: .* "es"\. Give a wordnet as --inventory/,
   }));
+
+test('lists senses, satellite adjectives among them', async (t) => {
+  t.like(await senses('Bank'), [{ sense: 'bank%1:17:01::', synset: '09213565-n', pos: 'NOUN' }]);
+  t.like(await senses('tiny'), [{ sense: 'tiny%5:00:00:small:00', pos: 'ADJ' }]);
+});

@@ -6,15 +6,7 @@ import { setTimeout } from 'node:timers/promises';
 import test from 'ava';
 import { parse } from 'csv-parse/sync';
 import { tableLine } from '../../dist/base/table.js';
-import {
-  bootstrap,
-  evaluate,
-  pretrain,
-  relatives,
-  review,
-  senses,
-  suggest,
-} from '../../dist/index.js';
+import { bootstrap, evaluate, review } from '../../dist/index.js';
 import { topicalDocuments } from '../support/corpus.js';
 import {
   CLI,
@@ -292,60 +284,6 @@ test.serial('replaces a model only with force, and never any other folder', asyn
   writeFileSync(join(precious, 'index.html'), 'mine');
   await t.throwsAsync(quickModel({ output: precious, force: true }), { code: 'OUTPUT_EXISTS' });
   t.true(existsSync(join(precious, 'index.html')));
-});
-
-test('lists senses, satellite adjectives among them', async (t) => {
-  t.like(await senses('Bank'), [{ sense: 'bank%1:17:01::', synset: '09213565-n', pos: 'NOUN' }]);
-  t.like(await senses('tiny'), [{ sense: 'tiny%5:00:00:small:00', pos: 'ADJ' }]);
-});
-
-test('ranks relatives on a corpus, and ends where the thesaurus has a cycle', async (t) => {
-  const river = (await relatives('bank', { corpus })).find(({ synset }) => synset === '09213565-n');
-  const { distance, count, score } = river.relatives.find(({ lemma }) => lemma === 'riverbank');
-  t.is(distance, 1);
-  t.is(count, readFileSync(corpus, 'utf8').match(/riverbank/g).length);
-  t.true(score >= 0);
-  t.true((await relatives('restrain')).some((sense) => sense.relatives.length > 0));
-});
-
-test('suggests the ambiguous words that are common enough', async (t) => {
-  const found = await suggest({ corpus, minOccurrences: 100, minDocuments: 40 });
-  t.like(
-    found.find(({ lemma }) => lemma === 'bank'),
-    { senses: 18, occurrences: readFileSync(corpus, 'utf8').match(/\bbank\b/g).length },
-  );
-  t.false(found.some(({ lemma }) => ['the', 'riverbank', 'otter'].includes(lemma)));
-});
-
-test('pretrains word vectors in which words of one topic are close', async (t) => {
-  const output = freshPath('vectors.txt');
-  const large = fileWith('corpus.jsonl', jsonl(topicalDocuments(4000)));
-  await pretrain({
-    kind: 'vectors',
-    corpus: large,
-    output,
-    threads: 1,
-    recipe: { word2vec: { dimensions: 20, epochs: 10 } },
-  });
-  const [header, ...lines] = readFileSync(output, 'utf8').trim().split('\n');
-  t.is(header, `${lines.length} 20`);
-  const vectors = new Map(
-    lines.map((line) => line.split(' ')).map(([word, ...values]) => [word, values.map(Number)]),
-  );
-  const dot = (a, b) =>
-    vectors.get(a).reduce((total, value, i) => total + value * vectors.get(b)[i], 0);
-  const cosine = (a, b) => dot(a, b) / Math.sqrt(dot(a, a) * dot(b, b));
-  t.true(cosine('riverbank', 'hillside') > cosine('riverbank', 'fortran') + 0.2);
-});
-
-test('pretrains an ELMo that a recipe can name', async (t) => {
-  const encoder = freshPath('elmo');
-  await pretrain({ kind: 'elmo', corpus, output: encoder, recipe: { elmo: TINY_ELMO } });
-  const { output } = await quickModel({
-    targets,
-    recipe: { members: [{ kind: 'elmo', encoder }] },
-  });
-  t.is(manifestOf(output).training.recipe.members[0].encoder, 'elmo');
 });
 
 test('refuses an export that would be lost, or would replace an input', async (t) => {

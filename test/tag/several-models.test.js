@@ -1,8 +1,9 @@
 // A user's senses over the shipped model, and output that is tagged again.
+import { readFileSync } from 'node:fs';
 import test from 'ava';
 import fc from 'fast-check';
-import { load } from '../../dist/index.js';
-import { quickModel, SEED } from '../support/index.js';
+import { load, review } from '../../dist/index.js';
+import { fileWith, freshPath, quickModel, SEED } from '../support/index.js';
 
 const glossed = (lemma, glosses) => ({
   lemma,
@@ -50,6 +51,12 @@ test("a use that fits none of the user's senses goes to the next model", async (
     (await answerOn(both, 'The company issued new stock to investors.', 'stock')).sense,
     'shares',
   );
+});
+
+test("a review of the stack asks only about the user's senses", async (t) => {
+  const table = freshPath('review.csv');
+  await review(both, { corpus: fileWith('a.txt', BROTH), output: table });
+  t.regex(readFileSync(table, 'utf8'), /^stock,,none,.*\[\[stock\]\].*shares \| goods \| none/m);
 });
 
 test('a null for want of confidence is not passed on', async (t) => {
