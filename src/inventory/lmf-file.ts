@@ -20,10 +20,8 @@ export interface LmfLexicon {
   synsets: { id: string; pos?: Pos; ili?: string }[];
   /** Each belongs to a synset or a sense, as do the ends of a link. */
   texts: { owner: string; isExample: boolean; text: string }[];
-  links: LmfLink[];
+  links: { from: string; relation: string; to: string }[];
 }
-
-export type LmfLink = Record<'from' | 'relation' | 'to', string>;
 
 /** The lexicons of a file in WN-LMF 1.0 to 1.4. */
 export async function readLexicons(path: string, watch: Watch): Promise<LmfLexicon[]> {

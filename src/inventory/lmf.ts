@@ -3,9 +3,11 @@ import { PolysemeError } from '../base/errors.js';
 import { forEachPaced } from '../base/pacing.js';
 import type { Watch } from '../base/watch.js';
 import type { Pos } from '../text/analyser.js';
-import { type LmfLexicon, type LmfLink, readLexicons } from './lmf-file.js';
+import { type LmfLexicon, readLexicons } from './lmf-file.js';
 import { wrongLanguage } from './refusals.js';
 import { isHierarchical, Thesaurus } from './thesaurus.js';
+
+type LmfSense = LmfLexicon['senses'][number];
 
 const ONE_FOLDER = 'Put both files in one folder, and give the folder.';
 
@@ -25,14 +27,13 @@ export async function readLmf(
     for (const lexicon of lexicons) if (lexicon.base === id) parts.add(lexicon);
   }
 
+  const whole = [...parts].reduce(extended);
   const others = lexicons.filter((lexicon) => !parts.has(lexicon) && !lexicon.base);
   const required = others.filter(({ id }) => chosen.required.includes(id));
   // Version 1.0 cannot name a lender, so a lexicon with no hierarchy takes the first that there is.
   const hasHierarchy = ({ links }: LmfLexicon): boolean => links.some(isHierarchical);
   const lenders =
-    required.length > 0 || [...parts].some(hasHierarchy)
-      ? required
-      : others.filter(hasHierarchy).slice(0, 1);
+    required.length > 0 || hasHierarchy(whole) ? required : others.filter(hasHierarchy).slice(0, 1);
 
   const missing = chosen.required.filter((id) => !required.some((lender) => lender.id === id));
   if (missing.length > 0 && lenders.length === 0) {
@@ -40,7 +41,7 @@ export async function readLmf(
       `${place}: ${chosen.id} borrows its relations from ${missing.join(', ')}, which is not there. ${ONE_FOLDER}`,
     );
   }
-  return merge([...parts], lenders, watch);
+  return thesaurusOf(whole, lenders, watch);
 }
 
 function choose(lexicons: LmfLexicon[], language: string | undefined, place: string): LmfLexicon {
@@ -60,77 +61,81 @@ function choose(lexicons: LmfLexicon[], language: string | undefined, place: str
   throw wrongLanguage(place, language!, unique(lexicons.map((lexicon) => lexicon.language)));
 }
 
-/** Joins a lexicon and its extensions. What is said of a sense is said of its synset. */
-async function merge(parts: LmfLexicon[], lenders: LmfLexicon[], watch: Watch): Promise<Thesaurus> {
-  const { label, language, version } = parts[0]!;
+function extended(base: LmfLexicon, extension: LmfLexicon): LmfLexicon {
+  for (const [id, word] of extension.words) if (!base.words.has(id)) base.words.set(id, word);
+  return {
+    ...base,
+    senses: base.senses.concat(extension.senses),
+    synsets: base.synsets.concat(extension.synsets),
+    texts: base.texts.concat(extension.texts),
+    links: base.links.concat(extension.links),
+  };
+}
+
+/** What is said of a sense is said of its synset. */
+async function thesaurusOf(
+  lexicon: LmfLexicon,
+  lenders: LmfLexicon[],
+  watch: Watch,
+): Promise<Thesaurus> {
+  const { label, language, version, words } = lexicon;
   const thesaurus = await Thesaurus.empty(label, language, version);
-  const sensesByRank = new Map<number, LmfLexicon['senses']>();
+  const sensesByRank = new Map<number, LmfSense[]>();
   const synsetOfSense = new Map<string, string>();
   const posOfWords = new Map<string, Pos | undefined>();
   const synsetOf = (id: string): string => synsetOfSense.get(id) ?? id;
-  const wordOf = (id: string) => parts.find(({ words }) => words.has(id))?.words.get(id);
-  const forEach = async <K extends 'senses' | 'synsets' | 'texts'>(
-    list: K,
-    visit: (item: LmfLexicon[K][number]) => void,
-  ): Promise<void> => {
-    for (const part of parts) await forEachPaced(part[list], visit, watch);
-  };
 
-  await forEach('senses', (sense) => {
+  const indexSense = (sense: LmfSense): void => {
     getOrCreate(sensesByRank, sense.rank, () => []).push(sense);
     synsetOfSense.set(sense.id, sense.synset);
-    posOfWords.set(sense.synset, wordOf(sense.word)?.pos);
-  });
-  await forEach(
-    'synsets',
-    ({ id, pos = posOfWords.get(id) }) => pos && thesaurus.addSynset(id, pos),
-  );
-  await forEach('texts', ({ owner, isExample, text }) => {
+    posOfWords.set(sense.synset, words.get(sense.word)?.pos);
+  };
+  const addSynset = ({ id, pos = posOfWords.get(id) }: LmfLexicon['synsets'][number]): void => {
+    if (pos) thesaurus.addSynset(id, pos);
+  };
+  const addText = ({ owner, isExample, text }: LmfLexicon['texts'][number]): void => {
     const synset = thesaurus.synset(synsetOf(owner));
     if (isExample) synset?.examples.push(text);
     else if (synset) synset.gloss ||= text;
-  });
-  const linkLists = parts.map(({ links }) => links);
-  for (const lender of lenders) linkLists.push(await borrowLinks(thesaurus, parts, lender, watch));
-  const addLink = ({ from, relation, to }: LmfLink): void =>
+  };
+  const addLink = ({ from, relation, to }: LmfLexicon['links'][number]): void =>
     thesaurus.addLink(synsetOf(from), relation, synsetOf(to));
-  for (const links of linkLists) await forEachPaced(links, addLink, watch);
-  const ranked = [...sensesByRank].sort(([a], [b]) => a - b).flatMap(([, senses]) => senses);
-  await forEachPaced(
-    ranked,
-    ({ id, word, synset }) => thesaurus.addSense(id, wordOf(word)?.lemma ?? '', synset),
-    watch,
-  );
+  const addSense = ({ id, word, synset }: LmfSense): void =>
+    thesaurus.addSense(id, words.get(word)?.lemma ?? '', synset);
+
+  await forEachPaced(lexicon.senses, indexSense, watch);
+  await forEachPaced(lexicon.synsets, addSynset, watch);
+  await forEachPaced(lexicon.texts, addText, watch);
+  for (const lender of lenders) await borrowLinks(thesaurus, lexicon, lender, watch);
+  await forEachPaced(lexicon.links, addLink, watch);
+  for (const [, senses] of [...sensesByRank].sort(([a], [b]) => a - b))
+    await forEachPaced(senses, addSense, watch);
   return thesaurus.finish(watch);
 }
 
 /**
- * Carries the links between the lender's synsets over to those with the same interlingual index.
+ * Copies the links between the lender's synsets to those with the same interlingual index.
  * A concept that the borrower lacks is added without words, so that paths through it are not cut.
  */
 async function borrowLinks(
   thesaurus: Thesaurus,
-  borrowers: LmfLexicon[],
+  { synsets, links }: LmfLexicon,
   lender: LmfLexicon,
   watch: Watch,
-): Promise<LmfLink[]> {
+): Promise<void> {
   const ownIdOfIli = new Map<string | undefined, string>();
-  for (const { synsets } of borrowers) {
-    await forEachPaced(synsets, ({ id, ili }) => ili && ownIdOfIli.set(ili, id), watch);
-  }
+  await forEachPaced(synsets, ({ id, ili }) => ili && ownIdOfIli.set(ili, id), watch);
   const translations = new Map<string, string>();
   const translate = ({ id, pos, ili }: LmfLexicon['synsets'][number]): void => {
     const ownId = ownIdOfIli.get(ili);
     translations.set(id, ownId ?? id);
     if (!ownId && pos) thesaurus.addSynset(id, pos);
   };
-  const links: LmfLink[] = [];
-  const copyLink = (link: LmfLink): void => {
+  const copyLink = (link: LmfLexicon['links'][number]): void => {
     const from = translations.get(link.from);
     const to = translations.get(link.to);
     if (from && to) links.push({ from, relation: link.relation, to });
   };
   await forEachPaced(lender.synsets, translate, watch);
   await forEachPaced(lender.links, copyLink, watch);
-  return links;
 }
