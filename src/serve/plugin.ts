@@ -1,10 +1,10 @@
 import type { FastifyInstance } from 'fastify';
 import type { z } from 'zod';
+import { optional } from '../base/lazy.js';
 import { validate } from '../base/validate.js';
 import { checkModel, type Model } from '../tag/model.js';
 import { apiRoutes } from './api-routes.js';
 import { failure } from './failures.js';
-import { metricsOf } from './metrics.js';
 import { openApi } from './openapi.js';
 import { routeOptions } from './options.js';
 import { allowHosts, allowOrigins } from './origins.js';
@@ -27,7 +27,8 @@ export async function polyseme(app: FastifyInstance, options: PluginOptions): Pr
     onWarning = (message: string): void => app.log.error(message),
   } = validate(routeOptions, options, 'polyseme/fastify');
   const queue = new Queue(maxQueue);
-  const metrics = await metricsOf(queue);
+  const { Metrics } = await optional(import('./metrics.js'), 'The service', 'fastify prom-client');
+  const metrics = new Metrics(queue);
   const context = { model: options.model, queue, metrics, token, onWarning };
 
   app.removeAllContentTypeParsers();
