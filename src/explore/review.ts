@@ -47,7 +47,8 @@ export async function review(
   const inputs = await inputsOf(corpus, model.folders);
   const file = await OutputFile.claim(output, { format: 'csv', force, inputs, whyKeep });
   // Over the shipped model, it is still the user's own words, and their nulls, that a review can correct.
-  const { listingFolders, placement, cores } = model;
+  const { folders, taggers, placement, cores } = model;
+  const listingFolders = folders.filter((_, i) => taggers[i]!.lexicon.listedWords().length > 0);
   const own =
     listingFolders.length > 0 ? await Model.open(listingFolders, placement, cores) : model;
   const listed = model.words.map(({ lemma }) => lemma);

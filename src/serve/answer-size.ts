@@ -5,6 +5,7 @@ import { pace } from '../base/pacing.js';
 import type { Document } from '../corpus/document.js';
 import type { TagOptions } from '../tag/decide.js';
 import type { Model } from '../tag/model.js';
+import { foundIn, recognisedIn } from '../tag/questions.js';
 
 const HEAP_BYTES = { span: 320, details: 640, candidate: 64 };
 // A word and a space.
@@ -34,12 +35,15 @@ export async function checkAnswerSize(
 ): Promise<void> {
   if (mostHeapBytesOf(document, options) <= MOST_HEAP_BYTES) return;
   let bytes = 0;
-  for (const section of model.wordsIn(document)) {
-    for (const { candidates } of section) bytes += heapBytesOfSpan(options, candidates.length);
-    if (bytes > MOST_HEAP_BYTES) {
-      const message = `${place}: too many spans for a document that is tagged whole, as one is with given spans or discourse. Split it, or ask for less with top and details.`;
-      throw new PolysemeError('TOO_LARGE', message);
+  const { text, spans } = document;
+  for (const tagger of model.taggers) {
+    for (const section of spans ? recognisedIn(text, spans, tagger) : foundIn(text, tagger)) {
+      for (const { candidates } of section) bytes += heapBytesOfSpan(options, candidates.length);
+      if (bytes > MOST_HEAP_BYTES) {
+        const message = `${place}: too many spans for a document that is tagged whole, as one is with given spans or discourse. Split it, or ask for less with top and details.`;
+        throw new PolysemeError('TOO_LARGE', message);
+      }
+      await pace(options.signal);
     }
-    await pace(options.signal);
   }
 }

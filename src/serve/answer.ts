@@ -1,7 +1,7 @@
 import { chunks } from '../base/collections.js';
 import { pace, turnIsSpent } from '../base/pacing.js';
 import { mapInOrder } from '../base/streams.js';
-import type { Document, TaggedDocument } from '../corpus/document.js';
+import type { Document } from '../corpus/document.js';
 import {
   contentsOf,
   DOCUMENT_CLOSING,
@@ -10,8 +10,9 @@ import {
   toJsonLine,
 } from '../corpus/jsonl.js';
 import type { TagOptions } from '../tag/decide.js';
+import { spansInWhole } from '../tag/formats.js';
 import type { Model } from '../tag/model.js';
-import type { TextPart } from '../tag/parts.js';
+import { partsOf, type TextPart } from '../tag/parts.js';
 import { checkAnswerSize, mostHeapBytesOf } from './answer-size.js';
 import type { ResponseWriter } from './connection.js';
 
@@ -74,8 +75,8 @@ export async function writeAnswer(
       await writer.write(comma + documentOpening(documents[index]!));
       hasSpans = false;
     }
-    for (const json of spansAsJson(tagged, start)) {
-      await writer.write(hasSpans ? `,${json}` : json);
+    for (const spans of chunks(spansInWhole(tagged, part), SPANS_A_WRITE)) {
+      await writer.write((hasSpans ? ',' : '') + contentsOf(spans));
       hasSpans = true;
       if (turnIsSpent()) await pace(options.signal);
     }
@@ -96,15 +97,7 @@ function* piecesOf(documents: Document[], model: Model, options: TagOptions): Ge
       yield { index, input };
       continue;
     }
-    for (const part of model.partsOf(text, PART_CHARS))
+    for (const part of partsOf(text, model.taggers, PART_CHARS))
       yield { index, input: { text: text.slice(part.start, part.end) }, part };
   }
-}
-
-function* spansAsJson({ spans }: TaggedDocument, offset: number): Generator<string> {
-  for (const span of spans) {
-    span.start += offset;
-    span.end += offset;
-  }
-  for (const some of chunks(spans, SPANS_A_WRITE)) yield contentsOf(some);
 }

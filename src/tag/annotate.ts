@@ -26,8 +26,7 @@ export async function tagGivenSpans(
   const answers = new Map<Span, TaggedSpan>();
   for (const tagger of taggers) {
     const open = spans.filter((span) => !answers.has(span) || fitsNoSense(answers.get(span)!));
-    const asked = { text, sections: recognisedIn(text, open, tagger), areGiven: true };
-    await answer(asked, tagger, settings, (tagged, span) => {
+    await answer(text, recognisedIn(text, open, tagger), tagger, settings, (tagged, span) => {
       if (tagged.sense !== null || !answers.has(span)) answers.set(span, tagged);
     });
   }
@@ -45,7 +44,7 @@ export async function findAndTagSpans(
     const added: TaggedSpan[] = [];
     const found = foundIn(text, tagger);
     const sections = spans.length === 0 ? found : stillOpen(found, spans);
-    await answer({ text, sections, areGiven: false }, tagger, settings, (span) => added.push(span));
+    await answer(text, sections, tagger, settings, (span) => added.push(span));
     spans = spans.length === 0 ? added : merged(spans, added);
   }
   return spans;
@@ -76,16 +75,10 @@ function outside(taken: readonly Range[]): (range: Range) => boolean {
   };
 }
 
-interface AskedText {
-  text: string;
-  sections: Iterable<Question[]>;
-  /** The spans are the caller's, not the lexicon's finds. */
-  areGiven: boolean;
-}
-
 /** Only a few sections are under way at once, so a long text neither fills memory nor holds others up. */
 async function answer(
-  { text, sections, areGiven }: AskedText,
+  text: string,
+  sections: Iterable<Question[]>,
   tagger: Tagger,
   settings: Criteria,
   take: (tagged: TaggedSpan, span: Span) => void,
@@ -102,7 +95,7 @@ async function answer(
   };
 
   const finish = (decision: Decision): void =>
-    take(toSpan(decision, lexicon, settings, areGiven), decision.span);
+    take(toSpan(decision, lexicon, settings), decision.span);
   // A document's uses of a word vote together, so those decisions wait for the end.
   const waiting: Decision[] = [];
   const collect = discourse ? (decision: Decision) => waiting.push(decision) : finish;

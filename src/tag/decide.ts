@@ -7,7 +7,7 @@ import type { Span, TaggedSpan } from '../corpus/document.js';
 import { discourseWinner, meanProbability, type Vote } from '../ensemble/discourse.js';
 import { isProperNoun, type Lexicon } from '../lexicon/lexicon.js';
 import { NULL_ABOVE } from '../lexicon/senses.js';
-import type { Question } from './questions.js';
+import { FoundSpan, type Question } from './questions.js';
 
 export const tagOptions = z.strictObject({
   /** Adds the likeliest senses as `candidates`. */
@@ -130,7 +130,6 @@ export function toSpan(
   { span, candidates, probabilities, choice, background }: Decision,
   lexicon: Lexicon,
   { top, details, minConfidence }: Criteria,
-  isGiven: boolean,
 ): TaggedSpan {
   const { id, lemma, pos, synset } = lexicon.classAt(candidates[choice]!);
   const confidence = probabilities[choice]!;
@@ -144,7 +143,7 @@ export function toSpan(
     tagged = synset
       ? { start, end, lemma, pos, sense: id, synset, confidence: rounded(confidence) }
       : { start, end, lemma, pos, sense: id, confidence: rounded(confidence) };
-    if (isGiven)
+    if (!(span instanceof FoundSpan))
       tagged = Object.assign(withoutAnswer(span), tagged, {
         lemma: span.lemma ?? lemma,
         pos: span.pos ?? pos,

@@ -34,7 +34,7 @@ function shortened(gloss: string): string {
 }
 
 /** A part's spans, with offsets that count from the start of its whole document. */
-function spansInWhole({ spans }: TaggedDocument, part?: TextPart): TaggedSpan[] {
+export function spansInWhole({ spans }: TaggedDocument, part?: TextPart): TaggedSpan[] {
   if (!part) return spans;
   return spans.map((span) => ({
     ...span,
@@ -43,7 +43,7 @@ function spansInWhole({ spans }: TaggedDocument, part?: TextPart): TaggedSpan[] 
   }));
 }
 
-/** A part gives only its spans, which `JsonJoiner` puts after the document's own fields. */
+/** A part gives only its spans, which `tagInOrder` puts after the document's own fields. */
 function asJsonl(document: TaggedDocument, part?: TextPart): string {
   if (!part) return toJsonLine(document);
   return contentsOf(spansInWhole(document, part)) + (part.isLast ? `${DOCUMENT_CLOSING}\n` : '');

@@ -26,12 +26,13 @@ import {
 import type { SenseEntry } from '../lexicon/entries.js';
 import type { Lexicon } from '../lexicon/lexicon.js';
 import type { SenseDetails } from '../lexicon/senses.js';
+import { openLexicon, readModel } from '../model/folder.js';
 import type { Pos } from '../text/analyser.js';
 import { fold } from '../text/tokens.js';
+import { damaged } from '../weights/binary-file.js';
 import { findAndTagSpans, tagGivenSpans } from './annotate.js';
 import { type Criteria, type TagOptions, tagOptions } from './decide.js';
 import { partsOf, type TextPart } from './parts.js';
-import { foundIn, recognisedIn } from './questions.js';
 import { charsToKeepBusy, ReadAhead } from './read-ahead.js';
 import { Tagger } from './tagger.js';
 import { Workers } from './workers.js';
@@ -43,7 +44,7 @@ export const loadOptions = z.strictObject({
 });
 export type LoadOptions = z.input<typeof loadOptions>;
 
-const wordSchema = z.object({ lemma: z.string(), pos: z.string().nullish() });
+const sensesArguments = z.object({ lemma: z.string(), pos: z.string().nullish() });
 
 export type Input = string | Document;
 
@@ -85,8 +86,6 @@ export interface ModelSense extends SenseDetails {
   synset?: string;
 }
 
-export type ListedSense = Omit<ModelSense, keyof SenseDetails> & { details(): SenseDetails };
-
 export class Model {
   /** @internal */
   readonly workers: Workers;
@@ -96,7 +95,8 @@ export class Model {
   private closing?: Promise<void>;
 
   private constructor(
-    private readonly taggers: readonly Tagger[],
+    /** @internal One for each folder. */
+    readonly taggers: readonly Tagger[],
     /** That of its first folder. */
     readonly language: string,
     /** Stands for all that its answers depend on: its folders' contents, the precision and polyseme's version. */
@@ -124,10 +124,17 @@ export class Model {
     let language: string | undefined;
     try {
       for (const folder of folders) {
-        const [tagger, manifest] = await Tagger.open(folder, placement);
+        const model = await readModel(folder);
+        const lexicon = await openLexicon(model.manifest);
+        const { sha256, architecture } = model.manifest;
+        const identity = JSON.stringify([sha256.weights, architecture, lexicon.rowCount]);
+        const tagger = await Tagger.of(model, lexicon, placement, identity).catch((error) => {
+          // The placement has been checked, so what the native core refuses came from the folder.
+          throw error.code === 'INVALID_ARGUMENT' ? damaged(folder, error.message) : error;
+        });
         taggers.push(tagger);
-        contents.update(JSON.stringify(manifest));
-        language ??= manifest.language;
+        contents.update(JSON.stringify(model.manifest));
+        language ??= model.manifest.language;
       }
     } catch (error) {
       await Promise.all(taggers.map((tagger) => tagger.close()));
@@ -143,23 +150,13 @@ export class Model {
     return this.taggers.flatMap(({ lexicon }) => lexicon.listedWords());
   }
 
-  /** @internal The folders that list their words. */
-  get listingFolders(): string[] {
-    return this.folders.filter((_, i) => this.taggers[i]!.lexicon.listedWords().length > 0);
-  }
-
   /** The senses that the model chooses among for a word, in the inventory's order. */
   senses(lemma: string, pos?: string | null): ModelSense[] {
-    validate(wordSchema, { lemma, pos }, 'senses');
-    return this.listed(lemma, pos).map(({ details, ...sense }) => ({ ...sense, ...details() }));
-  }
-
-  /** @internal As `senses`, but the details, which are slow to find, come only when asked for. */
-  listed(lemma: string, pos?: string | null): ListedSense[] {
+    validate(sensesArguments, { lemma, pos }, 'senses');
     for (const { lexicon } of this.taggers) {
       const senses = lexicon.candidatesOfSpan(lemma, lemma, pos).flatMap((i) => {
         const { id, lemma, pos, synset } = lexicon.classAt(i);
-        return id === null ? [] : [{ id, lemma, pos, synset, details: () => lexicon.details(i) }];
+        return id === null ? [] : [{ id, lemma, pos, synset, ...lexicon.details(i) }];
       });
       if (senses.length > 0) return senses;
     }
@@ -219,12 +216,6 @@ export class Model {
     return partsOf(text, this.taggers, chars);
   }
 
-  /** @internal What each of its folders would ask the network about a document, in sections. */
-  *wordsIn({ text, spans }: Document): Generator<{ candidates: readonly number[] }[]> {
-    for (const tagger of this.taggers)
-      yield* spans ? recognisedIn(text, spans, tagger) : foundIn(text, tagger);
-  }
-
   /** @internal Makes `close` wait for some work, which must not begin after it. */
   during<T>(work: () => Promise<T>): Promise<T> {
     if (this.closing) return Promise.reject(new PolysemeError('CLOSED', 'The model is closed.'));
@@ -236,8 +227,10 @@ export class Model {
   private check(options: TagOptions): Criteria {
     const settings = validate(tagOptions, options, 'tag');
     const lemmas = settings.only?.flatMap((word) => {
-      const senses = this.listed(word);
-      if (senses.length > 0) return senses.map(({ lemma }) => fold(lemma));
+      for (const { lexicon } of this.taggers) {
+        const classes = lexicon.candidatesOfSpan(word, word).filter((i) => lexicon.isListed(i));
+        if (classes.length > 0) return classes.map((i) => fold(lexicon.classAt(i).lemma));
+      }
       throw new PolysemeError('UNKNOWN_WORD', `only: the model does not know "${word.trim()}".`);
     });
     const classesIn = (lexicon: Lexicon): Set<number> =>

@@ -8,7 +8,7 @@ import { Context, contextsOf } from '../text/context.js';
 // These two are classes because V8, once it has seen a literal's objects outlive a collection, makes
 // all the later ones in its old generation, where they would be a third of tagging's garbage.
 
-/** A word that a model can label: `span` is its place in the document, and the rest in its context. */
+/** A word that a model can tag: `span` is its place in the document, and the rest in its context. */
 export class Question implements Occurrence {
   readonly text: string;
   readonly start: number;
@@ -25,7 +25,8 @@ export class Question implements Occurrence {
   }
 }
 
-class FoundSpan implements Span {
+/** A span that the lexicon found. Any other is the caller's. */
+export class FoundSpan implements Span {
   [field: string]: unknown;
 
   constructor(

@@ -1,17 +1,24 @@
+import { joinCalls } from '../base/join-calls.js';
 import type { Watch } from '../base/watch.js';
 import type { Placement } from '../engine/addon.js';
 import { Network } from '../engine/network.js';
 import type { Lexicon } from '../lexicon/lexicon.js';
 import { type Classifier, networkClassifier, type Occurrence } from '../model/classifier.js';
-import { openLexicon, readModel, type StoredModel, specOf } from '../model/folder.js';
-import type { Manifest } from '../model/manifest.js';
-import { damaged } from '../weights/binary-file.js';
-import { sharingCalls } from './sharing.js';
+import { type StoredModel, specOf } from '../model/folder.js';
 
 const GPU_SECTIONS_AHEAD = 64;
+const FULL_CALL = 128;
 
 /** One model at work: gives the probabilities of its words' senses. */
 export class Tagger implements Classifier {
+  private readonly classifyJoined = joinCalls(
+    async (calls: (readonly Occurrence[])[]) => {
+      const answers = await this.classifier.classify(calls.flat());
+      return calls.map(({ length }) => answers.splice(0, length));
+    },
+    { sizeOf: ({ length }) => length, fullSize: FULL_CALL },
+  );
+
   private constructor(
     readonly lexicon: Lexicon,
     readonly contextChars: number,
@@ -21,22 +28,7 @@ export class Tagger implements Classifier {
     private readonly classifier: Classifier,
   ) {}
 
-  static async open(folder: string, placement: Placement): Promise<[Tagger, Manifest]> {
-    const model = await readModel(folder);
-    const { manifest } = model;
-    const lexicon = await openLexicon(manifest);
-    const identity = JSON.stringify([
-      manifest.sha256.weights,
-      manifest.architecture,
-      lexicon.rowCount,
-    ]);
-    const tagger = await Tagger.of(model, lexicon, placement, identity).catch((error) => {
-      // The placement has been checked, so what the native core refuses came from the folder.
-      throw error.code === 'INVALID_ARGUMENT' ? damaged(folder, error.message) : error;
-    });
-    return [tagger, manifest];
-  }
-
+  /** Taggers of one `identity` share a network. */
   static async of(
     model: StoredModel,
     lexicon: Lexicon,
@@ -47,17 +39,14 @@ export class Tagger implements Classifier {
     const network = await Network.open(specOf(model, lexicon.rowCount), placement, identity);
     const classifier = networkClassifier(network, model.encoder, lexicon, calibration);
     const sectionsAhead = placement.device === 'cpu' ? placement.threads + 2 : GPU_SECTIONS_AHEAD;
-    return new Tagger(
-      lexicon,
-      architecture.contextChars,
-      sectionsAhead,
-      network,
-      sharingCalls(classifier),
-    );
+    return new Tagger(lexicon, architecture.contextChars, sectionsAhead, network, classifier);
   }
 
+  /** Joins small calls: for a lone sentence, crossing into the native core costs as much as all else that TypeScript does. */
   classify(occurrences: readonly Occurrence[], watch?: Watch): Promise<number[][]> {
-    return this.classifier.classify(occurrences, watch);
+    return occurrences.length === 0 || occurrences.length >= FULL_CALL
+      ? this.classifier.classify(occurrences, watch)
+      : this.classifyJoined(occurrences);
   }
 
   close(): Promise<void> {
