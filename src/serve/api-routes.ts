@@ -2,9 +2,8 @@ import { Readable } from 'node:stream';
 import type { FastifyInstance } from 'fastify';
 import { validate } from '../base/validate.js';
 import { writeAnswer } from './answer.js';
-import { mostHeapBytes } from './answer-size.js';
 import type { Failure } from './failures.js';
-import { documentsOf, optionsOf, type Query, readBody, sensesOptions } from './request.js';
+import { documentsOf, optionsOf, type Query, sensesOptions } from './request.js';
 import { type RouteContext, respond } from './respond.js';
 import { bearerOf, tokenCheck } from './token.js';
 
@@ -17,16 +16,11 @@ export async function apiRoutes(app: FastifyInstance, context: RouteContext): Pr
   app.addContentTypeParser('*', (_request, stream, done) => done(null, stream));
 
   app.post<{ Body?: Readable; Querystring: Query }>('/v1/tag', (request, reply) => {
-    const statedBytes = Number(request.headers['content-length'] ?? 0);
-    return respond(context, reply, statedBytes, async (signal, roomFor) => {
-      const options = { ...optionsOf(request.query), signal };
-      const body = await readBody(request.body ?? Readable.from([]), roomFor);
+    const { body = Readable.from([]), query } = request;
+    return respond(context, reply, body, optionsOf(query), async (writer, json, options) => {
       reply.type('application/json; charset=utf-8');
-      return {
-        heapBytes: mostHeapBytes(body.length, options),
-        // It is parsed only in its turn, as JSON takes many times more memory once parsed.
-        run: async (writer) => writeAnswer(writer, model, await documentsOf(body, signal), options),
-      };
+      // It is parsed only in its turn, as JSON takes many times more memory once parsed.
+      return writeAnswer(writer, model, await documentsOf(json, options.signal), options);
     });
   });
 

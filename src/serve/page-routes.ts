@@ -1,12 +1,12 @@
+import { Readable } from 'node:stream';
 import type { FastifyInstance, FastifyRequest } from 'fastify';
 import { PolysemeError } from '../base/errors.js';
-import { mostHeapBytes } from './answer-size.js';
 import { failure } from './failures.js';
 import { type FormFields, MAX_PAGE_CHARS, sensesTable, tryPage, warning } from './page.js';
 import { type RouteContext, respond } from './respond.js';
 import { tokenCheck } from './token.js';
 
-const SENSES_SHOWN = 4;
+const SHOWN = { top: 4, details: true };
 const MAX_FORM_BYTES = 2 ** 15;
 const HEADERS = { 'content-type': 'text/html; charset=utf-8', 'cache-control': 'no-store' };
 
@@ -38,15 +38,11 @@ export async function pageRoutes(app: FastifyInstance, context: RouteContext): P
       const message = `This page takes ${MAX_PAGE_CHARS} characters. For more, use POST /v1/tag.`;
       throw new PolysemeError('TOO_LARGE', message);
     }
-    const options = { top: SENSES_SHOWN, details: true };
-    await respond(context, reply, Buffer.byteLength(text), (signal) => ({
-      heapBytes: mostHeapBytes(text.length, options),
-      async run(writer) {
-        const tagged = await model.tag(text, { ...options, signal });
-        reply.headers(HEADERS);
-        await writer.write(tryPage(form, sensesTable(tagged, model)));
-        return 1;
-      },
-    }));
+    await respond(context, reply, Readable.from([text]), SHOWN, async (writer, _body, options) => {
+      const tagged = await model.tag(text, options);
+      reply.headers(HEADERS);
+      await writer.write(tryPage(form, sensesTable(tagged, model)));
+      return 1;
+    });
   });
 }

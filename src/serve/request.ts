@@ -65,7 +65,7 @@ export function readBody(stream: Readable, roomFor: (bytes: number) => number): 
 /** One document, or a list of them. */
 export async function documentsOf(
   body: Buffer,
-  signal: AbortSignal,
+  signal?: AbortSignal,
 ): Promise<Document | Document[]> {
   if (!isUtf8(body))
     throw new PolysemeError('BAD_INPUT', 'body: expected JSON in UTF-8, not compressed.');

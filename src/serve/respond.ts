@@ -1,9 +1,13 @@
+import type { Readable } from 'node:stream';
 import type { FastifyReply } from 'fastify';
+import type { TagOptions } from '../tag/decide.js';
 import type { Model } from '../tag/model.js';
+import { mostHeapBytes } from './answer-size.js';
 import { ResponseWriter } from './connection.js';
 import { logLineOf } from './failures.js';
 import type { Metrics } from './metrics.js';
 import type { Queue } from './queue.js';
+import { readBody } from './request.js';
 
 /** What the routes share. */
 export interface RouteContext {
@@ -14,24 +18,18 @@ export interface RouteContext {
   onWarning(message: string): void;
 }
 
-/** What a request asks of the model. */
-interface ModelRequest {
-  /** The most memory that its spans could take. */
-  heapBytes: number;
-  /** Writes the answer, and gives the number of documents that it tagged. */
-  run(writer: ResponseWriter): Promise<number>;
-}
-
-/** Holds a place in the queue while a request is read and answered. A caller that has gone gets no answer. */
+/**
+ * Holds a place in the queue while a request is read and answered. A caller that has gone gets no
+ * answer. `answer` runs in the request's turn, and gives the number of documents that it tagged.
+ */
 export async function respond(
   { queue, metrics, onWarning }: RouteContext,
   reply: FastifyReply,
-  statedBytes: number,
-  read: (
-    hangUp: AbortSignal,
-    roomFor: (bytes: number) => number,
-  ) => ModelRequest | Promise<ModelRequest>,
+  source: Readable,
+  options: TagOptions,
+  answer: (writer: ResponseWriter, body: Buffer, options: TagOptions) => Promise<number>,
 ): Promise<void> {
+  const statedBytes = Number(reply.request.headers['content-length'] ?? 0);
   const writer = new ResponseWriter(reply, queue);
   const { hangUp } = writer;
   queue.checkOpen();
@@ -47,12 +45,12 @@ export async function respond(
   };
   try {
     hangUp.throwIfAborted();
-    const { heapBytes, run } = await read(hangUp, roomFor);
+    const body = await readBody(source, roomFor);
     const endWait = metrics.queueSeconds.startTimer({ lane: lane.name });
-    await lane.run(heapBytes, hangUp, async () => {
+    await lane.run(mostHeapBytes(body.length, options), hangUp, async () => {
       endWait();
       const endWork = metrics.computeSeconds.startTimer({ lane: lane.name });
-      metrics.documents.inc(await run(writer));
+      metrics.documents.inc(await answer(writer, body, { ...options, signal: hangUp }));
       endWork();
     });
     await writer.end();

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import test from 'ava';
 import { batchOf } from '../../dist/encoders/batching.js';
 import { evaluate, load } from '../../dist/index.js';
-import { Subwords } from '../../dist/tokenizers/subwords.js';
+import { subwordTokenizer } from '../../dist/tokenizers/subwords.js';
 import { dataTest, fileWith, jsonl, parseJsonl, polyseme } from '../support/index.js';
 
 const model = await load(undefined, { device: 'cpu' });
@@ -164,7 +164,7 @@ for (const [kind, pieces, define] of [
 ]) {
   test(`${kind} pools the target's own pieces, and no others`, async (t) => {
     const definition = JSON.stringify({ version: '1.0', ...define(pieces) });
-    const tokenizer = await Subwords.parse(definition, kind);
+    const tokenizer = await subwordTokenizer(definition, kind);
     const encoder = {
       tokenizer,
       config: { kind: 'transformer', positions: 128, firstPosition: 0 },
