@@ -12,7 +12,7 @@ import {
 import type { TagOptions } from '../tag/decide.js';
 import { spansInWhole } from '../tag/formats.js';
 import type { Model } from '../tag/model.js';
-import { partsOf, type TextPart } from '../tag/parts.js';
+import type { TextPart } from '../tag/parts.js';
 import { checkAnswerSize, mostHeapBytesOf } from './answer-size.js';
 import type { ResponseWriter } from './connection.js';
 
@@ -97,7 +97,7 @@ function* piecesOf(documents: Document[], model: Model, options: TagOptions): Ge
       yield { index, input };
       continue;
     }
-    for (const part of partsOf(text, model.taggers, PART_CHARS))
+    for (const part of model.partsOf(text, PART_CHARS))
       yield { index, input: { text: text.slice(part.start, part.end) }, part };
   }
 }
