@@ -42,15 +42,14 @@ export function withExperiments({ full, teacher, threads }, work) {
   return withScratchRun({ ...settings, corpus: [] }, async (base) => {
     const teacherFolder = teacher ?? join(base.folder.scratch, 'teacher');
     if (!teacher) await (await train({ ...inputs, output: teacherFolder })).close();
-    const { run, splits } = await planTraining(settings, recipe, base);
+    const [run] = await planTraining(settings, recipe, base);
     const table = await wordTable(run);
     const seeds = new Map();
     return withTeacher(await readRelatedModel(teacherFolder, run), run, (otherTeacher) =>
       work({
         sentences: recipe.selfLearning.sentences,
         otherTeacher,
-        withSeed: (seed) =>
-          getOrCreate(seeds, seed, () => experimentWith({ ...run, seed }, splits, table)),
+        withSeed: (seed) => getOrCreate(seeds, seed, () => experimentWith({ ...run, seed }, table)),
         scorerOf: (path) => scorerOf(dataPath(path), run),
       }),
     );
@@ -72,16 +71,16 @@ async function withTeacher(model, { lexicon, inference }, work) {
 }
 
 /** The model of D, and a way to self-learn from the same start. */
-async function experimentWith(base, { labelled, dev }, table) {
+async function experimentWith(base, table) {
   const trained = (changes, work) => {
     const recipe = { ...base.recipe, selfLearning: { ...base.recipe.selfLearning, ...changes } };
     return withVariant(base, { recipe }, async (run) => inMemory(await work(run)));
   };
 
   const start = await bilstmOver(table, base);
-  const own = await labelledShards(labelled, start, base);
-  const first = await trained({}, (run) => fitSupervised(start, own, { stage: 'D' }, dev, run));
-  const labelledOnly = await calibratedModel(first, dev, base);
+  const own = await labelledShards(start, base);
+  const first = await trained({}, (run) => fitSupervised(start, own, run, 'D'));
+  const labelledOnly = await calibratedModel(first, base);
   const labels = new Map();
   return {
     labelledOnly,
@@ -91,9 +90,9 @@ async function experimentWith(base, { labelled, dev }, table) {
         const made = await getOrCreate(labels, JSON.stringify([Boolean(teacher), labelling]), () =>
           teacher ? label(teacher) : withTeacher(labelledOnly, run, label),
         );
-        return fitRegime({ start, first, own, made }, dev, run);
+        return fitRegime({ start, first, own, made }, run);
       });
-      return calibratedModel(student, dev, base);
+      return calibratedModel(student, base);
     },
   };
 }

@@ -84,7 +84,7 @@ export function word2vecVsGensim({ seed, threads }) {
     const runs = { ours: [], peer: [] };
     for (const runSeed of range(REPEATS, seed)) {
       const start = performance.now();
-      const run = { outputPath: join(folder, 'ours.bin'), threads, seed: runSeed };
+      const run = { threads, seed: runSeed, watch: {} };
       const vectors = await WordVectors.train(index, SETTINGS, run);
       runs.ours.push(await scored((performance.now() - start) / 1000, vectors));
       runs.peer.push(await scored(await gensim.ask({ seed: runSeed }), gensim.vectors));

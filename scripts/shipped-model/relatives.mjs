@@ -43,7 +43,7 @@ export async function* relativeExamples(paragraphs, lexicon, wordNet, english) {
         const word = wordOf(occurrence);
         const [{ values = [] } = {}] = substituter
           .matcherOf([relative.lemma])
-          .find(word, english.tokens(word));
+          .find(english.tokens(word));
         const { text, start, end } = substituter.replace(occurrence.text, {
           ...occurrence,
           values,

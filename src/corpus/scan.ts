@@ -58,7 +58,7 @@ export async function scan(
   };
   const addSentence = (sentence: string): void => {
     const tokens = segmenter.tokens(sentence);
-    const found = phrases?.find(sentence, tokens) ?? [];
+    const found = phrases?.find(tokens) ?? [];
     for (let i = 0, next = 0; i < tokens.length; ) {
       const phrase = found[next]?.firstToken === i ? found[next++] : undefined;
       const { key, isWord } = tokens[i]!;
@@ -66,7 +66,7 @@ export async function scan(
       else if (isWord || settings.keepsPunctuation) add(key, placesOfKeys);
       i = phrase?.endToken ?? i + 1;
     }
-    if (sought?.find(sentence, tokens).length) matched.add(sentences.length);
+    if (sought?.find(tokens).length) matched.add(sentences.length);
     places.push(SENTENCE_END);
     sentences.push(sentence);
   };

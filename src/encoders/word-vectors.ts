@@ -18,10 +18,16 @@ export const word2vecSettings = z.strictObject({
 });
 export type Word2vecSettings = z.output<typeof word2vecSettings>;
 
+export interface Word2vecRun {
+  threads: number;
+  seed: number;
+  watch: Watch;
+}
+
 /** A term's nearest neighbours and their cosines, nearest first. */
 export type Neighbours = Map<string, number>;
 
-/** word2vec vectors of a corpus's terms. They stay on disk. */
+/** word2vec vectors of a corpus's terms. They stay on disk, beside its index. */
 export class WordVectors {
   private readonly termIds: number[] = [];
   private readonly rowOfTermId: Int32Array;
@@ -49,13 +55,9 @@ export class WordVectors {
   static async train(
     { spool, vocabulary }: CorpusIndex,
     settings: Word2vecSettings,
-    {
-      outputPath,
-      threads,
-      seed,
-      ...watch
-    }: { outputPath: string; threads: number; seed: number } & Watch,
+    { threads, seed, watch }: Word2vecRun,
   ): Promise<WordVectors> {
+    const outputPath = `${spool.idsPath}.vectors`;
     const vectors = new WordVectors(vocabulary, settings, outputPath);
     if (vectors.termIds.length === 0) return vectors;
     const counts = new Int32Array(vocabulary.counts.length);

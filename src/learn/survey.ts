@@ -2,14 +2,9 @@ import { join } from 'node:path';
 import { PolysemeError } from '../base/errors.js';
 import { nameOf } from '../base/files.js';
 import { pace, turnIsSpent } from '../base/pacing.js';
-import type { Watch } from '../base/watch.js';
 import { type CorpusIndex, type IndexSettings, indexCorpus } from '../corpus/index-corpus.js';
 import { readDocuments } from '../corpus/read.js';
-import { type Word2vecSettings, WordVectors } from '../encoders/word-vectors.js';
 import { lemmaTest } from '../inventory/inventory.js';
-import type { TargetSense } from '../inventory/targets.js';
-import type { MonosemousRelatives } from '../relatives/monosemous.js';
-import type { Relative } from '../relatives/ranking.js';
 import { keyOf, type Pos } from '../text/analyser.js';
 import { Matcher } from '../text/matcher.js';
 import type { Corpus, Resources } from './options.js';
@@ -47,20 +42,4 @@ export function emptyCorpus({ paths }: Corpus): PolysemeError {
     'EMPTY_CORPUS',
     `${paths.map(nameOf).join(', ')}: the corpus holds no words.`,
   );
-}
-
-/** Trains word2vec on the corpus, and ranks the candidates with it. */
-export async function rankRelatives(
-  candidates: MonosemousRelatives,
-  index: CorpusIndex,
-  word2vec: Word2vecSettings,
-  { folder, threads, seed, watch }: { folder: string; threads: number; seed: number; watch: Watch },
-): Promise<Map<TargetSense, Relative[]>> {
-  const vectors = await WordVectors.train(index, word2vec, {
-    outputPath: join(folder, 'vectors.bin'),
-    threads,
-    seed,
-    ...watch,
-  });
-  return candidates.rank(index, vectors, threads, watch);
 }

@@ -58,9 +58,9 @@ function exampleUsages(word: TargetWord, sense: TargetSense, analyser: Analyser)
   ]);
   return sentences.map((sentence) => {
     const tokens = analyser.tokens(sentence);
-    const [own] = ownForms.find(sentence, tokens);
+    const [own] = ownForms.find(tokens);
     if (own) return usageInSentence(sentence, own);
-    const [synonym] = synonyms.find(sentence, tokens);
+    const [synonym] = synonyms.find(tokens);
     return synonym
       ? substituter.replace(sentence, synonym)
       : joinUsage('', word.lemma, `: ${sentence.slice(0, MAX_GLOSS_CHARS)}`);

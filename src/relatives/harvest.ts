@@ -62,7 +62,7 @@ export async function harvest(
     const examples = random.shuffled(unique(drawn.items)).flatMap((number): SenseExample[] => {
       const sentence = sentences.get(number)!;
       const match = matcher
-        .find(sentence, analyser.tokens(sentence))
+        .find(analyser.tokens(sentence))
         .find((found) => fitsCase(sentence, found, relative));
       if (!match) return [];
       const surroundings = nearby({

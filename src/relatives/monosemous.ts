@@ -1,8 +1,7 @@
 import { groupBy } from '../base/collections.js';
 import { pace } from '../base/pacing.js';
-import type { Watch } from '../base/watch.js';
 import type { CorpusIndex } from '../corpus/index-corpus.js';
-import type { WordVectors } from '../encoders/word-vectors.js';
+import { type Word2vecRun, type Word2vecSettings, WordVectors } from '../encoders/word-vectors.js';
 import type { Inventory } from '../inventory/inventory.js';
 import type { TargetSense, TargetWord } from '../inventory/targets.js';
 import { type Analyser, keyOf, type Pos } from '../text/analyser.js';
@@ -57,13 +56,14 @@ export class MonosemousRelatives {
     }
   }
 
-  /** Each sense's usable relatives that occur in the corpus, best first. */
+  /** Each sense's usable relatives that occur in the corpus, best first by a word2vec trained on it. */
   async rank(
-    { vocabulary }: CorpusIndex,
-    vectors: WordVectors,
-    threads: number,
-    watch: Watch,
+    index: CorpusIndex,
+    settings: Word2vecSettings,
+    run: Word2vecRun,
   ): Promise<Map<TargetSense, Relative[]>> {
+    const { threads, watch } = run;
+    const vectors = await WordVectors.train(index, settings, run);
     const terms = new Set<string>();
     for (const { candidates } of this.neighbourhoods.values()) {
       for (const { lemma } of candidates) terms.add(this.termOf(lemma));
@@ -78,7 +78,7 @@ export class MonosemousRelatives {
         const term = this.termOf(candidate.lemma);
         return {
           ...candidate,
-          count: vocabulary.countOf(term),
+          count: index.vocabulary.countOf(term),
           score: nestScore(neighbours.get(term), nestTerms),
         };
       });

@@ -36,7 +36,7 @@ export class Matcher<T> {
   }
 
   /** Left to right, the longest phrase winning; matches never overlap. */
-  find(_text: string, tokens: readonly Token[]): Match<T>[] {
+  find(tokens: readonly Token[]): Match<T>[] {
     const matches: Match<T>[] = [];
     for (let first = 0; first < tokens.length; ) {
       const match = this.longestAt(tokens, first);

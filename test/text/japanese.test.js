@@ -108,7 +108,7 @@ test("the cheapest path is the one that kuromoji's own analyser finds", async (t
 test('finds inflected words and compounds, and tells a noun from its verb', (t) => {
   const text = '予備選挙で十字を切り、高かった銀行の考えを考えた。';
   const lemmas = ['選挙', '予備選挙', '十字を切る', '高い', '銀', '考え', '考える'];
-  const matches = matcherOf(lemmas).find(text, analyser.tokens(text));
+  const matches = matcherOf(lemmas).find(analyser.tokens(text));
   t.deepEqual(slices(text, matches), ['予備選挙', '十字を切り', '高かっ', '考え', '考え']);
   t.deepEqual(
     matches.flatMap(({ values }) => values),
@@ -274,7 +274,7 @@ dataTest("finds JSemCor's spans of the lemmas seen in training", async (t) => {
   const lemmas = new Set(training.flatMap(({ spans }) => spans.map(({ lemma }) => lemma)));
   const matcher = matcherOf(lemmas);
   const areFound = (await read('dev.jsonl')).flatMap(({ text, spans }) => {
-    const matches = matcher.find(text, analyser.tokens(text));
+    const matches = matcher.find(analyser.tokens(text));
     return spans
       .filter(({ lemma }) => lemmas.has(lemma))
       .map(({ start, end, lemma }) =>

@@ -8,7 +8,7 @@ async function found(language, lemmas, text) {
   const { segmenter } = await loadLanguage(language);
   const matcher = new Matcher(segmenter);
   for (const lemma of lemmas) matcher.add(lemma, lemma);
-  return matcher.find(text, segmenter.tokens(text)).map(({ start, end }) => text.slice(start, end));
+  return matcher.find(segmenter.tokens(text)).map(({ start, end }) => text.slice(start, end));
 }
 
 test('finds a word after an elided one, with any apostrophe', async (t) => {

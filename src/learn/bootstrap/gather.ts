@@ -15,7 +15,7 @@ import type { Relative } from '../../relatives/ranking.js';
 import { topicalRelatives } from '../../relatives/topical.js';
 import { Matcher } from '../../text/matcher.js';
 import type { Example } from '../example.js';
-import { rankRelatives, surveyCorpus } from '../survey.js';
+import { surveyCorpus } from '../survey.js';
 import { pretrainMissingElmo } from './members/elmo.js';
 import type { BootstrapRun } from './plan.js';
 import { UseSampler } from './real-uses.js';
@@ -103,10 +103,11 @@ async function readCorpus(
   await pretrainMissingElmo(index, run);
 
   const bySource = new Map<'relative' | 'topical', Map<TargetSense, Relative[]>>();
-  if (candidates.anyIn(index)) {
-    const options = { folder, threads, seed, watch };
-    bySource.set('relative', await rankRelatives(candidates, index, recipe.word2vec, options));
-  }
+  if (candidates.anyIn(index))
+    bySource.set(
+      'relative',
+      await candidates.rank(index, recipe.word2vec, { threads, seed, watch }),
+    );
   if (recipe.sources.includes('topical')) {
     const features = await encoders.features(recipe.sentenceEncoder);
     const search = { ...index, inventory, analyser, embed: features.ofTexts.bind(features) };

@@ -66,13 +66,7 @@ async function writeVectors(settings: PretrainOptions, inputs: Inputs): Promise<
   );
   await withScratchFolder(async (folder) => {
     const index = await surveyCorpus(resources, { folder, maxWords, threads });
-    const outputPath = join(folder, 'vectors.bin');
-    const vectors = await WordVectors.train(index, word2vec, {
-      outputPath,
-      threads,
-      seed,
-      ...watch,
-    });
+    const vectors = await WordVectors.train(index, word2vec, { threads, seed, watch });
     if (vectors.tensor.byteLength === 0) {
       const message = `${corpus.paths.join(', ')}: no word occurs ${word2vec.minCount} times. Give more text.`;
       throw new PolysemeError('EMPTY_CORPUS', message);

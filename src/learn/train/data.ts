@@ -2,24 +2,19 @@ import { range, sum } from '../../base/collections.js';
 import { Random } from '../../base/random.js';
 import { type Example, hasChoice } from '../example.js';
 import { type LabelledDocument, labelledExamples } from '../labels.js';
+import type { SenseRun } from '../run.js';
 import { trainingExamples } from './examples.js';
-import type { SupervisedRun } from './supervised-run.js';
 
 const HELD_OUT_SHARE = 0.05;
 const FEWEST_LABELS_TO_HOLD_OUT = 2000;
 const FEWEST_DOCUMENTS_TO_HOLD_OUT = 20;
 
-export interface Splits {
-  labelled: readonly Example[];
-  dev: readonly Example[];
-}
-
 /** Turns documents into examples. With no `devDocuments`, a large set gives up some of its own. */
 export async function splitsOf(
   documents: readonly LabelledDocument[],
   devDocuments: readonly LabelledDocument[],
-  run: SupervisedRun,
-): Promise<Splits> {
+  run: SenseRun,
+): Promise<{ labelled: Example[]; dev: Example[] }> {
   const given = await labelledExamples(documents, run);
   const holdsOut =
     devDocuments.length === 0 &&

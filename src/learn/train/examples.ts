@@ -12,6 +12,7 @@ import {
   type LabelledExample,
   type LabelledSpan,
 } from '../labels.js';
+import type { SenseRun } from '../run.js';
 import type { SupervisedRun } from './supervised-run.js';
 
 // A text in which this share of the content words has labels is taken to have them all.
@@ -26,7 +27,7 @@ const FEWEST_LABELS_OF_A_FULL_TEXT = 20;
 export async function trainingExamples(
   document: LabelledDocument,
   given: readonly LabelledExample[],
-  run: SupervisedRun,
+  run: SenseRun,
 ): Promise<Example[]> {
   const { lexicon, watch } = run;
   const found = await allOf(foundIn(document.text, run), watch.signal);
@@ -60,7 +61,7 @@ function widened<T extends Example>(
 function ruledOut(
   found: readonly Question[],
   { text, spans }: LabelledDocument,
-  { analyser }: SupervisedRun,
+  { analyser }: SenseRun,
 ): Question[] {
   if (found.length === 0) return [];
   const owners: (LabelledSpan | undefined)[] = Array(text.length);

@@ -6,11 +6,10 @@ import { Tagger } from '../../tag/tagger.js';
 import { type Example, hasChoice } from '../example.js';
 import { shardsOf } from '../schedule.js';
 import { selfTrain } from '../self-training.js';
-import type { Splits } from './data.js';
 import { readRelatedModel } from './related-model.js';
 import { withRivals } from './rivals.js';
 import { selfLabel } from './self-labelling.js';
-import { accuracyOn, calibratedModel, fitSupervised } from './supervised-fit.js';
+import { calibratedModel, devAccuracy, fitSupervised, stopsEarly } from './supervised-fit.js';
 import type { SupervisedRun, SupervisedStudent } from './supervised-run.js';
 
 /**
@@ -19,39 +18,34 @@ import type { SupervisedRun, SupervisedStudent } from './supervised-run.js';
  */
 export async function learn(
   start: SupervisedStudent,
-  { labelled, dev }: Splits,
   run: SupervisedRun,
 ): Promise<SupervisedStudent> {
   const { texts, recipe, folder, watch } = run;
   const { regime, teachers, sentences } = recipe.selfLearning;
   // Before any training, so that a wrong folder is refused at once.
   const others = await Promise.all(teachers.map((path) => readRelatedModel(path, run)));
-  const own = await labelledShards(labelled, start, run);
-  const onLabels = (): Promise<SupervisedStudent> =>
-    fitSupervised(start, own, { stage: 'Training' }, dev, run);
+  const own = await labelledShards(start, run);
+  const onLabels = (): Promise<SupervisedStudent> => fitSupervised(start, own, run, 'Training');
   if (!texts.unlabelled || sentences === 0) return onLabels();
 
   const first = others.length === 0 || regime === 'labelled-first' ? await onLabels() : undefined;
   const best = await selfTrain(first, {
     rounds: 1,
     label: (teacher) =>
-      folder.stage('labels', async () =>
-        labelWith(
-          others.length > 0 ? others : [await calibratedModel(teacher!, dev, run)],
-          start,
-          run,
-        ),
-      ),
+      folder.stage('labels', async () => {
+        const models = others.length > 0 ? others : [await calibratedModel(teacher!, run)];
+        return labelWith(models, start, run);
+      }),
     async refit(made) {
-      if (made.length > 0) return fitRegime({ start, first, own, made }, dev, run);
+      if (made.length > 0) return fitRegime({ start, first, own, made }, run);
       watch.onWarning?.(
         "The unlabelled text has no use of the model's words that is clear enough to learn from.",
       );
       return first ?? onLabels();
     },
     async guard(next, earlier) {
-      if (!earlier || dev.length === 0 || recipe.patience === 0) return next;
-      if ((await accuracyOn(dev, next!, run)) >= (await accuracyOn(dev, earlier, run))) return next;
+      if (!earlier || !stopsEarly(run)) return next;
+      if ((await devAccuracy(next!, run)) >= (await devAccuracy(earlier, run))) return next;
       notify(watch, 'Self-learning did not help on the held-out labels, so it is left out.');
       return earlier;
     },
@@ -61,12 +55,11 @@ export async function learn(
 
 /** D, as the student reads it. */
 export async function labelledShards(
-  labelled: readonly Example[],
   student: SupervisedStudent,
   run: SupervisedRun,
 ): Promise<Batch[]> {
   const examples = await withRivals(
-    [...labelled, ...(student.extraExamples ?? [])],
+    [...run.labelled, ...(student.extraExamples ?? [])],
     run.recipe.rivals ?? student.rivals ?? 0,
     run,
   );
@@ -86,19 +79,18 @@ interface RegimeInputs {
 /** The three regimes of Cao et al.: D∪A, D→A and A→D. */
 export async function fitRegime(
   { start, first, own, made }: RegimeInputs,
-  dev: readonly Example[],
   run: SupervisedRun,
 ): Promise<SupervisedStudent> {
   const { regime, epochs, labelledRepeats } = run.recipe.selfLearning;
   const on = (student: SupervisedStudent, shards: readonly Batch[]): Promise<SupervisedStudent> =>
-    fitSupervised(student, shards, { stage: 'Self-learning', epochs }, dev, run);
+    fitSupervised(student, shards, run, 'Self-learning', epochs);
   switch (regime) {
     case 'joint':
       return on(start, [...made, ...Array<typeof own>(labelledRepeats).fill(own).flat()]);
     case 'labelled-first':
       return on(first!, made);
     case 'unlabelled-first':
-      return fitSupervised(await on(start, made), own, { stage: 'Fine-tuning' }, dev, run);
+      return fitSupervised(await on(start, made), own, run, 'Fine-tuning');
   }
 }
 

@@ -9,6 +9,9 @@ import type { ChosenWords } from './words.js';
 export interface SupervisedRun extends SenseRun, ChosenWords {
   /** Its `words` is never `auto`. */
   recipe: TrainingRecipe;
+  labelled: readonly Example[];
+  /** To stop early by, and to calibrate on. */
+  dev: readonly Example[];
   /** The transformer to start from. */
   encoderName: string;
   /** A file of word vectors for a BiLSTM. Without one, it learns them from `texts`. */

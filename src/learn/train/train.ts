@@ -13,7 +13,7 @@ import { learningOptions } from '../options.js';
 import { loadRecipe, recipeChoice } from '../recipe.js';
 import { begin, type Run, withRun } from '../run.js';
 import { ARCHITECTURES, type ArchitectureName } from './architectures.js';
-import { type Splits, splitsOf } from './data.js';
+import { splitsOf } from './data.js';
 import { glossRecipe } from './gloss.js';
 import { type TrainingRecipe, trainingRecipeSchema } from './recipe.js';
 import { learn } from './regimes.js';
@@ -46,39 +46,25 @@ export type TrainOptions = Omit<z.input<typeof trainOptions>, 'recipe'> & {
 /** Learns from labelled text, and from raw text too if there is any. Returns the model, loaded. */
 export async function train(options: TrainOptions): Promise<Model> {
   const settings = validate(trainOptions, options, 'train');
-  const { data, dev, unlabelled, device, threads } = settings;
-  if (settings.vectors && settings.arch !== 'bilstm') {
+  const { data, dev, unlabelled, inventory, encoder, vectors, device, threads } = settings;
+  if (vectors && settings.arch !== 'bilstm') {
     const message = 'vectors: only a BiLSTM reads them. Add --arch bilstm.';
     throw new PolysemeError('INVALID_ARGUMENT', message);
   }
-  if (settings.vectors) await onFile(settings.vectors, stat(settings.vectors));
+  if (vectors) await onFile(vectors, stat(vectors));
   const recipe = await loadRecipe(trainingRecipeSchema, settings.recipe);
-  const inputs = await inputsOf(
-    [...data, ...dev, ...unlabelled],
-    [
-      settings.recipe,
-      settings.inventory,
-      settings.encoder,
-      settings.vectors,
-      recipe.senseVectors,
-      ...recipe.selfLearning.teachers,
-    ],
-  );
+  const { teachers } = recipe.selfLearning;
+  const others = [settings.recipe, inventory, encoder, vectors, recipe.senseVectors, ...teachers];
+  const inputs = await inputsOf([...data, ...dev, ...unlabelled], others);
   const output = await claimModelFolder(settings, inputs);
 
   await withRun({ ...settings, corpus: unlabelled }, output, async (base) => {
-    const { run, splits, arch } = await planTraining(settings, recipe, base);
+    const [run, arch] = await planTraining(settings, recipe, base);
     const chosen = { arch, encoder: run.encoderName, recipe };
     await begin(run, [chosen, data, dev], inputs);
-    const student = await learn(await ARCHITECTURES[arch](run), splits, run);
-    const provenance = { method: 'train', ...chosen, labelledExamples: splits.labelled.length };
-    await saveModel(
-      output,
-      await calibratedModel(student, splits.dev, run),
-      run.words,
-      provenance,
-      run,
-    );
+    const student = await learn(await ARCHITECTURES[arch](run), run);
+    const provenance = { method: 'train', ...chosen, labelledExamples: run.labelled.length };
+    await saveModel(output, await calibratedModel(student, run), run.words, provenance, run);
   });
   return load(settings.output, { device, threads });
 }
@@ -88,7 +74,7 @@ export async function planTraining(
   settings: z.output<typeof trainOptions>,
   given: TrainingRecipe,
   base: Run,
-): Promise<{ run: SupervisedRun; splits: Splits; arch: ArchitectureName }> {
+): Promise<[SupervisedRun, ArchitectureName]> {
   const reading = { ...base.watch, ...dialectOf(settings) };
   const labelled = await readLabels(settings.data, reading);
   const dev = await readLabels(settings.dev, reading);
@@ -99,14 +85,14 @@ export async function planTraining(
   const readRaw = (): AsyncIterable<Document> =>
     readDocuments(settings.unlabelled, { ...reading, onProgress: undefined });
 
+  const scoped = { ...base, ...chosen, contextChars: recipe.contextChars };
   const run: SupervisedRun = {
-    ...base,
-    ...chosen,
+    ...scoped,
+    ...(await splitsOf(labelled, dev, scoped)),
     recipe,
-    contextChars: recipe.contextChars,
     encoderName: defaultEncoders(base.language, settings.encoder)[isFrozen ? 'frozen' : 'small'],
     vectorsPath: settings.vectors,
     texts: { labelled, unlabelled: settings.unlabelled.length > 0 ? readRaw : undefined },
   };
-  return { run, splits: await splitsOf(labelled, dev, run), arch };
+  return [run, arch];
 }

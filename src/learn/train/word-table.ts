@@ -1,4 +1,3 @@
-import { join } from 'node:path';
 import { sum } from '../../base/collections.js';
 import { PolysemeError } from '../../base/errors.js';
 import { pace, turnIsSpent } from '../../base/pacing.js';
@@ -98,35 +97,27 @@ async function fromFile(
 }
 
 async function fromText(counts: Map<string, number>, run: SupervisedRun): Promise<VectorsByWord> {
-  const { texts, language, recipe, watch } = run;
+  const { texts, language, recipe, seed, watch } = run;
   async function* documents(): AsyncGenerator<{ text: string }> {
     yield* texts.labelled;
     yield* texts.unlabelled?.() ?? [];
   }
-  const folder = run.folder.scratch;
+  const { threads } = run.training;
   const index = await indexCorpus(documents(), {
     language,
     // The network reads forms and punctuation, so nothing is lemmatised or left out.
     keepsPunctuation: true,
     lemmaOf: (key) => key,
-    folder,
+    folder: run.folder.scratch,
     maxWords: Math.max(recipe.corpusWords, sum(counts.values())),
     onWords: (done) => watch.onProgress?.({ stage: 'Reading', done, unit: 'words' }),
-    threads: run.training.threads,
+    threads,
     signal: watch.signal,
   });
   // A small corpus needs more epochs.
   const { epochs = Math.min(15, Math.max(5, Math.round(3e7 / index.words))) } = recipe.word2vec;
-  const trained = await WordVectors.train(
-    index,
-    { ...recipe.word2vec, epochs },
-    {
-      outputPath: join(folder, 'vectors.bin'),
-      threads: run.training.threads,
-      seed: run.seed,
-      ...watch,
-    },
-  );
+  const settings = { ...recipe.word2vec, epochs };
+  const trained = await WordVectors.train(index, settings, { threads, seed, watch });
   const commonest = index.vocabulary.commonest(recipe.vocabulary, 1);
   return trained.of([...commonest, ...counts.keys()]);
 }
