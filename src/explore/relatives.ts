@@ -4,7 +4,7 @@ import { validate } from '../base/validate.js';
 import { type TargetSense, wordsFromInventory } from '../inventory/targets.js';
 import { recipeSchema } from '../learn/bootstrap/recipe.js';
 import { learningOptions, openResources } from '../learn/options.js';
-import { rankRelatives, surveyCorpus } from '../learn/survey.js';
+import { surveyCorpus } from '../learn/survey.js';
 import { MonosemousRelatives } from '../relatives/monosemous.js';
 import type { Relative } from '../relatives/ranking.js';
 import { type SenseDescription, wordSchema } from './senses.js';
@@ -33,7 +33,7 @@ export async function relatives(
       threads,
       phrases: candidates.phrases(),
     });
-    return rankRelatives(candidates, index, word2vec, { folder, threads, seed, watch });
+    return candidates.rank(index, word2vec, { threads, seed, watch });
   };
   const ranked = corpus.paths.length > 0 ? await withScratchFolder(rank) : undefined;
   return words[0]!.senses.map((sense) => ({

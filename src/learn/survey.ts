@@ -1,4 +1,3 @@
-import { join } from 'node:path';
 import { PolysemeError } from '../base/errors.js';
 import { nameOf } from '../base/files.js';
 import { pace, turnIsSpent } from '../base/pacing.js';

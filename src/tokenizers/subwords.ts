@@ -29,8 +29,6 @@ export async function subwordTokenizer(definition: string, path: string): Promis
   }
 }
 
-export const Subwords = { parse: subwordTokenizer };
-
 function splitterFor(
   tables: CompiledTokenizer['tables'],
   library: LibraryTokenizer,

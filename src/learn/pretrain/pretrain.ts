@@ -1,5 +1,4 @@
 import { open } from 'node:fs/promises';
-import { join } from 'node:path';
 import { z } from 'zod';
 import { chunks } from '../../base/collections.js';
 import { PolysemeError } from '../../base/errors.js';
