@@ -81,8 +81,8 @@ Napi::Value openSession(Napi::Env env, std::shared_ptr<Service> service) {
   const std::shared_ptr<Session> session(owner.get(), [owner](Session*) { owner->close(); });
 
   auto handle = Napi::Object::New(env);
-  handle["submit"] = toFunction(
-      env, [session](const Napi::CallbackInfo& call) { return session->submit(call); });
+  handle["submit"] =
+      toFunction(env, [session](const Napi::CallbackInfo& call) { return session->submit(call); });
   handle["close"] = toFunction(env, [session](const Napi::CallbackInfo& call) {
     session->close();
     return call.Env().Undefined();
