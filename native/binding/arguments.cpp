@@ -53,10 +53,10 @@ TrainingOptions readTrainingOptions(const Fields& options) {
           .dropout = options.number("dropout")};
 }
 
-TrainingRun readTrainingRun(const Fields& run) {
-  return {.epochs = run.count("epochs"),
-          .from = run.has("from") ? run.number("from") : 0,
-          .to = run.has("to") ? run.number("to") : 1,
+TrainingSegment readTrainingSegment(const Fields& segment) {
+  return {.epochs = segment.count("epochs"),
+          .from = segment.has("from") ? segment.number("from") : 0,
+          .to = segment.has("to") ? segment.number("to") : 1,
           .seed = readSeed(run)};
 }
 

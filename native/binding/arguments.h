@@ -13,7 +13,7 @@ TensorSource readTensorSource(const Fields& tensor);
 NetworkSpec readNetworkSpec(const Fields& spec);
 SchedulerOptions readSchedulerOptions(const Fields& options);
 TrainingOptions readTrainingOptions(const Fields& options);
-TrainingRun readTrainingRun(const Fields& run);
+TrainingSegment readTrainingSegment(const Fields& segment);
 Word2vecOptions readWord2vecOptions(const Fields& options);
 int readThreads(const Fields& options);
 

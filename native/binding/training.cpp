@@ -59,13 +59,13 @@ Napi::Value toHandle(Napi::Env env, std::shared_ptr<SharedTrainer> opened, int t
 
   auto handle = Napi::Object::New(env);
   handle["train"] = toFunction(env, [start](const Napi::CallbackInfo& call) {
-    return start(
-        call.Env(),
-        [examples = Fields(call[0], "examples").toBatch(), run = readTrainingRun({call[1], "run"})](
-            Trainer& trainer, const Progress& progress) -> MakeValue {
-          trainer.train(examples, run, progress);
-          return [](Napi::Env resultEnv) { return resultEnv.Undefined(); };
-        });
+    return start(call.Env(),
+                 [examples = Fields(call[0], "examples").toBatch(),
+                  segment = readTrainingSegment({call[1], "segment"})](
+                     Trainer& trainer, const Progress& progress) -> MakeValue {
+                   trainer.train(examples, segment, progress);
+                   return [](Napi::Env resultEnv) { return resultEnv.Undefined(); };
+                 });
   });
   handle["tensors"] = toFunction(env, [start](const Napi::CallbackInfo& call) {
     return start(call.Env(), [](Trainer& trainer, const Progress&) {

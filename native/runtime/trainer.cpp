@@ -17,9 +17,10 @@
 namespace polyseme {
 namespace {
 
-double rateFactor(int64_t step, int64_t stepsInRun, const TrainingRun& run, double warmupShare) {
-  const auto steps = static_cast<double>(stepsInRun) / (run.to - run.from);
-  const auto now = (run.from * steps) + static_cast<double>(step);
+double rateFactor(int64_t step, int64_t stepsInSegment, const TrainingSegment& segment,
+                  double warmupShare) {
+  const auto steps = static_cast<double>(stepsInSegment) / (segment.to - segment.from);
+  const auto now = (segment.from * steps) + static_cast<double>(step);
   const auto warmup = std::floor(steps * warmupShare);
   return now < warmup ? std::min(1.0, (now + 1) / warmup) : (steps - now) / (steps - warmup);
 }
@@ -46,16 +47,18 @@ Trainer::Trainer(const NetworkSpec& spec, const TrainingOptions& options)
   }
 }
 
-void Trainer::train(const Batch& examples, const TrainingRun& run, const Progress& progress) {
+void Trainer::train(const Batch& examples, const TrainingSegment& segment,
+                    const Progress& progress) {
   validate(examples);
-  require(run.from < run.to && run.to <= 1, "from and to must be rising shares of the schedule");
-  backend_.reseed(run.seed);
-  std::mt19937_64 random(run.seed);
-  std::mt19937_64 dropoutSeeds(~run.seed);
+  require(segment.from < segment.to && segment.to <= 1,
+          "from and to must be rising shares of the schedule");
+  backend_.reseed(segment.seed);
+  std::mt19937_64 random(segment.seed);
+  std::mt19937_64 dropoutSeeds(~segment.seed);
   std::vector<size_t> order(examples.sequenceCount());
   std::iota(order.begin(), order.end(), 0);
   const auto size = static_cast<size_t>(options_.batchSequences);
-  const auto steps = static_cast<int64_t>((order.size() + size - 1) / size) * run.epochs;
+  const auto steps = static_cast<int64_t>((order.size() + size - 1) / size) * segment.epochs;
 
   for (int64_t step = 0; step < steps;) {
     std::ranges::shuffle(order, random);
@@ -64,7 +67,7 @@ void Trainer::train(const Batch& examples, const TrainingRun& run, const Progres
     for (size_t first = 0; first < order.size(); first += size) {
       const auto sequences = std::span(order).subspan(first, std::min(size, order.size() - first));
       loss.add_(backpropagate(examples, sequences, dropoutSeeds()));
-      update(rateFactor(step++, steps, run, options_.warmupShare));
+      update(rateFactor(step++, steps, segment, options_.warmupShare));
       progress(static_cast<double>(step) / static_cast<double>(steps));
     }
     if (!std::isfinite(loss.item<float>())) {

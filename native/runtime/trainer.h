@@ -21,9 +21,9 @@ struct TrainingOptions {
   double dropout = 0;
 };
 
-// Some epochs of a training schedule. Given the same weights and optimiser, the same run has the
-// same result.
-struct TrainingRun {
+// Some epochs of a training schedule. Given the same weights and optimiser, the same segment has
+// the same result.
+struct TrainingSegment {
   int64_t epochs = 0;
   double from = 0;  // the shares of the schedule that are done when it starts, and when it ends
   double to = 1;
@@ -37,7 +37,7 @@ class Trainer {
  public:
   Trainer(const NetworkSpec& spec, const TrainingOptions& options);
 
-  void train(const Batch& examples, const TrainingRun& run, const Progress& progress);
+  void train(const Batch& examples, const TrainingSegment& segment, const Progress& progress);
   // The gradient of the loss on all the examples at once. Changes no weight.
   NamedTensors gradients(const Batch& examples);
 

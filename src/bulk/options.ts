@@ -56,8 +56,8 @@ export function settingsOf(options: TagFilesOptions): TagFilesSettings {
 }
 
 export function chunkSettingsOf(settings: TagFilesSettings): ChunkSettings {
-  const { format, top, details, only, minConfidence, discourse, skipBad } = settings;
-  return { format, top, details, only, minConfidence, discourse, skipBad };
+  const { format, skipBad } = settings;
+  return { ...tagOptions.omit({ signal: true }).strip().parse(settings), format, skipBad };
 }
 
 function formatOfName(path: string): Format {

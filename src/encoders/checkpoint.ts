@@ -18,7 +18,15 @@ const TOKENIZER_FILES = ['tokenizer.json', 'vocab.txt'];
 const WEIGHT_FILES = ['model.safetensors', 'pytorch_model.bin'];
 
 const size = z.int32().positive();
-const FAMILIES = ['bert', 'distilbert', 'roberta', 'xlm-roberta', 'mpnet'] as const;
+/** By model type: whether its positions count on from the padding token's id, and not from 0. */
+const POSITIONS_FOLLOW_PADDING: Record<string, boolean> = {
+  bert: false,
+  distilbert: false,
+  roberta: true,
+  'xlm-roberta': true,
+  mpnet: true,
+};
+const MODEL_TYPES = Object.keys(POSITIONS_FOLLOW_PADDING);
 
 const configSchema = z.preprocess(
   (value) => {
@@ -35,7 +43,7 @@ const configSchema = z.preprocess(
   },
   z.object({
     model_type: z
-      .enum(FAMILIES, `this version reads ${FAMILIES.join(', ')} checkpoints`)
+      .enum(MODEL_TYPES, `this version reads ${MODEL_TYPES.join(', ')} checkpoints`)
       .default('bert'),
     hidden_act: z.literal('gelu').optional(),
     position_embedding_type: z.literal('absolute').optional(),
@@ -78,7 +86,6 @@ export async function loadEncoder(nameOrFolder: string, watch: Watch = {}): Prom
   const vocabulary = firstPresent(folder, TOKENIZER_FILES);
   const readDefinition = vocabulary.endsWith('.txt') ? wordPieceDefinition : readText;
   const tokenizer = await subwordTokenizer(await readDefinition(vocabulary), vocabulary);
-  const isBert = given.model_type === 'bert' || given.model_type === 'distilbert';
   const config: TransformerConfig = {
     kind: 'transformer',
     vocabularySize: given.vocab_size,
@@ -87,7 +94,7 @@ export async function loadEncoder(nameOrFolder: string, watch: Watch = {}): Prom
     heads: given.num_attention_heads,
     intermediate: given.intermediate_size,
     positions: given.max_position_embeddings,
-    firstPosition: isBert ? 0 : (given.pad_token_id ?? 1) + 1,
+    firstPosition: POSITIONS_FOLLOW_PADDING[given.model_type] ? (given.pad_token_id ?? 1) + 1 : 0,
     tokenTypes: tensors['embeddings.token_type_embeddings.weight']?.shape[0] ?? 0,
     distanceBuckets: given.model_type === 'mpnet' ? given.relative_attention_num_buckets : 0,
     epsilon: given.layer_norm_eps,

@@ -42,7 +42,7 @@ export interface TrainingOptions {
   dropout: number;
 }
 
-export interface TrainingRun {
+export interface TrainingSegment {
   epochs: number;
   from: number;
   to: number;
@@ -73,7 +73,7 @@ interface NativeJob<T> {
 }
 
 export interface TrainerHandle {
-  train(examples: Batch, run: TrainingRun): NativeJob<void>;
+  train(examples: Batch, segment: TrainingSegment): NativeJob<void>;
   /** Writes what has learned, and says at which byte each tensor starts. */
   save(options: {
     path: string;

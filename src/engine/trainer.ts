@@ -6,12 +6,12 @@ import {
   runJob,
   type TrainerHandle,
   type TrainingOptions,
-  type TrainingRun,
+  type TrainingSegment,
 } from './addon.js';
 import type { Batch } from './batch.js';
 import type { FileTensor } from './tensors.js';
 
-/** A network that trains in runs, between which it can be saved. */
+/** A network that trains in segments, between which it can be saved. */
 export class Trainer {
   private constructor(private readonly handle: TrainerHandle) {}
 
@@ -27,8 +27,8 @@ export class Trainer {
     );
   }
 
-  train(examples: Batch, run: TrainingRun, watch?: Watch): Promise<void> {
-    return runJob(() => this.handle.train(examples, run), 'Training', watch);
+  train(examples: Batch, segment: TrainingSegment, watch?: Watch): Promise<void> {
+    return runJob(() => this.handle.train(examples, segment), 'Training', watch);
   }
 
   /** Writes the tensors that learn to a file, which must outlive the result. */

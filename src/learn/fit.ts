@@ -5,7 +5,7 @@ import { joinBatches } from '../engine/join-batches.js';
 import type { FileTensor } from '../engine/tensors.js';
 import { Trainer } from '../engine/trainer.js';
 import type { Run } from './run.js';
-import { type PlannedRun, planRuns } from './schedule.js';
+import { type PlannedSegment, planSegments } from './shards.js';
 import { networkOf, type Student, withTensors } from './student.js';
 
 export interface FitOptions<S> {
@@ -21,7 +21,7 @@ export interface FitOptions<S> {
 type Weights = Record<string, FileTensor>;
 
 interface Checkpoint {
-  runsDone: number;
+  segmentsDone: number;
   isOver: boolean;
   /** With the optimiser's tensors. */
   latest?: Weights;
@@ -38,12 +38,15 @@ export async function fit<S extends Student>(
   if (examples.length === 0) return student;
   const { stage, checkpoint = stage, checkpointSeconds = 60, earlyStopping } = options;
   const { folder, watch } = run;
-  const state = (await folder.restore<Checkpoint>(checkpoint)) ?? { runsDone: 0, isOver: false };
+  const state = (await folder.restore<Checkpoint>(checkpoint)) ?? {
+    segmentsDone: 0,
+    isOver: false,
+  };
   if (state.isOver) return withTensors(student, state.best!.weights);
 
   const [base, shards] = (await student.features?.asEncoder(examples, watch)) ?? [];
   await student.features?.close(); // the trainer needs the memory
-  const planned = planRuns(shards ?? examples, student.schedule, run.seed);
+  const planned = planSegments(shards ?? examples, student.schedule, run.seed);
   const trainer = await openTrainer(withTensors(student, state.latest ?? {}), base, run.training);
 
   const endEpoch = async (epoch: number): Promise<void> => {
@@ -60,7 +63,7 @@ export async function fit<S extends Student>(
     if (earlyStopping && epoch - state.best.epoch >= earlyStopping.patience) state.isOver = true;
   };
   const save = async (): Promise<void> => {
-    const path = await folder.fileFor(checkpoint, `run-${state.runsDone}`);
+    const path = await folder.fileFor(checkpoint, `segment-${state.segmentsDone}`);
     state.latest = state.isOver ? undefined : await trainer.save(path, true);
     await folder.save(checkpoint, state);
   };
@@ -68,9 +71,9 @@ export async function fit<S extends Student>(
   try {
     let savedAt = performance.now();
     while (!state.isOver) {
-      const next = planned[state.runsDone]!;
+      const next = planned[state.segmentsDone]!;
       await trainOn(next, trainer, inStage(watch, stage));
-      state.isOver = ++state.runsDone === planned.length;
+      state.isOver = ++state.segmentsDone === planned.length;
       if (state.isOver || (earlyStopping && next.endsEpoch)) await endEpoch(next.epoch);
       else if (performance.now() - savedAt < 1000 * checkpointSeconds) continue;
       await save();
@@ -106,11 +109,11 @@ function openTrainer(
 }
 
 async function trainOn(
-  { shards, epochs, from, to, seed }: PlannedRun,
+  { shards, epochs, from, to, seed }: PlannedSegment,
   trainer: Trainer,
   { signal, onProgress }: Watch,
 ): Promise<void> {
-  // The trainer counts percent of the run, and the caller those of the whole fit.
+  // The trainer counts percent of the segment, and the caller those of the whole fit.
   const report = (progress: Progress): void =>
     onProgress?.({ ...progress, done: 100 * from + progress.done * (to - from) });
   const examples = await joinBatches(shards, signal);

@@ -12,12 +12,15 @@ export const anySettings = z.record(z.string(), z.unknown());
 export const recipeChoice = z.union([z.string().min(1), anySettings]).default('default');
 
 type Settings = Record<string, unknown>;
+/** By name: what a preset makes of some changes. */
+type Presets = Record<string, (changes: Settings) => Settings>;
+const ONLY_DEFAULT: Presets = { default: (changes) => changes };
 
 /** A file or an object changes the preset that its `extends` names, or else the default one. */
 export async function loadRecipe<S extends z.ZodType>(
   schema: S,
   choice: z.output<typeof recipeChoice>,
-  presets: Record<string, (changes: Settings) => Settings> = { default: (changes) => changes },
+  presets: Presets = ONLY_DEFAULT,
 ): Promise<z.output<S>> {
   const file = recipeFile(choice, presets);
   const given = file ? validateJson(anySettings, await readText(file), file, 'BAD_INPUT') : choice;
@@ -31,7 +34,11 @@ export async function loadRecipe<S extends z.ZodType>(
   return validate(schema, presets[name]!(changes), place);
 }
 
-function recipeFile(choice: string | Settings, presets: object): string | undefined {
+/** A preset's name outranks a file of that name. */
+export function recipeFile(
+  choice: string | Settings,
+  presets: object = ONLY_DEFAULT,
+): string | undefined {
   if (typeof choice !== 'string' || Object.hasOwn(presets, choice)) return undefined;
   return /[./\\]/.test(choice) || existsSync(choice) ? choice : undefined;
 }

@@ -3,7 +3,6 @@ import { join } from 'node:path';
 import type { z } from 'zod';
 import { statOf } from '../base/file-system.js';
 import { STANDARD_INPUT } from '../base/files.js';
-import type { Inputs } from '../base/output-checks.js';
 import type { OutputFolder } from '../base/output-folder.js';
 import type { Placement } from '../engine/addon.js';
 import { passedOverGpu, placeInference, placeTraining } from '../engine/placement.js';
@@ -46,15 +45,16 @@ export async function withRun<T>(
 }
 
 /** Takes up the unfinished run's stages, if it had the same settings and its files are unchanged. */
-export async function begin(run: Run, settings: unknown, { paths }: Inputs): Promise<void> {
+export async function begin(run: Run, settings: unknown, paths: readonly string[]): Promise<void> {
   const { folder, language, seed, corpus } = run;
   const files: unknown[] = [];
   for (const path of paths) {
     for (const name of await readdir(path).catch(() => [''])) {
       const stats = await statOf(join(path, name));
       // Standard input, or a pipe, may hold anything this time.
-      const isPipe = path === STANDARD_INPUT || stats?.isFIFO();
-      files.push([path, name, isPipe ? Date.now() : `${stats?.size} ${stats?.mtimeNs}`]);
+      if (path === STANDARD_INPUT || stats?.isFIFO()) files.push(Date.now());
+      else if (stats?.isFile() && !name.endsWith('.lock'))
+        files.push([path, name, `${stats.size} ${stats.mtimeNs}`]);
     }
   }
   await folder.begin([settings, language, seed, corpus, files]);

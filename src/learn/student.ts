@@ -8,7 +8,6 @@ import { Network } from '../engine/network.js';
 import type { Tensors } from '../engine/tensors.js';
 import type { Lexicon } from '../lexicon/lexicon.js';
 import { type Classifier, networkClassifier, type Occurrence } from '../model/classifier.js';
-import { headTensors } from '../model/head.js';
 import { type Features, staticEncoder } from './features.js';
 import type { SenseRun } from './run.js';
 
@@ -37,6 +36,8 @@ export interface Student {
   maxThreads?: number;
 }
 
+// A resumed student has its optimiser's tensors too.
+const ABOVE_ENCODER = /^(?:head|optimiser)\./;
 // A few megabytes of cached vectors.
 const ROWS_AT_ONCE = 2048;
 
@@ -51,7 +52,10 @@ export function networkOf(
   { encoder, rank, head }: Student,
   base?: Pick<NetworkSpec, 'encoder' | 'tensors'>,
 ): NetworkSpec {
-  const tensors = base ? { ...base.tensors, ...headTensors(encoder.tensors) } : encoder.tensors;
+  const kept = Object.entries(encoder.tensors).filter(
+    ([name]) => !base || ABOVE_ENCODER.test(name),
+  );
+  const tensors = { ...Object.fromEntries(kept), ...base?.tensors };
   return { encoder: base?.encoder ?? encoder.config, rank, head, tensors };
 }
 

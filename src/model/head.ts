@@ -5,7 +5,6 @@ import { filledTensor, type MemoryTensor, type Tensors } from '../engine/tensors
 
 /** The heads that a model folder can hold. */
 export const headSchema = z.object({ kind: z.literal('softmax'), parts: z.int32().nonnegative() });
-export type HeadConfig = z.output<typeof headSchema>;
 
 export type HeadTensors = Record<'head.weight' | 'head.bias', MemoryTensor>;
 

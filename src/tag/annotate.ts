@@ -1,6 +1,7 @@
 import { pace, turnIsSpent } from '../base/pacing.js';
 import { mapInOrder } from '../base/streams.js';
 import type { Span, TaggedSpan } from '../corpus/document.js';
+import { NULL_ABOVE } from '../lexicon/senses.js';
 import type { Range } from '../text/analyser.js';
 import {
   type Criteria,
@@ -24,10 +25,16 @@ export async function tagGivenSpans(
   settings: Criteria,
 ): Promise<TaggedSpan[]> {
   const answers = new Map<Span, TaggedSpan>();
+  const settled = new Set<Span>();
   for (const tagger of taggers) {
-    const open = spans.filter((span) => !answers.has(span) || fitsNoSense(answers.get(span)!));
-    await answer(text, recognisedIn(text, open, tagger), tagger, settings, (tagged, span) => {
+    const sections = recognisedIn(
+      text,
+      spans.filter((span) => !settled.has(span)),
+      tagger,
+    );
+    await answer(text, sections, tagger, settings, (tagged, { span, background }) => {
       if (tagged.sense !== null || !answers.has(span)) answers.set(span, tagged);
+      if (background <= NULL_ABOVE) settled.add(span);
     });
   }
   return spans.map((span) => answers.get(span) ?? withNoSense(span));
@@ -81,7 +88,7 @@ async function answer(
   sections: Iterable<Question[]>,
   tagger: Tagger,
   settings: Criteria,
-  take: (tagged: TaggedSpan, span: Span) => void,
+  take: (tagged: TaggedSpan, decision: Decision) => void,
 ): Promise<void> {
   const { lexicon } = tagger;
   const { discourse, signal } = settings;
@@ -94,8 +101,7 @@ async function answer(
     return decide(questions, answers, lexicon, settings);
   };
 
-  const finish = (decision: Decision): void =>
-    take(toSpan(decision, lexicon, settings), decision.span);
+  const finish = (decision: Decision): void => take(toSpan(decision, lexicon, settings), decision);
   // A document's uses of a word vote together, so those decisions wait for the end.
   const waiting: Decision[] = [];
   const collect = discourse ? (decision: Decision) => waiting.push(decision) : finish;

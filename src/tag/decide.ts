@@ -1,12 +1,12 @@
 import { z } from 'zod';
 import { argmax, groupBy } from '../base/collections.js';
 import { pace } from '../base/pacing.js';
-import { normalised } from '../base/probabilities.js';
 import { oneOrMany } from '../base/validate.js';
 import type { Span, TaggedSpan } from '../corpus/document.js';
-import { discourseWinner, meanProbability, type Vote } from '../ensemble/discourse.js';
-import { isProperNoun, type Lexicon } from '../lexicon/lexicon.js';
+import { discourseWinner, meanProbability } from '../ensemble/discourse.js';
+import type { Lexicon } from '../lexicon/lexicon.js';
 import { NULL_ABOVE } from '../lexicon/senses.js';
+import { type Weighing, weighGiven } from './given-spans.js';
 import { FoundSpan, type Question } from './questions.js';
 
 export const tagOptions = z.strictObject({
@@ -29,11 +29,8 @@ export interface Criteria extends TagSettings {
   wanted?: ReadonlyMap<Lexicon, ReadonlySet<number>>;
 }
 
-export interface Decision extends Vote {
+export interface Decision extends Weighing {
   span: Span;
-  /** The chosen candidate's place. */
-  choice: number;
-  background: number;
 }
 
 /** Chooses senses and, among finds that overlap, the first and longest that is a word or phrase. */
@@ -47,14 +44,14 @@ export function decide(
   const decisions: Decision[] = [];
   let takenUpTo = 0;
   for (let i = 0; i < questions.length; i++) {
-    const question = questions[i]!;
-    if (question.allowed) {
-      decisions.push(weighGiven(question, answers[i]!, lexicon));
+    const { span, allowed } = questions[i]!;
+    if (!allowed && span.start < takenUpTo) continue;
+    const decision = weigh(questions[i]!, answers[i]!, lexicon);
+    if (allowed) {
+      decisions.push({ ...weighGiven(span, allowed, decision, lexicon), span });
       continue;
     }
-    if (question.span.start < takenUpTo) continue;
-    const decision = weigh(question, answers[i]!, lexicon);
-    const { span, candidates, choice, background } = decision;
+    const { candidates, choice, background } = decision;
     if (background > NULL_ABOVE && lexicon.mayBeNoWord(candidates)) continue;
     takenUpTo = span.end;
     // A spelling may be a form of several lemmas, of which only some are wanted.
@@ -76,27 +73,6 @@ function weigh(
     probabilities[i] = 0;
   }
   return { span, candidates, probabilities, background, choice: argmax(probabilities) };
-}
-
-/** A given span gets its best listed sense, unless it is a name or an earlier tagging gave it none of those. */
-function weighGiven(question: Question, probabilities: number[], lexicon: Lexicon): Decision {
-  const decision = weigh(question, probabilities, lexicon);
-  const { span, candidates, allowed = candidates } = question;
-  const isTagged = 'sense' in span;
-  if (decision.background > NULL_ABOVE) {
-    const hasOwnSense = allowed.some(
-      (i) => lexicon.isListed(i) && lexicon.classAt(i).id === span.sense,
-    );
-    if ((isTagged || isProperNoun(span.pos)) && !hasOwnSense) return decision;
-  } else if (isTagged && allowed.includes(candidates[decision.choice]!)) {
-    return decision;
-  }
-  const among = normalised(
-    allowed === candidates
-      ? probabilities
-      : probabilities.map((probability, i) => (allowed.includes(candidates[i]!) ? probability : 0)),
-  );
-  return { span, candidates, probabilities: among, background: 0, choice: argmax(among) };
 }
 
 export async function followDiscourse(

@@ -4,6 +4,7 @@ import type { Lexicon } from '../lexicon/lexicon.js';
 import type { Occurrence } from '../model/classifier.js';
 import { outsideAddresses } from '../text/addresses.js';
 import { Context, contextsOf } from '../text/context.js';
+import { candidatesOfGiven } from './given-spans.js';
 
 // These two are classes because V8, once it has seen a literal's objects outlive a collection, makes
 // all the later ones in its old generation, where they would be a third of tagging's garbage.
@@ -90,28 +91,12 @@ export function* recognisedIn(
       yield section;
       [section, start, looked] = [[], context.start, 0];
     }
-    const surface = text.slice(span.start, span.end);
-    const allowed = lexicon.candidatesOfSpan(surface, span.lemma, span.pos);
-    if (allowed.length > 0) {
-      const asFound = 'sense' in span && candidatesAsFound(span, surface, allowed, lexicon);
-      section.push(new Question(span, asFound || allowed, context, allowed));
-    }
+    const given = candidatesOfGiven(span, text.slice(span.start, span.end), lexicon);
+    if (given) section.push(new Question(span, given.candidates, context, given.allowed));
     // One sentence may be given any number of spans.
     if (++looked % (4 * SECTION_QUESTIONS) === 0) yield section.splice(0);
   }
   if (section.length > 0) yield section;
-}
-
-/** A span that has been tagged before is asked about as it was then, so that it gets the same answer. */
-function candidatesAsFound(
-  { sense }: Span,
-  surface: string,
-  allowed: readonly number[],
-  lexicon: Lexicon,
-): readonly number[] | undefined {
-  const found = lexicon.candidatesOfForm(surface);
-  const earlier = allowed.find((senseClass) => lexicon.classAt(senseClass).id === sense);
-  return found.includes(earlier ?? allowed[0]!) ? found : undefined;
 }
 
 export async function allOf(

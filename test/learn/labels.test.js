@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import test from 'ava';
 import { bootstrap, train } from '../../dist/index.js';
 import { fileWith, freshPath, jsonl } from '../support/index.js';
-import { LABELLED, writeTinyEncoder } from '../support/tiny.js';
+import { LABELLED, TINY_TARGETS, writeTinyEncoder } from '../support/tiny.js';
 
 const encoder = await writeTinyEncoder(freshPath('encoder'));
 const LEARNERS = {
@@ -44,4 +44,11 @@ test('bootstrap takes any of several right senses, and leaves out an unknown one
   );
   t.is(count, 1);
   t.regex(warnings.join(), /l\.jsonl:2: "sand" is not a sense of bank.* 2 label\(s\)/);
+});
+
+test("bootstrap takes a label whatever its part of speech, as a user's sense may name none", async (t) => {
+  const text = 'They bank online.';
+  const labels = jsonl([{ text, spans: [{ start: 5, end: 9, pos: 'VERB', gold: ['money'] }] }]);
+  const learn = (labelled, options) => bootstrap({ targets: TINY_TARGETS, labelled, ...options });
+  t.is((await learned(learn, fileWith('l.jsonl', labels))).count, 1);
 });

@@ -60,6 +60,23 @@ for (const [name, learn] of Object.entries(LEARNERS)) {
   });
 }
 
+test("a model may have its preset's name", async (t) => {
+  const enter = `data:text/javascript,process.chdir(${JSON.stringify(folderWith({}))})`;
+  const args = ['bootstrap', '--words', 'bank', '--encoder', encoder, '--recipe', 'fast'];
+  for (const _ of ['first', 'again']) {
+    const { status, stderr } = await node([
+      '--import',
+      enter,
+      CLI,
+      ...args,
+      '--output',
+      'fast',
+      '--force',
+    ]);
+    t.is(status, 0, stderr);
+  }
+});
+
 test('bootstrap writes into the current folder', async (t) => {
   const output = freshPath('here');
   mkdirSync(output);

@@ -50,6 +50,16 @@ test('another language or inventory starts again', async (t) => {
   t.false(await resumes(output, { inventory }));
 });
 
+test('labels that move from labelled to dev start it again, but a targets file saved anew does not', async (t) => {
+  const labels = fileWith('labels.csv', 'word,sense,text\nbank,river,A muddy [[bank]].\n');
+  t.false(await resumes(await interrupted(t, { labelled: labels }), { dev: labels }));
+
+  const targets = fileWith('targets.json', JSON.stringify(TINY_TARGETS));
+  const output = await interrupted(t, { targets });
+  appendFileSync(targets, '\n');
+  t.true(await resumes(output, { targets }));
+});
+
 test("another version's unfinished run is refused, and left as it is", async (t) => {
   const output = freshPath('model');
   mkdirSync(`${output}.unfinished`);

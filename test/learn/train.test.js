@@ -115,8 +115,8 @@ test('a use labelled "none" teaches when to give no sense', async (t) => {
   t.is(await senseIn(model, 'Gordon Banks wrote a book.'), null);
 });
 
-test('a cancelled run carries on from its checkpoint, to the same weights', async (t) => {
-  const options = { data: OWN_IDS, dev: OWN_IDS, recipe: { epochs: 4, patience: 9 } };
+const resumes = test.macro(async (t, layers) => {
+  const options = { data: OWN_IDS, dev: OWN_IDS, recipe: { epochs: 4, patience: 9, layers } };
   const whole = await trained(options);
 
   const output = freshPath('model');
@@ -133,6 +133,9 @@ test('a cancelled run carries on from its checkpoint, to the same weights', asyn
   t.is(manifestOf(output).sha256.weights, manifestOf(whole.output).sha256.weights);
   t.deepEqual(readdirSync(join(output, '..')), ['model']);
 });
+
+test('a cancelled run carries on from its checkpoint, to the same weights', resumes, 1);
+test('so does one with a frozen encoder', resumes, 0);
 
 test('stops early when the dev labels get no better', async (t) => {
   const messages = [];

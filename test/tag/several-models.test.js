@@ -98,10 +98,31 @@ test('tagging tagged output again changes nothing', async (t) => {
   );
 });
 
-test('a given span keeps its listed sense when it is tagged again', async (t) => {
-  const once = await own.tag({ text: BROTH, spans: [spanOn(BROTH, 'stock')] });
-  t.not(once.spans[0].sense, null);
-  t.is((await own.tag(once)).spans[0].sense, once.spans[0].sense);
+test('given spans keep their senses and confidences when they are tagged again', async (t) => {
+  const text = `${BROTH} They bank in Turkey.`;
+  const spans = [
+    spanOn(text, 'stock'),
+    spanOn(text, 'rich'),
+    { ...spanOn(text, 'bank'), pos: 'VERB' },
+    { ...spanOn(text, 'Turkey'), pos: 'PROPN' },
+  ];
+  const answers = (document) =>
+    document.spans.map(({ sense, confidence }) => [sense, confidence?.toFixed(4)]);
+  for (const model of [own, both, shipped]) {
+    const once = await model.tag({ text, spans });
+    t.not(once.spans[0].sense, null);
+    t.deepEqual(answers(await model.tag(once)), answers(once));
+  }
+});
+
+test('a first model does not take over a form that it would not have found', async (t) => {
+  const brand = {
+    ...glossed('Bank', { band: 'a rock band', film: 'a film' }),
+    caseSensitive: true,
+  };
+  const stack = await load([(await quickModel({ targets: { words: [brand] } })).output, 'default']);
+  const once = await stack.tag('The bank closed.');
+  t.deepEqual(await stack.tag(structuredClone(once)), once);
 });
 
 test("a span given as a proper noun gets a name's sense, or none", async (t) => {

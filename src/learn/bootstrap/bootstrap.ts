@@ -5,6 +5,7 @@ import { isWithin, realPathOf } from '../../base/file-system.js';
 import type { Inputs } from '../../base/output-checks.js';
 import { OutputFile } from '../../base/output-file.js';
 import type { OutputFolder } from '../../base/output-folder.js';
+import { pace } from '../../base/pacing.js';
 import { validate } from '../../base/validate.js';
 import { inStage, notify } from '../../base/watch.js';
 import { inputsOf } from '../../corpus/run-inputs.js';
@@ -13,15 +14,16 @@ import { isOwnPage } from '../../pages/own-page.js';
 import { load, type Model } from '../../tag/model.js';
 import { classOf, type Example } from '../example.js';
 import { claimModelFolder, modelOutputOptions, saveModel } from '../model-output.js';
+import { recipeFile } from '../recipe.js';
 import { begin, withRun } from '../run.js';
 import { distil } from './distil.js';
 import { exported } from './export.js';
 import { gather } from './gather.js';
 import { type BootstrapRun, givenTargets, plan, planOptions } from './plan.js';
-import type { RecipeInput } from './recipe.js';
+import { PRESETS, type RecipeInput } from './recipe.js';
 import { bootstrapReport } from './report.js';
 import { runRounds } from './rounds.js';
-import { summarise } from './summary.js';
+import { summarise, type WordSummary } from './summary.js';
 import type { WordData } from './word-data.js';
 
 const bootstrapOptions = z.strictObject({
@@ -42,23 +44,28 @@ export async function bootstrap(options: BootstrapOptions): Promise<Model> {
   const { corpus, labelled, dev, device, threads } = settings;
   const targets = await givenTargets(settings);
   const language = settings.language ?? targets?.language;
-  const others = [settings.targets, settings.recipe, settings.inventory, settings.encoder];
+  const settingsFiles = [settings.targets, recipeFile(settings.recipe, PRESETS)];
+  const others = [...settingsFiles, settings.inventory, settings.encoder];
   const inputs = await inputsOf([...corpus, ...labelled, ...dev], others);
   const outputs = await claimOutputs(settings, inputs);
 
   await withRun({ ...settings, language }, outputs.model, async (base) => {
     const run = await plan(settings, targets, base);
     const { recipe, watch } = run;
-    await begin(run, [run.words, recipe], inputs);
+    // Saving a targets or recipe file again changes nothing, unless what it says has changed.
+    const paths = inputs.paths.filter((path) => !settingsFiles.includes(path));
+    await begin(run, [run.words, recipe, labelled, dev], paths);
 
     const gathered = await run.folder.stage('examples', () => gather(run));
     const data = await runRounds(withUserLabels(gathered, run), run);
     const { model, entries, classifier } = await distil(data, run);
     const uses = data.flatMap((word) => word.uses);
     const answers = await classifier.classify(uses, inStage(watch, 'Checking the model'));
-    const summaries = data.map((word, i) =>
-      summarise(entries[i]!, word, answers.splice(0, word.uses.length), run),
-    );
+    const summaries: WordSummary[] = [];
+    for (const [i, word] of data.entries()) {
+      summaries.push(summarise(entries[i]!, word, answers.splice(0, word.uses.length), run));
+      await pace(watch.signal);
+    }
 
     const provenance = { method: 'bootstrap', recipe, labelledExamples: run.labelled.length };
     await saveModel(outputs.model, model, entries, provenance, run);

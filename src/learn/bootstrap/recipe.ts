@@ -90,7 +90,7 @@ const OTHER_LANGUAGES = { glossWeight: 8, rounds: 1 };
 
 type Preset = (encoders: DefaultEncoders, settings: typeof ENGLISH) => RecipeInput;
 
-const PRESETS: Record<string, Preset> = {
+export const PRESETS: Record<string, Preset> = {
   default: ({ teachers }, settings) => ({
     ...settings,
     members: teachers.map((teacher) => ({ kind: 'similarity', ...teacher })),

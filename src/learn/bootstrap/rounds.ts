@@ -1,4 +1,6 @@
 import { argmax, groupBy, mean } from '../../base/collections.js';
+import { pace } from '../../base/pacing.js';
+import { Random } from '../../base/random.js';
 import { balancedMean, isRight } from '../../ensemble/calibration.js';
 import { discourseAgreement, discourseWinner, type Vote } from '../../ensemble/discourse.js';
 import { Ensemble, type Member, trialsOf, type Verdict } from '../../ensemble/ensemble.js';
@@ -84,9 +86,13 @@ export async function fitEnsemble(
   run: BootstrapRun,
 ): Promise<Ensemble> {
   const validation = data.flatMap((word) => word.validation);
+  // A generator of its own makes a resumed round the same as an unbroken one.
+  const random = new Random(run.seed + round + 1);
   const members: Member[] = [];
-  for (const [m, recipe] of run.recipe.members.entries())
-    members.push(await fitMember(recipe, examples, validation, `round-${round}-member-${m}`, run));
+  for (const [m, recipe] of run.recipe.members.entries()) {
+    const checkpoint = `round-${round}-member-${m}`;
+    members.push(await fitMember(recipe, examples, validation, { checkpoint, random }, run));
+  }
   return new Ensemble(members, run.lexicon, run.recipe);
 }
 
@@ -101,14 +107,24 @@ export async function judgeWords(
   let next = 0;
   const judged = <T>(list: readonly T[]): (T & Verdict)[] =>
     list.map((item) => ({ ...item, ...verdicts[next++]! }));
-  return data.map((ofWord, word) => {
+  const words: JudgedWord[] = [];
+  for (const [word, ofWord] of data.entries()) {
     const [uses, validation] = [judged(ofWord.uses), judged(ofWord.validation)];
     const bandEnds = ensemble.members.map(({ uncertainty }) =>
       Math.max(0.5, ...lexicon.classesOf(word).map((sense) => uncertainty?.get(sense) ?? 0)),
     );
     const rounds = [{ ...evidenceOf({ uses, validation }, lexicon), isKept: true }];
-    return { ...ofWord, uses, validation, examples: judged(ofWord.examples), bandEnds, rounds };
-  });
+    words.push({
+      ...ofWord,
+      uses,
+      validation,
+      examples: judged(ofWord.examples),
+      bandEnds,
+      rounds,
+    });
+    await pace(watch.signal);
+  }
+  return words;
 }
 
 function evidenceOf(

@@ -3,13 +3,14 @@
 import { mean, sum } from '../../base/collections.js';
 import { batchOf } from '../../encoders/batching.js';
 import { type Transformer, trainableTensors, transformer } from '../../encoders/transformer.js';
+import type { Batch } from '../../engine/batch.js';
 import type { Tensors } from '../../engine/tensors.js';
 import type { HeadTensors } from '../../model/head.js';
 import type { Example } from '../example.js';
 import type { Features } from '../features.js';
 import { type FitOptions, fit } from '../fit.js';
-import type { Run } from '../run.js';
-import { shardsOf } from '../schedule.js';
+import type { SenseRun } from '../run.js';
+import { shardsOf } from '../shards.js';
 import type { Student } from '../student.js';
 import type { FineTuning } from './recipe.js';
 
@@ -64,9 +65,10 @@ export async function fitExamples(
   student: Student,
   examples: readonly Example[],
   options: FitOptions<Student>,
-  run: Run,
+  run: SenseRun,
 ): Promise<Student> {
-  const shards = await shardsOf(examples, (some) => batchOf(student.encoder, some), run.seed);
+  const toBatch = (some: Example[]): Promise<Batch> => batchOf(student.encoder, some, run.lexicon);
+  const shards = await shardsOf(examples, toBatch, run.seed);
   return fit(student, shards, options, run);
 }
 

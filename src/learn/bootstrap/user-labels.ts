@@ -11,7 +11,12 @@ export async function examplesOf(
   documents: readonly LabelledDocument[],
   run: SenseRun,
 ): Promise<Example[]> {
-  return (await labelledExamples(documents, run)).flatMap((examples, i) => {
+  // A sense in the user's own words is taken for a noun's, so a label's part of speech is no guide.
+  const withoutPos = documents.map(({ spans, ...document }) => ({
+    ...document,
+    spans: spans.map(({ pos, ...span }) => span),
+  }));
+  return (await labelledExamples(withoutPos, run)).flatMap((examples, i) => {
     const spans = examples.map(({ span }) => span);
     // Both are in the order of the text.
     return [...withPassages(documents[i]!.text, spans, run.analyser)].map(([, passage], j) => ({

@@ -10,9 +10,9 @@ import { validate } from '../../base/validate.js';
 import { inputsOf } from '../../corpus/run-inputs.js';
 import { savedElmoFiles } from '../../encoders/elmo/elmo.js';
 import { WordVectors } from '../../encoders/word-vectors.js';
-import { loadBootstrapRecipe } from '../bootstrap/recipe.js';
+import { loadBootstrapRecipe, PRESETS } from '../bootstrap/recipe.js';
 import { learningOptions, openResources, requiredCorpus } from '../options.js';
-import { recipeChoice } from '../recipe.js';
+import { recipeChoice, recipeFile } from '../recipe.js';
 import { begin, withRun } from '../run.js';
 import { surveyCorpus } from '../survey.js';
 import { pretrainElmo } from './elmo.js';
@@ -32,7 +32,10 @@ type PretrainOptions = z.output<typeof pretrainOptions>;
 /** Trains word vectors, of lemmas, or a small ELMo on a corpus. */
 export async function pretrain(options: z.input<typeof pretrainOptions>): Promise<void> {
   const settings = validate(pretrainOptions, options, 'pretrain');
-  const inputs = await inputsOf(settings.corpus, [settings.recipe, settings.inventory]);
+  const inputs = await inputsOf(settings.corpus, [
+    recipeFile(settings.recipe, PRESETS),
+    settings.inventory,
+  ]);
   return (settings.kind === 'elmo' ? writeElmo : writeVectors)(settings, inputs);
 }
 
@@ -48,7 +51,7 @@ async function writeElmo(settings: PretrainOptions, inputs: Inputs): Promise<voi
       settings.recipe,
       run.language,
     );
-    await begin(run, [elmo, maxWords], inputs);
+    await begin(run, [elmo, maxWords], inputs.paths);
     const index = await surveyCorpus(run, { folder: run.folder.scratch, maxWords, threads });
     await output.write(await pretrainElmo(index, elmo, run));
   });

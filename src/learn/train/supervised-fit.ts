@@ -5,7 +5,7 @@ import { fitCalibration } from '../../ensemble/calibration.js';
 import type { StoredModel } from '../../model/folder.js';
 import { fit } from '../fit.js';
 import { storedModel } from '../model-output.js';
-import { stepsAnEpoch } from '../schedule.js';
+import { stepsAnEpoch } from '../shards.js';
 import { classifierOf, type Student } from '../student.js';
 import { scheduleSchema } from './recipe.js';
 import type { SupervisedRun, SupervisedStudent } from './supervised-run.js';

@@ -5,12 +5,12 @@ import { validate } from '../../base/validate.js';
 import type { Document } from '../../corpus/document.js';
 import { dialectOf, pathsSchema, readDocuments } from '../../corpus/read.js';
 import { inputsOf } from '../../corpus/run-inputs.js';
-import { load, type Model } from '../../tag/model.js';
+import { load, type Model, modelPath } from '../../tag/model.js';
 import { defaultEncoders } from '../default-encoders.js';
 import { readLabels } from '../labels.js';
 import { claimModelFolder, modelOutputOptions, saveModel } from '../model-output.js';
 import { learningOptions } from '../options.js';
-import { loadRecipe, recipeChoice } from '../recipe.js';
+import { loadRecipe, recipeChoice, recipeFile } from '../recipe.js';
 import { begin, type Run, withRun } from '../run.js';
 import { ARCHITECTURES, type ArchitectureName } from './architectures.js';
 import { splitsOf } from './data.js';
@@ -54,14 +54,20 @@ export async function train(options: TrainOptions): Promise<Model> {
   if (vectors) await onFile(vectors, stat(vectors));
   const recipe = await loadRecipe(trainingRecipeSchema, settings.recipe);
   const { teachers } = recipe.selfLearning;
-  const others = [settings.recipe, inventory, encoder, vectors, recipe.senseVectors, ...teachers];
+  const models = [recipe.senseVectors ?? [], teachers].flat().map(modelPath);
+  const file = recipeFile(settings.recipe);
+  const others = [file, inventory, encoder, vectors, ...models];
   const inputs = await inputsOf([...data, ...dev, ...unlabelled], others);
   const output = await claimModelFolder(settings, inputs);
 
   await withRun({ ...settings, corpus: unlabelled }, output, async (base) => {
     const [run, arch] = await planTraining(settings, recipe, base);
     const chosen = { arch, encoder: run.encoderName, recipe };
-    await begin(run, [chosen, data, dev], inputs);
+    await begin(
+      run,
+      [chosen, data, dev],
+      inputs.paths.filter((path) => path !== file),
+    );
     const student = await learn(await ARCHITECTURES[arch](run), run);
     const provenance = { method: 'train', ...chosen, labelledExamples: run.labelled.length };
     await saveModel(output, await calibratedModel(student, run), run.words, provenance, run);

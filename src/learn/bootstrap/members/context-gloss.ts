@@ -10,7 +10,7 @@ import { describe } from '../../../relatives/definitions.js';
 import { wordOf } from '../../../text/context.js';
 import type { Example } from '../../example.js';
 import { type FitOptions, fit } from '../../fit.js';
-import { shardsOf } from '../../schedule.js';
+import { shardsOf } from '../../shards.js';
 import { networkOf, type Student, withNetwork } from '../../student.js';
 import type { BootstrapRun } from '../plan.js';
 import type { MemberRecipe } from '../recipe.js';

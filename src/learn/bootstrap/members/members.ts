@@ -1,4 +1,5 @@
 import { basename } from 'node:path';
+import type { Random } from '../../../base/random.js';
 import { inStage } from '../../../base/watch.js';
 import { transformer, withConfig } from '../../../encoders/transformer.js';
 import type { Trial } from '../../../ensemble/calibration.js';
@@ -73,12 +74,15 @@ export async function fitMember(
   recipe: MemberRecipe,
   examples: readonly Example[],
   validation: readonly Example[],
-  checkpoint: string,
+  { checkpoint, random }: { checkpoint: string; random: Random },
   run: BootstrapRun,
 ): Promise<Member> {
   const { fit, findUncertainty, isAugmented } = KINDS[recipe.kind];
   const name = memberName(recipe);
-  const prepared = await prepare(isAugmented ? await augmented(examples, run) : examples, run);
+  const prepared = await prepare(
+    isAugmented ? await augmented(examples, random, run) : examples,
+    run,
+  );
   const fitted = await fit(prepared, recipe, { stage: `Fitting ${name}`, checkpoint }, run);
   const classifier: Classifier = {
     classify: async (occurrences, watch = {}) =>

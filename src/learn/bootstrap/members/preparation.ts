@@ -1,6 +1,6 @@
 import { getOrCreate } from '../../../base/collections.js';
 import { pace, turnIsSpent } from '../../../base/pacing.js';
-import { Random } from '../../../base/random.js';
+import type { Random } from '../../../base/random.js';
 import { lemmaTest } from '../../../inventory/inventory.js';
 import type { Occurrence } from '../../../model/classifier.js';
 import { Augmenter } from '../../../relatives/augment.js';
@@ -11,9 +11,10 @@ import type { BootstrapRun } from '../plan.js';
 /** Adds edited copies of the real uses. */
 export async function augmented(
   examples: readonly Example[],
-  { recipe, inventory, analyser, seed, watch }: BootstrapRun,
+  random: Random,
+  { recipe, inventory, analyser, watch }: BootstrapRun,
 ): Promise<Example[]> {
-  const augmenter = new Augmenter(inventory, analyser, new Random(seed));
+  const augmenter = new Augmenter(inventory, analyser, random);
   const result = [...examples];
   for (const example of examples.filter(({ source }) => source === 'corpus')) {
     for (const variant of augmenter.variants(example, recipe.eda))

@@ -1,17 +1,17 @@
-// Examples are kept in small batches, the shards, which each epoch deals out anew among its runs.
+// Examples are kept in small batches, the shards, which each epoch deals out anew among its segments.
 
 import { chunks, range, sum } from '../base/collections.js';
 import { Random } from '../base/random.js';
-import type { TrainingRun } from '../engine/addon.js';
+import type { TrainingSegment } from '../engine/addon.js';
 import { type Batch, sequencesIn } from '../engine/batch.js';
 import type { Example } from './example.js';
 import type { Schedule } from './student.js';
 
 const PASSES_A_SHARD = 256;
-// A checkpoint can be taken after each run.
-const STEPS_A_RUN = 64;
+// A checkpoint can be taken after each segment.
+const STEPS_A_SEGMENT = 64;
 
-export interface PlannedRun extends TrainingRun {
+export interface PlannedSegment extends TrainingSegment {
   shards: Batch[];
   epoch: number;
   endsEpoch: boolean;
@@ -39,20 +39,24 @@ export function stepsAnEpoch(shards: readonly Batch[], { batchSequences }: Sched
 }
 
 /** It all follows from the seed, so a resumed fit takes the same steps. */
-export function planRuns(shards: readonly Batch[], schedule: Schedule, seed: number): PlannedRun[] {
+export function planSegments(
+  shards: readonly Batch[],
+  schedule: Schedule,
+  seed: number,
+): PlannedSegment[] {
   const total = schedule.epochs * sum(shards.map(sequencesIn));
-  const runsAnEpoch = Math.ceil(stepsAnEpoch(shards, schedule) / STEPS_A_RUN);
+  const segmentsAnEpoch = Math.ceil(stepsAnEpoch(shards, schedule) / STEPS_A_SEGMENT);
   const random = new Random(seed);
-  const runs: PlannedRun[] = [];
+  const segments: PlannedSegment[] = [];
   let done = 0;
   for (const epoch of range(schedule.epochs, 1)) {
-    const parts = [...chunks(random.shuffled(shards), Math.ceil(shards.length / runsAnEpoch))];
+    const parts = [...chunks(random.shuffled(shards), Math.ceil(shards.length / segmentsAnEpoch))];
     for (const part of parts) {
       const from = done / total;
       done += sum(part.map(sequencesIn));
-      const run = { epochs: 1, from, to: done / total, seed: random.below(2 ** 32) };
-      runs.push({ ...run, shards: part, epoch, endsEpoch: part === parts.at(-1) });
+      const segment = { epochs: 1, from, to: done / total, seed: random.below(2 ** 32) };
+      segments.push({ ...segment, shards: part, epoch, endsEpoch: part === parts.at(-1) });
     }
   }
-  return runs;
+  return segments;
 }
