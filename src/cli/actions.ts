@@ -31,12 +31,12 @@ function print(records: readonly object[], table: () => (string | number)[][]): 
 
 export async function bootstrap(options: api.BootstrapOptions): Promise<void> {
   await (await api.bootstrap(options)).close();
-  notify(options, `Wrote the model to ${options.output}.`);
+  notify(options, `Wrote the model to ${options.output}`);
 }
 
 export async function train(options: api.TrainOptions): Promise<void> {
   await (await api.train(options)).close();
-  notify(options, `Wrote the model to ${options.output}.`);
+  notify(options, `Wrote the model to ${options.output}`);
 }
 
 export function tag(

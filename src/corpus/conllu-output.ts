@@ -38,8 +38,13 @@ function withSenses(conllu: string, spans: readonly TaggedSpan[], id: string): s
     throw badInput(id, 'its spans are not those of its "conllu" field. Remove the field.');
   for (const [i, place] of places.entries()) {
     lines[place] = lines[place]!.replace(/[^\t]*$/, (misc) => {
-      const kept = attributesOf(misc).filter((attribute) => !OWN_ATTRIBUTE.test(attribute));
-      return miscOf([...kept, ...senseAttributes(spans[i]!)]);
+      const attributes = attributesOf(misc);
+      const kept = attributes.filter((attribute) => !OWN_ATTRIBUTE.test(attribute));
+      // A new answer takes the place of an earlier one.
+      const earlier = attributes.findIndex((attribute) => OWN_ATTRIBUTE.test(attribute));
+      return miscOf(
+        kept.toSpliced(earlier < 0 ? kept.length : earlier, 0, ...senseAttributes(spans[i]!)),
+      );
     });
   }
   return lines.join('\n');

@@ -191,13 +191,24 @@ function isTarget(word: Word): boolean {
 function spanOf(word: Word, range: Range, sentenceId: string | undefined): Span {
   const isGiven = (cell: string): boolean => cell !== '' && cell !== UNSPECIFIED;
   const gold = goldOf(word);
+  const sense = miscValue(word, 'Sense');
   return {
     ...range,
     ...(sentenceId && { id: `${sentenceId}.${word.id}` }),
     ...(isGiven(word.lemma) && { lemma: word.lemma }),
     ...(isGiven(word.upos) && { pos: word.upos }),
     ...(gold.length > 0 && { gold }),
+    // With no tag, it may be a grammatical word or a name: it is weighed as one that was found.
+    ...(!isGiven(word.upos) && gold.length === 0 && { sense: null }),
+    ...(sense && {
+      sense: unescaped(sense),
+      confidence: Number(miscValue(word, 'SenseConfidence')),
+    }),
   };
+}
+
+function miscValue({ misc }: Word, name: string): string | undefined {
+  return misc.find((attribute) => attribute.startsWith(`${name}=`))?.slice(name.length + 1);
 }
 
 function goldOf({ misc }: Word): string[] {

@@ -7,7 +7,7 @@ import { FORMAT_OF_EXTENSION, formatOfName } from './input-formats.js';
 import { isKeyFile } from './unified.js';
 
 // Hidden files, and the stages of a bootstrap whose output lies within its corpus's folder.
-const NOT_INPUT = /^\.|\.unfinished$/;
+const NOT_INPUT = /^\.|\.unfinished(?:\.lock)?$/;
 const DANGLING = /^(?:ENOENT|ENOTDIR|ELOOP)$/;
 
 export interface InputFile {

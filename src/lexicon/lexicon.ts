@@ -101,6 +101,11 @@ export class Lexicon extends SenseClasses {
     return found;
   }
 
+  wouldFind(form: string): boolean {
+    const text = form.slice(0, LONGEST_NAME_CHARS);
+    return this.find(text, this.segmenter.tokens(text)).length > 0;
+  }
+
   /** The candidates of a text that is one word or phrase, in any of its forms. */
   candidatesOfForm(form: string): readonly number[] {
     const text = form.slice(0, LONGEST_NAME_CHARS);

@@ -32,9 +32,11 @@ export async function tagGivenSpans(
       spans.filter((span) => !settled.has(span)),
       tagger,
     );
-    await answer(text, sections, tagger, settings, (tagged, { span, background }) => {
-      if (tagged.sense !== null || !answers.has(span)) answers.set(span, tagged);
-      if (background <= NULL_ABOVE) settled.add(span);
+    await answer(text, sections, tagger, settings, (tagged, { span, background, isForced }) => {
+      const earlier = answers.get(span);
+      if (!earlier || (tagged.sense !== null && (!isForced || earlier.sense === null)))
+        answers.set(span, tagged);
+      if (background <= NULL_ABOVE && !isForced) settled.add(span);
     });
   }
   return spans.map((span) => answers.get(span) ?? withNoSense(span));

@@ -26,10 +26,11 @@ export function candidatesOfGiven(
   const allowed = lexicon.candidatesOfSpan(surface, span.lemma, span.pos);
   if (allowed.length === 0) return undefined;
   if (!wasTagged(span)) return { candidates: allowed, allowed };
-  const found = lexicon.candidatesOfForm(surface);
+  const found = lexicon.wouldFind(surface) ? lexicon.candidatesOfForm(surface) : [];
   const earlier = earlierSense(span, allowed, lexicon);
-  // The answer is another model's, for a form that this one would have passed over.
-  if (earlier === undefined && found.length === 0) return undefined;
+  // This model would have passed the form over, so the earlier answer is none of its making.
+  const isNamed = earlier !== undefined || (span.sense === null && span.lemma);
+  if (!isNamed && found.length === 0) return undefined;
   return { candidates: found.includes(earlier ?? allowed[0]!) ? found : allowed, allowed };
 }
 
@@ -44,7 +45,7 @@ export function weighGiven(
   const isNull = background > NULL_ABOVE;
   const mayBeNull = wasTagged(span) || isProperNoun(span.pos);
   if (isNull && mayBeNull && earlierSense(span, allowed, lexicon) === undefined) return asFound;
-  const amongAllowed = restricted(asFound, allowed);
+  const amongAllowed = { ...restricted(asFound, allowed), isForced: isNull };
   if (!wasTagged(span) || !allowed.includes(candidates[choice]!)) return amongAllowed;
 
   // Its confidence tells whether it was given with a part of speech, given without, or found.
@@ -59,6 +60,8 @@ export interface Weighing extends Vote {
   choice: number;
   /** The probability that no listed sense fits. */
   background: number;
+  /** No listed sense fits, but it was given the best of them. */
+  isForced?: boolean;
 }
 
 /** Given that the sense is one of these. */

@@ -101,7 +101,7 @@ test('reads CoNLL-U, however it was saved', async (t) => {
         { start: 0, end: 6, id: 'a.1', lemma: 'dar', pos: 'VERB', gold: ['give', 'a b'] },
         { start: 9, end: 11, id: 'a.5', lemma: 'can', pos: 'AUX', gold: ['able'] },
         { start: 11, end: 14, id: 'a.6', lemma: 'not', pos: 'ADV' },
-        { start: 15, end: 18, id: 'a.7' },
+        { start: 15, end: 18, id: 'a.7', sense: null },
         { start: 20, end: 21, lemma: '犬', pos: 'NOUN' },
         { start: 23, end: 26, lemma: 'Rex', pos: 'PROPN' },
       ],

@@ -44,7 +44,7 @@ test('the commands learn a sense and stack it over the shipped model', async (t)
   const [{ spans }] = parseJsonl(await run('sh', '-ec', script));
   t.deepEqual(
     spans.map(({ lemma }) => lemma),
-    ['write', 'script', 'python'],
+    ['write', 'compiler', 'python'],
   );
   t.is(spans[2].sense, 'language');
 });

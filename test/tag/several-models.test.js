@@ -2,7 +2,7 @@
 import { readFileSync } from 'node:fs';
 import test from 'ava';
 import fc from 'fast-check';
-import { load, review } from '../../dist/index.js';
+import { load, review, tagFiles } from '../../dist/index.js';
 import { fileWith, freshPath, quickModel, SEED } from '../support/index.js';
 
 const glossed = (lemma, glosses) => ({
@@ -57,6 +57,28 @@ test("a review of the stack asks only about the user's senses", async (t) => {
   const table = freshPath('review.csv');
   await review(both, { corpus: fileWith('a.txt', BROTH), output: table });
   t.regex(readFileSync(table, 'utf8'), /^stock,,none,.*\[\[stock\]\].*shares \| goods \| none/m);
+});
+
+test("a given span that fits none of the user's senses goes to the next model", async (t) => {
+  const document = () => ({ text: BROTH, spans: [{ ...spanOn(BROTH, 'stock'), pos: 'NOUN' }] });
+  t.regex((await own.tag(document())).spans[0].sense, /^(?:shares|goods)$/);
+  t.deepEqual(await both.tag(document()), await shipped.tag(document()));
+});
+
+test('tagging CoNLL-U output again changes nothing', async (t) => {
+  for (const model of [own, both]) {
+    const [once, twice] = [freshPath('once.conllu'), freshPath('twice.conllu')];
+    await tagFiles(model, fileWith('a.txt', `He sat in a boat. ${BROTH}`), { output: once });
+    await tagFiles(model, once, { output: twice });
+    t.is(readFileSync(twice, 'utf8'), readFileSync(once, 'utf8'));
+  }
+});
+
+test("a name that no corpus has shown does not take its topic from the user's sense", async (t) => {
+  t.is(
+    (await answerOn(own, 'NASA sent a spacecraft to orbit Mercury.', 'Mercury')).sense,
+    'planet',
+  );
 });
 
 test('a null for want of confidence is not passed on', async (t) => {

@@ -27,6 +27,7 @@ export function toEntry(
       pos: given.pos,
       ...describeSense(word.lemma, given.synsets, inventory),
       gloss: glossOf(given),
+      isCommonWord: describeSense(word.lemma, sense.synsets, inventory).isCommonWord,
       prior: given.id === null ? prior : 1,
     };
   });

@@ -8,7 +8,7 @@ import { glossOf, type TargetSense, type TargetWord } from '../../inventory/targ
 import { describe } from '../../relatives/definitions.js';
 import { keyOf, type Segmenter } from '../../text/analyser.js';
 
-const LINKED = 0.5;
+const LINKED = 0.45;
 const CLEAR_LEAD = 0.1;
 const OVERLAPPING = 0.35;
 const NEAREST = 0.25;

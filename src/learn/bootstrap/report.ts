@@ -14,9 +14,16 @@ export function bootstrapReport(words: readonly WordSummary[]): string {
     word.warnings.length > 0 ? html`<span class="flag">Check it</span>` : 'No warning',
   ]);
   return page('What polyseme learned', [
-    html`<p>Every label here is the model's own. Read the sentences to judge it; <code>polyseme review</code> lets you correct it.</p>`,
+    html`<p>Every label here is the model's own. Read the sentences to judge it; <code>polyseme review</code> lets you correct it. A sense's share is of the uses that fit a listed sense.</p>`,
     table(
-      ['Word', 'Senses', 'Uses in the corpus', 'Fit no listed sense', 'Confidence', 'Verdict'],
+      [
+        'Word',
+        'Senses',
+        'Uses in the corpus',
+        'Fit no listed sense',
+        'Confidence among its senses',
+        'Verdict',
+      ],
       rows,
     ),
     words.map(wordSection),

@@ -13,7 +13,9 @@ import type { JudgedWord } from './word-data.js';
 
 export interface Sample extends Usage {
   sense: string;
+  /** As `tag` gives it, and given that the use has a listed sense. */
   confidence: number;
+  amongListed: number;
 }
 
 export interface SenseSummary {
@@ -39,7 +41,7 @@ export interface WordSummary {
   useCount: number;
   sampledUses: number;
   backgroundShare: number;
-  /** The model's mean confidence, each sense counting equally. */
+  /** The model's mean confidence in its choice among the listed senses, each sense counting equally. */
   confidence: number;
   senses: SenseSummary[];
   doubtful: Sample[];
@@ -68,7 +70,9 @@ export function summarise(
     const listed = lexicon.amongListed(candidates, probabilities);
     const best = argmax(listed);
     const sense = lexicon.classAt(candidates[best]!).id!;
-    return [{ text, start, end, sense, confidence: listed[best]! }];
+    return [
+      { text, start, end, sense, confidence: probabilities[best]!, amongListed: listed[best]! },
+    ];
   });
   samples.sort((a, b) => b.confidence - a.confidence);
   const bySense = groupBy(samples, (sample) => sample.sense);
@@ -79,7 +83,7 @@ export function summarise(
     sampledUses: data.uses.length,
     backgroundShare: (data.uses.length - samples.length) / (data.uses.length || 1),
     confidence: mean(
-      [...bySense.values()].map((same) => mean(same.map((sample) => sample.confidence))),
+      [...bySense.values()].map((same) => mean(same.map((sample) => sample.amongListed))),
     ),
     senses: senses
       .filter(({ id }) => id !== null)
