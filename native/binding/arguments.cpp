@@ -57,7 +57,7 @@ TrainingSegment readTrainingSegment(const Fields& segment) {
   return {.epochs = segment.count("epochs"),
           .from = segment.has("from") ? segment.number("from") : 0,
           .to = segment.has("to") ? segment.number("to") : 1,
-          .seed = readSeed(run)};
+          .seed = readSeed(segment)};
 }
 
 Word2vecOptions readWord2vecOptions(const Fields& options) {

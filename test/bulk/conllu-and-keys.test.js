@@ -50,7 +50,7 @@ test('writes CoNLL-U back as it came, with senses, and replaces earlier ones', a
       5 . . PUNCT`);
   const { stdout } = await tag(['--format', 'conllu'], { input: sample('Sense=money|Mine=1') });
   t.regex(stdout, /\|SenseConfidence=[\d.]+\n/);
-  t.is(withoutConfidence(stdout), sample('Mine=1|Sense=river|Synset=09213565-n'));
+  t.is(withoutConfidence(stdout), sample('Sense=river|Synset=09213565-n|Mine=1'));
 });
 
 test('tokenizes other input for CoNLL-U, with a phrase as one token', async (t) => {
