@@ -50,7 +50,8 @@ TrainingOptions readTrainingOptions(const Fields& options) {
           .weightDecay = options.number("weightDecay"),
           .warmupShare = options.number("warmupShare"),
           .maxGradientNorm = options.number("maxGradientNorm"),
-          .dropout = options.number("dropout")};
+          .dropout = options.number("dropout"),
+          .keepsOrder = options.has("keepsOrder") && options.boolean("keepsOrder")};
 }
 
 TrainingSegment readTrainingSegment(const Fields& segment) {

@@ -32,7 +32,8 @@ void addGradient(const at::Tensor& sum, const at::Tensor& gradient) {
 
 }  // namespace
 
-Replicas::Replicas(const NamedTensors& parameters, bool splitsSteps) {
+Replicas::Replicas(const NamedTensors& parameters, bool splitsSteps, bool keepsOrder)
+    : keepsOrder_(keepsOrder) {
   for (const auto& [name, parameter] : parameters) {
     parameters_.push_back(parameter);
     sums_.push_back(at::empty_like(parameter));
@@ -73,11 +74,17 @@ at::Tensor Replicas::backpropagate(const Batch& examples, std::span<const size_t
   return loss;
 }
 
-// Longest first, each sequence joins the part that has the fewest tokens.
 std::vector<Batch> Replicas::split(const Batch& examples, std::span<const size_t> sequences) const {
+  std::vector<Batch> parts(std::min(sequences.size(), pool_ ? pool_->size() : 1));
+  if (keepsOrder_) {
+    for (size_t i = 0; i < sequences.size(); ++i) {
+      parts[i * parts.size() / sequences.size()].append(examples, sequences[i]);
+    }
+    return parts;
+  }
+  // Longest first, each sequence joins the part that has the fewest tokens.
   std::vector order(sequences.begin(), sequences.end());
   std::ranges::stable_sort(order, std::greater(), [&](size_t i) { return examples.tokensIn(i); });
-  std::vector<Batch> parts(std::min(order.size(), pool_ ? pool_->size() : 1));
   const auto tokensIn = [](const Batch& part) { return part.tokens.size(); };
   for (const auto i : order) std::ranges::min_element(parts, {}, tokensIn)->append(examples, i);
   return parts;

@@ -19,7 +19,7 @@ class Replicas {
   using Loss = std::function<at::Tensor(const Batch&)>;
 
   // Shares out the calling thread's cores, unless steps must stay whole.
-  Replicas(const NamedTensors& parameters, bool splitsSteps);
+  Replicas(const NamedTensors& parameters, bool splitsSteps, bool keepsOrder);
 
   // Sets each parameter's gradient to that of the sum of the parts' losses, and returns that sum.
   at::Tensor backpropagate(const Batch& examples, std::span<const size_t> sequences,
@@ -29,6 +29,7 @@ class Replicas {
   [[nodiscard]] std::vector<Batch> split(const Batch& examples,
                                          std::span<const size_t> sequences) const;
 
+  bool keepsOrder_;
   std::vector<at::Tensor> parameters_;
   std::vector<at::Tensor> sums_;         // their gradients, whose memory serves every step
   std::optional<c10::ThreadPool> pool_;  // none when steps stay whole

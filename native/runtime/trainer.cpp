@@ -40,7 +40,10 @@ Trainer::Trainer(const NetworkSpec& spec, const TrainingOptions& options)
   require(!parameters().empty(), "trainable names no tensor of the network");
   require(options.batchSequences > 0, "batchSequences must be 1 or more");
   require(options.maxGradientNorm > 0, "maxGradientNorm must be above 0");
-  if (backend_.device().is_cpu()) replicas_.emplace(parameters(), network_.gainsFromSplitting());
+  if (backend_.device().is_cpu()) {
+    replicas_.emplace(parameters(), options.keepsOrder || network_.gainsFromSplitting(),
+                      options.keepsOrder);
+  }
   for (const auto& [name, parameter] : parameters()) {
     auto& encoder = parameter.dim() > 1 ? encoderMatrices_ : encoderVectors_;
     (name.starts_with("head.") ? head_ : encoder).add(name, parameter, weights_);
@@ -61,7 +64,7 @@ void Trainer::train(const Batch& examples, const TrainingSegment& segment,
   const auto steps = static_cast<int64_t>((order.size() + size - 1) / size) * segment.epochs;
 
   for (int64_t step = 0; step < steps;) {
-    std::ranges::shuffle(order, random);
+    if (!options_.keepsOrder) std::ranges::shuffle(order, random);
     // It stays on the device: reading it would stall a GPU.
     auto loss = at::zeros({}, backend_.device());
     for (size_t first = 0; first < order.size(); first += size) {

@@ -19,6 +19,9 @@ struct TrainingOptions {
   double warmupShare = 0;  // of the schedule; the rate then falls linearly to zero
   double maxGradientNorm = 0;
   double dropout = 0;
+  // For examples whose neighbours share work, as the uses of one word share its definitions. They
+  // are not shuffled, and a step is cut into parts that each hold neighbours.
+  bool keepsOrder = false;
 };
 
 // Some epochs of a training schedule. Given the same weights and optimiser, the same segment has

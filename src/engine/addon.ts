@@ -23,7 +23,13 @@ export interface NetworkSpec {
 export type HeadSpec =
   | { kind: 'softmax' | 'language-model'; classes: number; parts: number }
   /** A class's vector is that of its sequence. `scale` is what a cosine of 1 scores. */
-  | { kind: 'definitions'; definitions: Batch; scale: number };
+  | {
+      kind: 'definitions';
+      definitions: Batch;
+      scale: number;
+      borrowedRows?: number;
+      borrowedWidth?: number;
+    };
 
 export interface Placement {
   device: string;
@@ -40,6 +46,7 @@ export interface TrainingOptions {
   warmupShare: number;
   maxGradientNorm: number;
   dropout: number;
+  keepsOrder?: boolean;
 }
 
 export interface TrainingSegment {

@@ -16,6 +16,10 @@ export interface Synset {
   related: string[];
   /** A broad class, such as `noun.animal`. */
   supersense?: string;
+  /** The synset of WordNet 3.0 that means the same, as `offset-pos`. */
+  wordnetId?: string;
+  /** The inventory gives no part of speech, and `pos` is only a default. */
+  isPosUnknown?: boolean;
 }
 
 /** One meaning of one word. */
@@ -38,6 +42,8 @@ export interface Inventory {
   /** Each word and phrase, once, and each synset. The order is the same every time. */
   lemmas(): Iterable<string>;
   synsetIds(): string[];
+  /** The inflected forms that the inventory itself lists for a lemma. */
+  formsOf?(lemma: string): string[];
   /** The names of several words that hold this one, as `Scotland Yard` holds `yard`. */
   namesWith?(word: string): string[];
 }

@@ -101,6 +101,7 @@ function openTrainer(
       headLearningRate,
       dropout,
       warmupShare,
+      keepsOrder: schedule.keepsOrder,
       weightDecay: 0.01,
       maxGradientNorm: 1,
     },

@@ -18,6 +18,8 @@ export interface Schedule {
   headLearningRate: number;
   dropout: number;
   warmupShare?: number;
+  /** Within a shard, where neighbouring examples share work. */
+  keepsOrder?: boolean;
 }
 
 /** A network that learns, and how. */
