@@ -48,6 +48,6 @@ export async function openResources(
   const watch = { signal, onProgress, onWarning };
   const inventory = await loadInventory(options.inventory, options.language, watch);
   const language = options.language ?? inventory.language;
-  const analyser = await (await loadLanguage(language)).loadAnalyser();
+  const analyser = await (await loadLanguage(language)).loadAnalyser(watch);
   return { language, inventory, analyser, corpus: { paths: corpus, ...dialectOf(options) }, watch };
 }

@@ -1,11 +1,12 @@
 import { z } from 'zod';
+import type { Watch } from '../base/watch.js';
 import type { Analyser, Segmenter } from './analyser.js';
-import { plainAnalyser } from './plain.js';
 import { segmenterFor } from './writing-systems.js';
 
 export interface Language {
   segmenter: Segmenter;
-  loadAnalyser(): Promise<Analyser>;
+  /** It may download the language's forms. If it cannot, it warns, and knows none. */
+  loadAnalyser(watch?: Watch): Promise<Analyser>;
 }
 
 const LANGUAGES: Record<string, () => Promise<Language>> = {
@@ -25,9 +26,11 @@ export const languageSchema = z
     return Object.hasOwn(LANGUAGES, code) ? code : new Intl.Locale(code).language;
   });
 
-/** A language with no analyser of its own gets the plain one. */
+/** A language with no analyser of its own gets one that looks forms up in a table. */
 export async function loadLanguage(code: string): Promise<Language> {
   if (Object.hasOwn(LANGUAGES, code)) return LANGUAGES[code]!();
   const segmenter = segmenterFor(code);
-  return { segmenter, loadAnalyser: async () => plainAnalyser(segmenter) };
+  const loadAnalyser = async (watch: Watch = {}): Promise<Analyser> =>
+    (await import('./inflections/analyser.js')).loadAnalyser(code, segmenter, watch);
+  return { segmenter, loadAnalyser };
 }

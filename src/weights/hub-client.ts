@@ -1,18 +1,12 @@
 import { createHash } from 'node:crypto';
 import { createReadStream } from 'node:fs';
 import { appendFile, open, readFile, rm, stat } from 'node:fs/promises';
-import { setTimeout } from 'node:timers/promises';
-import { EnvHttpProxyAgent, fetch, type Response } from 'undici';
+import type { EnvHttpProxyAgent, Response } from 'undici';
 import { z } from 'zod';
 import { messageOf, onFile, PolysemeError } from '../base/errors.js';
+import { fetchOk, proxyAgent, reasonFor, retrying, StatusError } from '../base/http.js';
 import type { HubSettings } from '../base/hub-settings.js';
-import { notify, type Watch } from '../base/watch.js';
-
-const RETRIES = 5;
-const FIRST_WAIT_MS = 250;
-const LONGEST_WAIT_MS = 300_000; // the hub counts requests over five minutes
-const DROPPED =
-  /^(?:ECONNRESET|ECONNREFUSED|EPIPE|ETIMEDOUT|EAI_AGAIN|UND_ERR_(?:SOCKET|RES_\w+|\w+_TIMEOUT))$/;
+import type { Watch } from '../base/watch.js';
 
 // These become file names. A mirror may leave them out, and the hub hides those of a gated model.
 const checksum = z
@@ -39,12 +33,6 @@ export interface HubFile {
   id: string;
 }
 
-class StatusError extends Error {
-  constructor(readonly response: Response) {
-    super(`HTTP ${response.status}`);
-  }
-}
-
 /** Lists and downloads one repository's files, through the proxy that the environment names. */
 export class HubClient {
   private constructor(
@@ -59,9 +47,7 @@ export class HubClient {
     const { token, tokenFile, timeoutMs } = settings;
     const given = token || (tokenFile && (await readFile(tokenFile, 'utf8').catch(() => ''))) || '';
     try {
-      // Without proxyTunnel, plain HTTP is forwarded: many proxies allow tunnels only for HTTPS.
-      const options = { headersTimeout: timeoutMs, bodyTimeout: timeoutMs, proxyTunnel: false };
-      const dispatcher = new EnvHttpProxyAgent(options);
+      const dispatcher = proxyAgent(timeoutMs);
       return new HubClient(name, settings, watch, given.replace(/\p{Cc}/gu, '').trim(), dispatcher);
     } catch (cause) {
       const remedy = 'Give HTTPS_PROXY and HTTP_PROXY as URLs, such as http://proxy:3128.';
@@ -121,35 +107,22 @@ export class HubClient {
   }
 
   /** fetch drops the token when it is redirected to another origin. */
-  private async get(route: string, headers?: Record<string, string>): Promise<Response> {
-    const response = await fetch(`${this.settings.endpoint}/${route}`, {
+  private get(route: string, headers?: Record<string, string>): Promise<Response> {
+    return fetchOk(`${this.settings.endpoint}/${route}`, {
       headers: { ...headers, ...(this.token && { authorization: `Bearer ${this.token}` }) },
       dispatcher: this.dispatcher,
       signal: this.watch.signal,
     });
-    if (response.ok) return response;
-    await response.body?.cancel();
-    throw new StatusError(response);
   }
 
-  /** A failure does not count if `progress` has reached a new height. */
-  private async retrying<T>(work: () => Promise<T>, progress = async () => 0): Promise<T> {
-    for (let failures = 0, best = 0; ; failures++) {
-      try {
-        return await work();
-      } catch (error) {
-        this.watch.signal?.throwIfAborted();
-        if (error instanceof PolysemeError) throw error;
-        const reached = await progress();
-        if (reached > best) [best, failures] = [reached, 0];
-        const waitMs = waitAfter(error, FIRST_WAIT_MS * 2 ** failures);
-        if (failures === RETRIES || waitMs > LONGEST_WAIT_MS)
-          throw failure(this.name, reasonFor(error), this.remedyFor(error), error);
-        const seconds = Math.ceil(waitMs / 1000);
-        notify(this.watch, `${this.name}: ${reasonFor(error)}. Trying again in ${seconds} s.`);
-        await setTimeout(waitMs, undefined, { signal: this.watch.signal });
-      }
-    }
+  private retrying<T>(work: () => Promise<T>, progress?: () => Promise<number>): Promise<T> {
+    return retrying(this.name, work, this.watch, progress).catch((error: unknown) => {
+      this.watch.signal?.throwIfAborted();
+      if (error instanceof PolysemeError) throw error;
+      const isUnreadable = error instanceof z.ZodError || error instanceof SyntaxError;
+      const reason = isUnreadable ? 'the answer is not a list of files' : reasonFor(error);
+      throw failure(this.name, reason, this.remedyFor(error), error);
+    });
   }
 
   private remedyFor(error: unknown): string {
@@ -160,33 +133,6 @@ export class HubClient {
     const token = this.token ? 'check that HF_TOKEN has access' : 'set HF_TOKEN';
     return `Check the name, or give a folder. For a gated or private model, accept its terms on the hub and ${token}.`;
   }
-}
-
-/** The milliseconds to wait before another try. Infinity where trying again cannot help. */
-function waitAfter(error: unknown, usualMs: number): number {
-  if (!(error instanceof StatusError))
-    return DROPPED.test(rootCause(error).code ?? '') ? usualMs : Infinity;
-  const { status, headers } = error.response;
-  if (status !== 408 && status !== 429 && status < 500) return Infinity;
-  // The hub's own limit says `RateLimit: "api";r=0;t=SECONDS`. Retry-After has seconds or a date.
-  const asked =
-    headers.get('retry-after') ?? headers.get('ratelimit')?.match(/r=0;\s*t=(\d+)/)?.[1];
-  if (!asked) return usualMs;
-  const askedMs = /^\d+$/.test(asked) ? 1000 * Number(asked) : Date.parse(asked) - Date.now();
-  return askedMs >= 0 ? askedMs : usualMs;
-}
-
-/** fetch itself says only "fetch failed". */
-function rootCause(error: unknown): NodeJS.ErrnoException {
-  const { cause } = error as Error;
-  return cause instanceof Error ? rootCause(cause) : (error as Error);
-}
-
-function reasonFor(error: unknown): string {
-  if (error instanceof z.ZodError || error instanceof SyntaxError)
-    return 'the answer is not a list of files';
-  const { message, code } = rootCause(error);
-  return message || String(code);
 }
 
 function failure(name: string, reason: string, remedy: string, cause?: unknown): Error {
