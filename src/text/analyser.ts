@@ -63,6 +63,8 @@ export interface Analyser extends Segmenter {
   partsOfSpeech?(lemma: string): Pos[];
   /** Every form of a word or phrase, the lemma first. */
   forms(lemma: string, pos: Pos): Form[];
+  /** The keys of a lemma's forms, where the analyser has only a list, with no parts of speech. */
+  listedForms?(key: string): string[];
   /**
    * Puts `word` in the usage's place, and mends whatever would give the change away. Given the
    * word's `lemma`, it may take another of its forms, if that fits the context better.

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { Watch } from '../base/watch.js';
 import type { Analyser, Segmenter } from './analyser.js';
-import { segmenterFor } from './writing-systems.js';
+import { isIsolating, segmenterFor } from './writing-systems.js';
 
 export interface Language {
   segmenter: Segmenter;
@@ -33,4 +33,16 @@ export async function loadLanguage(code: string): Promise<Language> {
   const loadAnalyser = async (watch: Watch = {}): Promise<Analyser> =>
     (await import('./inflections/analyser.js')).loadAnalyser(code, segmenter, watch);
   return { segmenter, loadAnalyser };
+}
+
+/** What will and will not work for a code from `languageSchema`. Undefined where all will. */
+export async function languageLimits(code: string): Promise<string | undefined> {
+  if (Object.hasOwn(LANGUAGES, code) || isIsolating(code)) return undefined;
+  if ((await import('./inflections/tables.js')).hasTable(code)) return undefined;
+  const name = new Intl.DisplayNames('en', { type: 'language', fallback: 'none' }).of(code);
+  const found =
+    'Words are split at spaces and punctuation, and are found in their dictionary form and in any forms that you list.';
+  return name
+    ? `polyseme has no table of inflected forms for ${name} (${code}). ${found}`
+    : `"${code}" is not a language code that polyseme knows, so it has no table of inflected forms. ${found} Senses are told apart only as well as the encoder knows the language.`;
 }

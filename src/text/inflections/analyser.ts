@@ -4,7 +4,8 @@ import type { Watch } from '../../base/watch.js';
 import { type Analyser, type Form, keyOf, PARTS_OF_SPEECH, type Segmenter } from '../analyser.js';
 import { plainAnalyser } from '../plain.js';
 import { isCapitalised } from '../tokens.js';
-import type { Paradigms } from './paradigms.js';
+import { respellerFor } from '../writing-systems.js';
+import { sharedLength } from './endings.js';
 import { loadTable } from './tables.js';
 
 export async function loadAnalyser(
@@ -13,7 +14,23 @@ export async function loadAnalyser(
   watch: Watch,
 ): Promise<Analyser> {
   const table = await loadTable(language, segmenter, watch);
-  if (!table) return plainAnalyser(segmenter);
+  if (!table) return { ...plainAnalyser(segmenter), listedForms: () => [] };
+  const respell = respellerFor(language);
+  const listedForms = (key: string): string[] => {
+    const forms = table.formsOf(key) ?? table.formsOf(respell(key));
+    if (!forms) return [];
+    return unique([key, ...forms, respell(key), ...forms.map(respell)]).slice(1);
+  };
+  // The table may file a verb under another of its forms, as `gelmek` under `gel`.
+  const verbForms = (key: string): string[] => {
+    const bases = table.hasLemma(key) ? [key] : table.lemmasOf(key);
+    const forms = [
+      key,
+      ...listedForms(key),
+      ...bases.flatMap((base) => [base, ...listedForms(base)]),
+    ];
+    return unique(forms).slice(1);
+  };
   return {
     ...plainAnalyser(segmenter),
     baseForms: (key) => unique(table.lemmasOf(key)).map((lemma) => ({ lemma })),
@@ -23,16 +40,21 @@ export async function loadAnalyser(
         PARTS_OF_SPEECH.some((pos) => isLemma(lemma, pos));
       return [key, ...lemmas].find(isListed) ?? lemmas[0] ?? key;
     },
-    forms: (lemma) => formsOf(lemma, table, segmenter),
+    forms: (lemma, pos) => formsOf(lemma, pos === 'VERB' ? verbForms : listedForms, segmenter),
+    listedForms,
   };
 }
 
 /** In a phrase, one word at a time is inflected. */
-function formsOf(lemma: string, table: Paradigms, segmenter: Segmenter): Form[] {
+function formsOf(
+  lemma: string,
+  listedForms: (key: string) => string[],
+  segmenter: Segmenter,
+): Form[] {
   const whole = { start: 0, end: lemma.length, key: keyOf(segmenter, lemma) };
-  const words = table.formsOf(whole.key)?.length ? [whole] : segmenter.tokens(lemma);
+  const words = listedForms(whole.key).length > 0 ? [whole] : segmenter.tokens(lemma);
   const inflected = words.flatMap(({ start, end, key }) =>
-    unique(table.formsOf(key) ?? []).map((form) => ({
+    listedForms(key).map((form) => ({
       text: lemma.slice(0, start) + inCaseOf(lemma.slice(start, end), key, form) + lemma.slice(end),
       inflection: changeOfEnding(key, form),
     })),
@@ -47,7 +69,6 @@ function inCaseOf(written: string, key: string, form: string): string {
 
 /** The table does not name inflections. Forms that change their lemmas' endings alike count as one. */
 function changeOfEnding(lemma: string, form: string): string {
-  let shared = 0;
-  while (shared < lemma.length && lemma[shared] === form[shared]) shared++;
+  const shared = sharedLength(lemma, form);
   return `${lemma.slice(shared)}>${form.slice(shared)}`;
 }

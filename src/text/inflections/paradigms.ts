@@ -39,12 +39,20 @@ export class Paradigms {
       });
   }
 
+  hasLemma(lemma: string): boolean {
+    return this.lineStartOf(lemma) !== undefined;
+  }
+
   /** Undefined for a word that is no lemma. */
   formsOf(lemma: string): string[] | undefined {
-    const start = this.offsetsOf(lemma).find((offset) => this.text[offset - 1] !== TAB);
+    const start = this.lineStartOf(lemma);
     if (start === undefined) return undefined;
     const line = this.text.toString('utf8', start, this.text.indexOf(NEWLINE, start));
     return line.split('\t').slice(1);
+  }
+
+  private lineStartOf(lemma: string): number | undefined {
+    return this.offsetsOf(lemma).find((offset) => this.text[offset - 1] !== TAB);
   }
 
   /** Gives the offset to go on from. */
