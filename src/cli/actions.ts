@@ -91,7 +91,7 @@ function evaluate(
 }
 
 export async function senses(word: string, flags: OptionsOf<typeof api.senses, 1>): Promise<void> {
-  const found = await api.senses(word, { language: flags.language, inventory: flags.inventory });
+  const found = await api.senses(word, flags);
   print(found, () => found.map(({ sense, synset, pos, gloss }) => [sense, synset, pos, gloss]));
 }
 

@@ -43,7 +43,7 @@ const SHARED = {
   inventory: (command) =>
     command
       .option('--language <code>', "such as en, ru or ja (default: the inventory's, or en)")
-      .option('--inventory <path>', 'RuWordNet, WLSP, WN-LMF or OMW .tab (default: WordNet 3.0)'),
+      .option('--inventory <path>', 'a wordnet, Wiktionary JSONL or table (default: WordNet 3.0)'),
   seed: (command) => command.option('--seed <n>', 'for random choices (default: 1)', number),
   recipe: (command) =>
     command.option('--recipe <name|file>', 'default, fast, paper, or a JSON file of settings'),

@@ -1,3 +1,4 @@
+import { type Line, splitLines } from '../base/lines.js';
 import type { Watch } from '../base/watch.js';
 import { documentTooLarge, MAX_DOCUMENT_CHARS } from './document.js';
 
@@ -20,28 +21,8 @@ export interface OpenFile {
   keepConllu?: boolean;
 }
 
-export interface Line {
-  text: string;
-  /** From 1. */
-  number: number;
-}
+export type { Line };
 
-/** The lines that each piece completes. They come in batches, as awaiting each one would be slow. */
-export async function* linesOf(
-  pieces: AsyncIterable<string>,
-  name: string,
-): AsyncGenerator<Line[]> {
-  let number = 1;
-  let unfinished = '';
-  let endsInReturn = false;
-  for await (const piece of pieces) {
-    // A \r at the end of a piece may be half of a \r\n, so it waits for the next piece.
-    const lines = (endsInReturn ? `\r${piece}` : piece).replace(/\r$/, '').split(/\r\n?|\n/);
-    endsInReturn = piece ? piece.endsWith('\r') : endsInReturn;
-    lines[0] = unfinished + lines[0];
-    unfinished = lines.pop()!;
-    yield lines.map((text) => ({ text, number: number++ }));
-    if (unfinished.length > MAX_RECORD_CHARS) throw documentTooLarge(`${name}:${number}`);
-  }
-  if (unfinished) yield [{ text: unfinished, number }];
+export function linesOf(pieces: AsyncIterable<string>, name: string): AsyncGenerator<Line[]> {
+  return splitLines(pieces, MAX_RECORD_CHARS, (line) => documentTooLarge(`${name}:${line}`));
 }

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { groupBy } from '../base/collections.js';
 import { validate } from '../base/validate.js';
+import { watchOptions } from '../base/watch.js';
 import { type Inventory, lemmasAround, type Sense } from '../inventory/inventory.js';
 import { loadInventory } from '../inventory/load.js';
 import { unknownId, unknownWord } from '../inventory/refusals.js';
@@ -18,15 +19,17 @@ export interface SenseDescription {
   examples: string[];
 }
 
+const sensesOptions = inventoryOptions.extend(watchOptions.shape);
+
 export const wordSchema = z.string().trim().min(1, 'name a word');
 
 /** A word's senses in an inventory. For a sense key it gives that sense, and for a synset id its words' senses. */
 export async function senses(
   word: string,
-  options: z.input<typeof inventoryOptions> = {},
+  options: z.input<typeof sensesOptions> = {},
 ): Promise<SenseDescription[]> {
-  const settings = validate(inventoryOptions, options, 'senses');
-  const inventory = await loadInventory(settings.inventory, settings.language);
+  const settings = validate(sensesOptions, options, 'senses');
+  const inventory = await loadInventory(settings.inventory, settings.language, settings);
   return lookUp(validate(wordSchema, word, 'senses'), inventory).map(([lemma, sense]) => {
     const synset = inventory.synset(sense.synset)!;
     return {

@@ -15,6 +15,9 @@ export interface LmfLexicon {
   /** The lexicons whose relations this one borrows. */
   required: string[];
   words: Map<string, { lemma: string; pos?: Pos }>;
+  forms: { word: string; form: string }[];
+  /** How often a sense was met, in each corpus that was counted. */
+  counts: { sense: string; count: number }[];
   senses: { id: string; word: string; synset: string; rank: number }[];
   /** `ili` numbers the concept in the Interlingual Index, which all wordnets share. */
   synsets: { id: string; pos?: Pos; ili?: string }[];
@@ -50,6 +53,11 @@ export async function readLexicons(path: string, watch: Watch): Promise<LmfLexic
       case 'Lemma':
         lexicon.words.set(word, { lemma: element.optional('writtenForm'), pos: posOf(element) });
         break;
+      case 'Form':
+        // One that names the Latin script is a romanisation.
+        if (!element.optional('script').startsWith('Latn'))
+          lexicon.forms.push({ word, form: element.optional('writtenForm') });
+        break;
       case 'Sense': {
         owner = element.required('id');
         sensesOfWord++;
@@ -77,6 +85,8 @@ export async function readLexicons(path: string, watch: Watch): Promise<LmfLexic
     }
   };
   const close = (element: XmlElement): void => {
+    if (element.name === 'Count' && /^\d{1,9}$/.test(element.text()))
+      lexicons.at(-1)?.counts.push({ sense: owner, count: Number(element.text()) });
     const isExample = element.name === 'Example';
     if (!isExample && !/^(?:ILI)?Definition$/.test(element.name)) return;
     const text = element.text().replace(/^"([^"]*)"$/, '$1');
@@ -96,6 +106,8 @@ function emptyLexicon(element: XmlElement): LmfLexicon {
     language: languageSchema.safeParse(language).data ?? language,
     required: [],
     words: new Map(),
+    forms: [],
+    counts: [],
     senses: [],
     synsets: [],
     texts: [],

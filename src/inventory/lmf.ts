@@ -3,11 +3,15 @@ import { PolysemeError } from '../base/errors.js';
 import { forEachPaced } from '../base/pacing.js';
 import type { Watch } from '../base/watch.js';
 import type { Pos } from '../text/analyser.js';
+import type { Inventory } from './inventory.js';
+import { withWordNet } from './linked.js';
 import { type LmfLexicon, readLexicons } from './lmf-file.js';
 import { wrongLanguage } from './refusals.js';
 import { isHierarchical, Thesaurus } from './thesaurus.js';
+import { loadWordNet, posOf, type WordNet } from './wordnet.js';
 
 type LmfSense = LmfLexicon['senses'][number];
+type LmfSynset = LmfLexicon['synsets'][number];
 
 const ONE_FOLDER = 'Put both files in one folder, and give the folder.';
 
@@ -16,7 +20,7 @@ export async function readLmf(
   paths: string[],
   watch: Watch,
   language?: string,
-): Promise<Thesaurus> {
+): Promise<Inventory> {
   const place = paths.join(', ');
   const lexicons: LmfLexicon[] = [];
   for (const path of paths) lexicons.push(...(await readLexicons(path, watch)));
@@ -35,13 +39,16 @@ export async function readLmf(
   const lenders =
     required.length > 0 || hasHierarchy(whole) ? required : others.filter(hasHierarchy).slice(0, 1);
 
+  const thesaurus = await thesaurusOf(whole, lenders, watch);
+  const inventory = await withWordNet(thesaurus, watch);
+  const isLinked = inventory !== thesaurus;
   const missing = chosen.required.filter((id) => !required.some((lender) => lender.id === id));
-  if (missing.length > 0 && lenders.length === 0) {
+  if (missing.length > 0 && lenders.length === 0 && !isLinked) {
     watch.onWarning?.(
       `${place}: ${chosen.id} borrows its relations from ${missing.join(', ')}, which is not there. ${ONE_FOLDER}`,
     );
   }
-  return thesaurusOf(whole, lenders, watch);
+  return inventory;
 }
 
 function choose(lexicons: LmfLexicon[], language: string | undefined, place: string): LmfLexicon {
@@ -65,6 +72,8 @@ function extended(base: LmfLexicon, extension: LmfLexicon): LmfLexicon {
   for (const [id, word] of extension.words) if (!base.words.has(id)) base.words.set(id, word);
   return {
     ...base,
+    forms: base.forms.concat(extension.forms),
+    counts: base.counts.concat(extension.counts),
     senses: base.senses.concat(extension.senses),
     synsets: base.synsets.concat(extension.synsets),
     texts: base.texts.concat(extension.texts),
@@ -80,6 +89,8 @@ async function thesaurusOf(
 ): Promise<Thesaurus> {
   const { label, language, version, words } = lexicon;
   const thesaurus = await Thesaurus.empty(label, language, version);
+  const wordnet = await loadWordNet();
+  const counts = new Map<string, number>();
   const sensesByRank = new Map<number, LmfSense[]>();
   const synsetOfSense = new Map<string, string>();
   const posOfWords = new Map<string, Pos | undefined>();
@@ -90,9 +101,12 @@ async function thesaurusOf(
     synsetOfSense.set(sense.id, sense.synset);
     posOfWords.set(sense.synset, words.get(sense.word)?.pos);
   };
-  const addSynset = ({ id, pos = posOfWords.get(id) }: LmfLexicon['synsets'][number]): void => {
-    if (pos) thesaurus.addSynset(id, pos);
-  };
+  const addSynset = ({ id, ili, pos = posOfWords.get(id) }: LmfSynset): void =>
+    addLinkedSynset(thesaurus, { id, ili, pos }, wordnet);
+  const addCount = ({ sense, count }: LmfLexicon['counts'][number]): void =>
+    void counts.set(sense, (counts.get(sense) ?? 0) + count);
+  const addForm = ({ word, form }: LmfLexicon['forms'][number]): void =>
+    thesaurus.addForms(words.get(word)?.lemma ?? '', [form]);
   const addText = ({ owner, isExample, text }: LmfLexicon['texts'][number]): void => {
     const synset = thesaurus.synset(synsetOf(owner));
     if (isExample) synset?.examples.push(text);
@@ -101,16 +115,30 @@ async function thesaurusOf(
   const addLink = ({ from, relation, to }: LmfLexicon['links'][number]): void =>
     thesaurus.addLink(synsetOf(from), relation, synsetOf(to));
   const addSense = ({ id, word, synset }: LmfSense): void =>
-    thesaurus.addSense(id, words.get(word)?.lemma ?? '', synset);
+    void thesaurus.addSense(id, words.get(word)?.lemma ?? '', synset, counts.get(id));
 
   await forEachPaced(lexicon.senses, indexSense, watch);
   await forEachPaced(lexicon.synsets, addSynset, watch);
+  await forEachPaced(lexicon.counts, addCount, watch);
   await forEachPaced(lexicon.texts, addText, watch);
   for (const lender of lenders) await borrowLinks(thesaurus, lexicon, lender, watch);
   await forEachPaced(lexicon.links, addLink, watch);
   for (const [, senses] of [...sensesByRank].sort(([a], [b]) => a - b))
     await forEachPaced(senses, addSense, watch);
+  await forEachPaced(lexicon.forms, addForm, watch);
   return thesaurus.finish(watch);
+}
+
+/** An index that WordNet has under another part of speech is taken for a slip. */
+function addLinkedSynset(
+  thesaurus: Thesaurus,
+  { id, pos, ili }: LmfSynset,
+  wordnet: WordNet,
+): void {
+  if (!pos) return;
+  const synset = thesaurus.addSynset(id, pos);
+  const wordnetId = ili && wordnet.idOfIli(ili);
+  if (wordnetId && posOf(wordnetId) === pos) synset.wordnetId = wordnetId;
 }
 
 /**
@@ -123,13 +151,14 @@ async function borrowLinks(
   lender: LmfLexicon,
   watch: Watch,
 ): Promise<void> {
+  const wordnet = await loadWordNet();
   const ownIdOfIli = new Map<string | undefined, string>();
   await forEachPaced(synsets, ({ id, ili }) => ili && ownIdOfIli.set(ili, id), watch);
   const translations = new Map<string, string>();
-  const translate = ({ id, pos, ili }: LmfLexicon['synsets'][number]): void => {
+  const translate = ({ id, pos, ili }: LmfSynset): void => {
     const ownId = ownIdOfIli.get(ili);
     translations.set(id, ownId ?? id);
-    if (!ownId && pos) thesaurus.addSynset(id, pos);
+    if (!ownId) addLinkedSynset(thesaurus, { id, pos, ili }, wordnet);
   };
   const copyLink = (link: LmfLexicon['links'][number]): void => {
     const from = translations.get(link.from);

@@ -3,12 +3,14 @@ import { join } from 'node:path';
 import { onFile, PolysemeError } from '../base/errors.js';
 import { streamMarkedText } from '../base/files.js';
 import type { Watch } from '../base/watch.js';
+import { DICTIONARY_HEADER, readDictionaryTable } from './dictionary-table.js';
 import type { Inventory } from './inventory.js';
 import { readLmf } from './lmf.js';
 import { OMW_HEADER, readOmwTab } from './omw.js';
 import { NO_INVENTORY, wrongLanguage } from './refusals.js';
 import { readRuWordNet } from './ruwordnet.js';
 import { Thesaurus } from './thesaurus.js';
+import { readWiktionary, WIKTEXTRACT_LINE } from './wiktionary.js';
 import { readWlsp, WLSP_RECORD } from './wlsp.js';
 import { loadWordNet } from './wordnet.js';
 
@@ -23,6 +25,11 @@ interface InventoryFormat {
 
 const FORMATS: InventoryFormat[] = [
   {
+    description: "Wiktionary as wiktextract's JSONL",
+    opening: WIKTEXTRACT_LINE,
+    read: readWiktionary,
+  },
+  {
     description: 'a WN-LMF file (XML that opens with <LexicalResource>) or a folder of them',
     opening: /<LexicalResource\b/,
     fileName: /^[^.].*\.xml(?:\.gz|\.zst)?$/i,
@@ -30,16 +37,21 @@ const FORMATS: InventoryFormat[] = [
   },
   { description: 'an Open Multilingual Wordnet .tab file', opening: OMW_HEADER, read: readOmwTab },
   {
-    description: "WLSP's bunruidb.txt",
-    opening: WLSP_RECORD,
-    fileName: /^bunruidb\.txt/i,
-    read: readWlsp,
-  },
-  {
     description: "the folder that holds RuWordNet's synsets.*.xml",
     opening: /<synsets\b/,
     fileName: /^synsets\.(?:.*\.)?xml(?:\.gz|\.zst)?$/i,
     read: readRuWordNet,
+  },
+  {
+    description: 'a table with the columns word, sense and gloss',
+    opening: DICTIONARY_HEADER,
+    read: readDictionaryTable,
+  },
+  {
+    description: "WLSP's bunruidb.txt",
+    opening: WLSP_RECORD,
+    fileName: /^bunruidb\.txt/i,
+    read: readWlsp,
   },
 ];
 const OPENING_CHARS = 2 ** 16;

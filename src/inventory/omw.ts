@@ -5,9 +5,10 @@ import { readText } from '../base/files.js';
 import { forEachPaced } from '../base/pacing.js';
 import type { Watch } from '../base/watch.js';
 import { languageSchema } from '../text/languages.js';
-import type { Inventory } from './inventory.js';
+import type { Inventory, Synset } from './inventory.js';
+import { withWordNet } from './linked.js';
 import { Thesaurus } from './thesaurus.js';
-import { loadWordNet } from './wordnet.js';
+import { loadWordNet, posOf } from './wordnet.js';
 
 export const OMW_HEADER = /^#[ \t]*([^\t\r\n]*)\t([a-z]{2,3})\b/;
 const ROW = /^(\d{8}-[nvasr])\t(?:([\w-]+):)?(lemma|def|exe)(:\w+)?\t(?:\d+\t)?\s*(.*\S)/;
@@ -35,6 +36,13 @@ export async function readOmwTab([path]: string[], watch: Watch): Promise<Invent
   const words = await Thesaurus.empty(name.trim(), language);
   const unknown: string[] = [];
 
+  const addSynset = (offset: string): Synset | undefined => {
+    const id = wordnet.knownId(offset);
+    if (!id) return undefined;
+    const synset = words.synset(id) ?? words.addSynset(id, posOf(id));
+    synset.wordnetId = id;
+    return synset;
+  };
   const addRow = ([index, line]: [number, string]): void => {
     if (/^(?:#|\s*$)/.test(line)) return;
     const [, offset = '', rowCode, kind, formKind, value = ''] = ROW.exec(line) ?? [];
@@ -44,13 +52,11 @@ export async function readOmwTab([path]: string[], watch: Watch): Promise<Invent
     }
     // An Arabic root or plural is no lemma, and the Japanese file repeats the English glosses.
     if (formKind || (rowCode === 'eng' && language !== 'en')) return;
-    const synset = wordnet.synset(offset);
-    if (!synset) return void unknown.push(offset);
-    const { id, pos } = synset;
-    const own = words.synset(id) ?? words.addSynset(id, pos);
+    const own = words.synset(offset) ?? addSynset(offset);
+    if (!own) return void unknown.push(offset);
     if (kind === 'lemma') {
       const lemma = lemmaIn(value.split('\t')[0]!);
-      if (lemma) words.addSense(id, lemma, id);
+      if (lemma) words.addSense(own.id, lemma, own.id);
     } else if (kind === 'exe') own.examples.push(value);
     else own.gloss += own.gloss ? `; ${value}` : value;
   };
@@ -61,19 +67,5 @@ export async function readOmwTab([path]: string[], watch: Watch): Promise<Invent
     );
   }
 
-  await words.finish(watch);
-  return {
-    name: words.name,
-    version: '',
-    language,
-    senses: (lemma) => words.senses(lemma),
-    lemmas: () => words.lemmas(),
-    synsetIds: () => words.synsetIds(),
-    synset(id) {
-      const english = wordnet.synset(id);
-      if (!english) return undefined;
-      const { lemmas = [], gloss = '', examples = [] } = words.synset(english.id) ?? {};
-      return { ...english, lemmas, gloss: gloss || english.gloss, examples };
-    },
-  };
+  return withWordNet(await words.finish(watch), watch);
 }

@@ -32,6 +32,10 @@ export class SortedTable {
     return rows;
   }
 
+  has(key: string): boolean {
+    return !key.includes('\t') && this.compare(this.starts[this.linesBefore(key)]!, key) === 0;
+  }
+
   keys(): string[] {
     return Array.from(this.starts.subarray(0, -1), (start) => this.keyAt(start));
   }

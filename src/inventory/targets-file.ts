@@ -1,14 +1,14 @@
 import { z } from 'zod';
-import { getOrCreate, groupBy } from '../base/collections.js';
+import { groupBy } from '../base/collections.js';
 import { PolysemeError } from '../base/errors.js';
 import { extensionOf, readText } from '../base/files.js';
-import { columnKey, filledCells, readTable } from '../base/table.js';
 import { oneOrMany, parseJson, validate } from '../base/validate.js';
 import type { Watch } from '../base/watch.js';
 import { posSchema } from '../text/analyser.js';
 import { languageSchema } from '../text/languages.js';
 import { fold } from '../text/tokens.js';
-import { POS_OF_LETTER } from './sense-ids.js';
+import { posNamed } from './parts-of-speech.js';
+import { COLUMNS, itemsIn, readSenseRows, warnOfIgnored } from './sense-table.js';
 
 export const MAX_SENSES = 1000;
 
@@ -30,8 +30,7 @@ const phrases = oneOrMany(phrase)
 /** Also as dictionaries write it: `n.`, `adj.`, `adverb`. */
 const partOfSpeech = z
   .string()
-  .transform((written) => fold(written.trim()).replace(/\.$|(?<=adj)ective$|(?<=adv)erb$/, ''))
-  .transform((tag) => POS_OF_LETTER.get(tag) ?? tag)
+  .transform((label) => posNamed(label) ?? label)
   .pipe(posSchema)
   .nullish()
   .transform((pos) => pos ?? undefined);
@@ -80,29 +79,17 @@ export async function readTargets(
   const isJson = extensionOf(path) === 'json' || /^\s*[{[]/.test(text);
   const targets = isJson ? parseJson(text, path, 'BAD_INPUT') : await fromTable(text, path, watch);
   const checked = validate(targetsSchema, targets, path, 'BAD_INPUT');
-  warnOfIgnored(Object.keys(targets as Targets), targetsSchema.shape, 'field', path, watch);
+  warnOfIgnored(
+    Object.keys(targets as Targets),
+    Object.keys(targetsSchema.shape),
+    'field',
+    path,
+    watch,
+  );
   return checked;
 }
 
-/** People keep notes beside their senses, so an unknown name is no error. But it may be a misspelling. */
-function warnOfIgnored(
-  names: Iterable<string>,
-  known: object,
-  kind: 'column' | 'field',
-  path: string,
-  { onWarning }: Watch,
-): void {
-  const all = Object.keys(known).join(', ');
-  for (const name of names) {
-    if (!Object.hasOwn(known, name))
-      onWarning?.(`${path}: the ${kind} "${name}" is ignored. Those that count are ${all}.`);
-  }
-}
-
-const cellList = z
-  .string()
-  .default('')
-  .transform((cell) => cell.split(/[|\r\n]/).filter((item) => item.trim()));
+const cellList = z.string().default('').transform(itemsIn);
 
 const rowSchema = z
   .object({
@@ -128,51 +115,23 @@ const rowSchema = z
     { path: ['gloss'], error: 'is empty' },
   );
 
-type SenseRow = z.output<typeof rowSchema> & { line: number };
+type TargetRow = z.output<typeof rowSchema> & { line: number };
 
-const REQUIRED_COLUMNS = ['word', 'sense', 'gloss'];
-
-/** The column that a heading means, whatever its case, spacing and number: `Case sensitive`, `Example`. */
-function columnNamed(heading: string): string {
-  const stem = (name: string): string => columnKey(name).replace(/_|\(s\)$|s$/g, '');
-  const name = stem(heading) === 'partofspeech' ? 'pos' : heading;
-  return Object.keys(rowSchema.shape).find((column) => stem(column) === stem(name)) ?? heading;
-}
+const LAYOUT = { required: ['word', 'sense', 'gloss'] as const, known: COLUMNS };
 
 async function fromTable(text: string, path: string, watch: Watch): Promise<Targets> {
-  const table = readTable([text], {
-    name: path,
-    isHeader: (keys) => REQUIRED_COLUMNS.every((column) => keys.includes(column)),
-    noHeader: () =>
-      new PolysemeError(
-        'BAD_INPUT',
-        `${path}: found no header with the columns ${REQUIRED_COLUMNS.join(', ')}.`,
-      ),
-  });
-  const rows: SenseRow[] = [];
-  const columns = new Map<string, string>();
-  for await (const batch of table) {
-    for (const row of batch) {
-      if (row.fault) throw row.fault;
-      const filled = filledCells(row);
-      const columnOf = (heading: string): string =>
-        columnNamed(heading) in filled ? heading : columnNamed(heading);
-      const cells = Object.entries(filled)
-        .filter(([, cell]) => cell)
-        .map(([heading, cell]) => [getOrCreate(columns, heading, () => columnOf(heading)), cell]);
-      const place = `${path}:${row.line}`;
-      rows.push({
-        ...validate(rowSchema, Object.fromEntries(cells), place, 'BAD_INPUT'),
-        line: row.line,
-      });
+  const rows: TargetRow[] = [];
+  for await (const batch of readSenseRows([text], path, LAYOUT, watch)) {
+    for (const { line, cells, fault } of batch) {
+      if (fault) throw fault;
+      rows.push({ ...validate(rowSchema, cells, `${path}:${line}`, 'BAD_INPUT'), line });
     }
   }
-  warnOfIgnored(columns.values(), rowSchema.shape, 'column', path, watch);
   return { words: wordsIn(rows, path) };
 }
 
 /** One row is enough to make a spelling case-sensitive. It is then another word than its other spellings. */
-function wordsIn(rows: readonly SenseRow[], path: string): Targets['words'] {
+function wordsIn(rows: readonly TargetRow[], path: string): Targets['words'] {
   const exact = new Set(rows.filter((row) => row.caseSensitive).map(({ word }) => word));
   const contrary = rows.find((row) => row.caseSensitive === false && exact.has(row.word));
   if (contrary) {

@@ -13,12 +13,20 @@ export function isHierarchical({ relation }: { relation: string }): boolean {
   return UPWARD.test(relation) || DOWNWARD.test(relation);
 }
 
+/** The spellings that a text cannot tell apart. */
+interface Word {
+  lemma: string;
+  senses: Sense[];
+  /** With a line break before each, as a language may list millions. */
+  forms: string;
+}
+
 /** An inventory held in memory. A reader adds synsets, then their senses and links, and then finishes it. */
 export class Thesaurus implements Inventory {
   private readonly synsets = new Map<string, Synset>();
-  private readonly sensesByKey = new Map<string, Sense[]>();
-  /** Each word's key with each of its synsets, until it is finished. */
-  private readonly pairs = new Set<string>();
+  private readonly wordsByKey = new Map<string, Word>();
+  /** Spares finding a key again, which takes an analyser in some languages. */
+  private readonly wordsBySpelling = new Map<string, Word>();
 
   private constructor(
     readonly name: string,
@@ -32,7 +40,7 @@ export class Thesaurus implements Inventory {
   }
 
   senses(lemma: string): Sense[] {
-    return [...(this.sensesByKey.get(this.keyOf(lemma)) ?? [])];
+    return [...(this.wordOf(lemma)?.senses ?? [])];
   }
 
   synset(id: string): Synset | undefined {
@@ -40,8 +48,16 @@ export class Thesaurus implements Inventory {
   }
 
   *lemmas(): Generator<string> {
-    for (const [key, [sense]] of this.sensesByKey)
-      yield this.synset(sense!.synset)!.lemmas.find((lemma) => this.keyOf(lemma) === key)!;
+    for (const { lemma } of this.wordsByKey.values()) yield lemma;
+  }
+
+  formsOf(lemma: string): string[] {
+    const forms = this.wordOf(lemma)?.forms.split('\n') ?? [];
+    return unique(forms).filter((form) => form && form !== lemma);
+  }
+
+  allSynsets(): Iterable<Synset> {
+    return this.synsets.values();
   }
 
   synsetIds(): string[] {
@@ -49,23 +65,35 @@ export class Thesaurus implements Inventory {
   }
 
   addSynset(id: string, pos: Pos, gloss = ''): Synset {
-    const links = { hypernyms: [], hyponyms: [], related: [] };
-    const synset = { id, pos, lemmas: [], gloss, examples: [], ...links };
+    const synset = {
+      id,
+      pos,
+      lemmas: [],
+      gloss,
+      examples: [],
+      hypernyms: [],
+      hyponyms: [],
+      related: [],
+    };
     this.synsets.set(id.toLowerCase(), synset);
     return synset;
   }
 
-  /** A word's senses keep the order that they are added in. */
-  addSense(id: string, lemma: string, synsetId: string): void {
+  /** A word's senses keep the order that they are added in. Gives how many it has so far. */
+  addSense(id: string, written: string, synsetId: string, count?: number): number {
     const synset = this.synset(synsetId);
-    const key = this.keyOf(lemma);
-    if (!synset || !key) return;
-    synset.lemmas.push(lemma.replaceAll('_', ' '));
-    // Two spellings of a word in one synset are one sense, or the word would look ambiguous.
-    const pair = `${key}\n${synset.id}`;
-    if (this.pairs.has(pair)) return;
-    this.pairs.add(pair);
-    getOrCreate(this.sensesByKey, key, () => []).push({ id, synset: synset.id, pos: synset.pos });
+    const lemma = spelled(written);
+    const word = synset && (this.wordsBySpelling.get(lemma) ?? this.addSpelling(lemma));
+    if (!word) return 0;
+    synset.lemmas.push(lemma);
+    const sense = { id, synset: synset.id, pos: synset.pos };
+    return word.senses.push(count === undefined ? sense : { ...sense, count });
+  }
+
+  /** The word must have a sense by now. */
+  addForms(lemma: string, forms: readonly string[]): void {
+    const word = forms.length > 0 && this.wordOf(lemma);
+    if (word) word.forms += ['', ...unique(forms.map(spelled))].join('\n');
   }
 
   /** `to` is the `relation` of `from`. Files may list only one direction of the hierarchy, so each link gives both. */
@@ -77,13 +105,22 @@ export class Thesaurus implements Inventory {
   }
 
   async finish(watch: Watch): Promise<this> {
-    this.pairs.clear();
+    await forEachPaced(this.wordsByKey.values(), dropRepeatedSenses, watch);
     await forEachPaced(this.synsets.values(), dropRepeats, watch);
     return this;
   }
 
-  private keyOf(lemma: string): string {
-    return keyOf(this.segmenter, lemma.replaceAll('_', ' '));
+  private wordOf(written: string): Word | undefined {
+    const lemma = spelled(written);
+    return this.wordsBySpelling.get(lemma) ?? this.wordsByKey.get(keyOf(this.segmenter, lemma));
+  }
+
+  private addSpelling(lemma: string): Word | undefined {
+    const key = keyOf(this.segmenter, lemma);
+    if (!key) return undefined;
+    const word = getOrCreate(this.wordsByKey, key, () => ({ lemma, senses: [], forms: '' }));
+    this.wordsBySpelling.set(lemma, word);
+    return word;
   }
 
   private addHypernym(below: string, above: string): void {
@@ -92,8 +129,20 @@ export class Thesaurus implements Inventory {
   }
 }
 
+/** Words that were copied from web pages bring spaces of no width with them. */
+function spelled(lemma: string): string {
+  return lemma.replace(/[_\u200b\ufeff]/g, (mark) => (mark === '_' ? ' ' : ''));
+}
+
+/** Two spellings of a word in one synset are one sense, or the word would look ambiguous. */
+function dropRepeatedSenses(word: Word): void {
+  if (word.senses.length < 2) return;
+  const seen = new Set<string>();
+  word.senses = word.senses.filter(({ synset }) => !seen.has(synset) && seen.add(synset));
+}
+
 function dropRepeats(synset: Synset): void {
   for (const list of ['lemmas', 'hypernyms', 'hyponyms', 'related'] as const) {
-    synset[list] = unique(synset[list]);
+    if (synset[list].length > 1) synset[list] = unique(synset[list]);
   }
 }

@@ -1,5 +1,5 @@
 import { readFile } from 'node:fs/promises';
-import { unique } from '../base/collections.js';
+import { groupBy, unique } from '../base/collections.js';
 import { onFile } from '../base/errors.js';
 import { lexiconPath } from '../base/paths.js';
 import type { Pos } from '../text/analyser.js';
@@ -8,11 +8,15 @@ import { type Inventory, type Sense, type Synset, synsetsOf } from './inventory.
 import { POS_OF_LETTER } from './sense-ids.js';
 import { SortedTable } from './sorted-table.js';
 
+/** The Interlingual Index numbers WordNet 3.0's synsets by offset, with the parts of speech in this order. */
+const ILI_ORDER = ['ADJ', 'ADV', 'VERB', 'NOUN'] as const;
+
 /** Princeton WordNet 3.0, from the tables that scripts/compile-wordnet.mjs writes. */
 export class WordNet implements Inventory {
   readonly name = 'WordNet';
   readonly version = '3.0';
   readonly language = 'en';
+  private idsByIli?: string[];
 
   constructor(
     private readonly senseTable: SortedTable,
@@ -34,6 +38,22 @@ export class WordNet implements Inventory {
     return this.synsetTable.keys();
   }
 
+  /** A synset's id as WordNet writes it, if there is such a synset. */
+  knownId(givenId: string): string | undefined {
+    const id = ownSpelling(givenId);
+    return this.synsetTable.has(id) ? id : undefined;
+  }
+
+  /** The synset with an interlingual index, such as `i46360`. Later concepts have none. */
+  idOfIli(ili: string): string | undefined {
+    if (!/^i\d+$/.test(ili)) return undefined;
+    if (!this.idsByIli) {
+      const byPos = groupBy(this.synsetIds(), posOf);
+      this.idsByIli = ILI_ORDER.flatMap((pos) => byPos.get(pos)!);
+    }
+    return this.idsByIli[Number(ili.slice(1)) - 1];
+  }
+
   namesWith(word: string): string[] {
     const capitalised = word.charAt(0).toUpperCase() + word.slice(1);
     const ids = [`_${capitalised}`, `${capitalised}_`].flatMap((text) =>
@@ -46,7 +66,7 @@ export class WordNet implements Inventory {
   }
 
   synset(givenId: string): Synset | undefined {
-    const id = givenId.toLowerCase().replace(/-s$/, '-a'); // satellites are adjectives
+    const id = ownSpelling(givenId);
     const [row] = this.synsetTable.rowsWith(id);
     if (!row) return undefined;
     const [, supersense, lemmas, hypernyms, hyponyms, related, gloss = '', ...examples] = row;
@@ -60,15 +80,20 @@ export class WordNet implements Inventory {
       hyponyms: list(hyponyms),
       related: list(related),
       supersense,
+      wordnetId: id,
     };
   }
+}
+
+function ownSpelling(id: string): string {
+  return id.toLowerCase().replace(/-s$/, '-a'); // satellites are adjectives
 }
 
 function list(field: string | undefined): string[] {
   return field ? field.split(' ') : [];
 }
 
-function posOf(synset: string): Pos {
+export function posOf(synset: string): Pos {
   return POS_OF_LETTER.get(synset.at(-1)!)!;
 }
 
@@ -77,6 +102,13 @@ async function readTable(name: string): Promise<SortedTable> {
   return new SortedTable(await onFile(path, readFile(path)));
 }
 
+// Every inventory that links to it shares one copy, for as long as any is in use.
+let shared: WeakRef<WordNet> | undefined;
+
 export async function loadWordNet(): Promise<WordNet> {
-  return new WordNet(await readTable('wordnet-senses.tsv'), await readTable('wordnet-synsets.tsv'));
+  const wordnet =
+    shared?.deref() ??
+    new WordNet(await readTable('wordnet-senses.tsv'), await readTable('wordnet-synsets.tsv'));
+  shared = new WeakRef(wordnet);
+  return wordnet;
 }

@@ -162,6 +162,8 @@ dataTest("reads RuWordNet's own files and the reconstructed nouns", async (t) =>
   t.is(verbs.senses('близкий к поверхности')[0].pos, 'ADJ');
   const nouns = await loadInventory(join(data, 'ru/nouns-approx'), 'ru');
   t.is(nouns.senses('замок').length, 2);
+  t.is(verbs.synset('489-V').gloss, 'снабжать, снабдить водой');
+  t.is(nouns.synset('4-N').gloss, 'энергия');
 });
 
 dataTest('reads the samples of WN-LMF 1.0 to 1.4', async (t) => {
