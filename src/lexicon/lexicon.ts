@@ -17,10 +17,12 @@ import { type Base, fitsCase, Spellings } from './spellings.js';
 import { compileTables, type Spelling, type Tables } from './tables.js';
 
 // Among all the words of a language, much that is spelled like one is none. These classes say so.
-const [NOT_A_WORD, NOT_A_PHRASE] = [0, 1];
+export const [NOT_A_WORD, NOT_A_PHRASE] = [0, 1];
 const SHARED_BACKGROUNDS = ['a name or a grammatical word', 'words that form no set phrase'].map(
   (gloss): SenseEntry => ({ id: null, pos: 'NOUN', gloss, synonyms: [], hypernyms: [], prior: 1 }),
 );
+/** The rows of a whole inventory's synsets come after these. */
+export const SHARED_ROWS = SHARED_BACKGROUNDS.length;
 
 const CACHED_KEYS = 20_000;
 const LONGEST_NAME_CHARS = 1000;
@@ -214,7 +216,7 @@ export function isProperNoun(tag?: string | null): boolean {
 }
 
 export function compileInventory(inventory: Inventory, segmenter: Segmenter): Promise<Tables> {
-  const words = entriesOfInventory(inventory, SHARED_BACKGROUNDS.length);
+  const words = entriesOfInventory(inventory, SHARED_ROWS);
   return compileTables(words, segmenter, SHARED_BACKGROUNDS);
 }
 

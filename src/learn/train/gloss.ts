@@ -5,19 +5,14 @@ import { batchOf } from '../../encoders/batching.js';
 import type { Tensors } from '../../engine/tensors.js';
 import { headTensors, projection } from '../../model/head.js';
 import type { Usage } from '../../text/analyser.js';
+import { SENSE_VECTOR_LENGTH } from '../definition.js';
 import { hasChoice } from '../example.js';
 import { withTensors } from '../student.js';
 import { thesaurusExamples } from './examples.js';
 import { principalAxes } from './principal-axes.js';
 import type { TrainingRecipe } from './recipe.js';
 import { readRelatedModel } from './related-model.js';
-import {
-  definitionsOf,
-  encode,
-  headOf,
-  SENSE_VECTOR_LENGTH,
-  senseVectors,
-} from './sense-vectors.js';
+import { definitionsOf, encode, headOf, senseVectors } from './sense-vectors.js';
 import type { SupervisedRun, SupervisedStudent } from './supervised-run.js';
 import { bert } from './transformer.js';
 

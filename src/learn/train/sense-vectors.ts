@@ -7,14 +7,13 @@ import type { SenseClass } from '../../lexicon/senses.js';
 import { runInChunks } from '../../model/classifier.js';
 import { type HeadTensors, headRow, zeroHead } from '../../model/head.js';
 import type { Usage } from '../../text/analyser.js';
+import { SENSE_VECTOR_LENGTH } from '../definition.js';
 import { classOf, type Example } from '../example.js';
 import { vectorsOf } from '../features.js';
 import type { Run } from '../run.js';
 import { type Student, withNetwork } from '../student.js';
 import type { SupervisedRun } from './supervised-run.js';
 
-/** What a cosine of 1 scores. */
-export const SENSE_VECTOR_LENGTH = 20;
 const MAX_DEFINITION_CHARS = 200;
 // Beside the definition's 1.
 const EXAMPLES_WEIGHT = 0.5;
