@@ -10,6 +10,8 @@ const LEAST_CONFIDENCE = 0.55;
 const DAMPING = 0.62;
 const GROUP = { uses: 6, rivals: 4 };
 const LEFT_OUT_CHANCE = 0.1;
+// Names and function words are common, and quickly learned.
+const NO_WORD_SHARE = 0.35;
 const CONTEXT_CHARS = 140;
 // The sentence's other words cost nothing more, as they are scored against rows.
 const ROW_WEIGHT = 0.3;
@@ -59,7 +61,8 @@ export class ExampleWriter {
     Object.assign(this, { glosses, rowCount, random });
   }
 
-  add(language, uses) {
+  add(language, group) {
+    const uses = group.filter(({ answer }) => isListed(answer) || this.random.next() < NO_WORD_SHARE);
     const classes = this.#define(language, uses);
     if (!classes) return;
     for (const { sentence, word } of uses) {
