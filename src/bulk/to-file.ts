@@ -51,8 +51,8 @@ async function resumption(
   if (!checkpoint) return undefined;
   if (typeof checkpoint === 'string') return drop(checkpoint);
   const origin = originOf(run);
-  for (const [name, then] of Object.entries(checkpoint.origin.options)) {
-    const now = origin.options[name];
+  for (const name of Object.keys({ ...checkpoint.origin.options, ...origin.options })) {
+    const [then, now] = [checkpoint.origin, origin].map(({ options }) => options[name] ?? 'none');
     if (now !== then) return drop(`had a different ${name}: ${then}, and now ${now}`);
   }
   if (checkpoint.summary.rejected > 0 && !settings.skipBad) return drop('had --skip-bad');

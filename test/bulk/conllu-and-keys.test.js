@@ -49,7 +49,7 @@ test('writes CoNLL-U back as it came, with senses, and replaces earlier ones', a
       4 bank bank NOUN SpaceAfter=No|${misc}
       5 . . PUNCT`);
   const { stdout } = await tag(['--format', 'conllu'], { input: sample('Sense=money|Mine=1') });
-  t.regex(stdout, /\|SenseConfidence=[\d.]+\n/);
+  t.regex(stdout, /\|SenseConfidence=[\d.]+\|Mine/);
   t.is(withoutConfidence(stdout), sample('Sense=river|Synset=09213565-n|Mine=1'));
 });
 

@@ -200,7 +200,7 @@ test('names the file and the fault of a damaged model', async (t) => {
     [{ ...whole, 'options.json': OPTIONS.replace('way":1', 'way":2') }, /no tensor CNN_high_1/],
     [{ ...whole, 'model.hdf5': weights.subarray(0, 9000) }, /model\.hdf5: not a whole HDF5/],
     [{ ...whole, 'model.hdf5': 'version https://git-lfs.github.com/spec/v1' }, /Git LFS/],
-    [{ ...whole, 'model.safetensors': 'garbage' }, /model\.safetensors: the file is cut short/],
+    [{ ...whole, 'model.safetensors': 'garbage' }, /model\.safetensors: not a whole safetensors/],
     [{ 'a.zip': zipSync(whole).subarray(0, 5000) }, /a\.zip: not a whole zip/, 'a.zip'],
     [{ 'a.zip': zipSync({ ...whole, 'model.hdf5': Buffer.alloc(2 ** 22) }) }, /far more/, 'a.zip'],
     [whole, /not a folder or a zip/, 'model.hdf5'],
