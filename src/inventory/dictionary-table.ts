@@ -82,7 +82,10 @@ class RowReader {
     }
     const hasWords = /\p{L}/u.test(gloss);
     if (!hasWords && !sense.wordnetId && sense.examples.length + sense.synonyms.length === 0) {
-      this.kept.add('no gloss. The sense is kept, but has little to be recognised by.', line);
+      this.kept.add(
+        'no gloss in words. The sense is kept, but has little to be recognised by.',
+        line,
+      );
       this.counts.undescribed++;
     }
     if (word.split(' ').length >= WORDS_IN_A_DEFINITION && hasWords && !gloss.includes(' '))
@@ -125,7 +128,7 @@ class RowReader {
   private senseIn({ line, cells, fault }: SenseRow): DictionarySense | undefined {
     const place = `${this.path}:${line}`;
     if (fault && Object.values(cells).join().includes(NOT_TEXT))
-      throw badInput(place, 'not UTF-8 text. Save the table as UTF-8.');
+      throw badInput(place, 'not UTF-8 text. Save the table as UTF-8, with no NUL bytes.');
     if (fault) return void this.leftOut.add(fault.message.slice(`${place}: `.length), line);
     const word = oneLine(cells.word);
     if (!fold(word).replaceAll('_', '').trim())

@@ -1,7 +1,7 @@
 import { readdir, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { onFile, PolysemeError } from '../base/errors.js';
-import { streamMarkedText } from '../base/files.js';
+import { extensionOf, streamMarkedText } from '../base/files.js';
 import type { Watch } from '../base/watch.js';
 import { DICTIONARY_HEADER, readDictionaryTable } from './dictionary-table.js';
 import type { Inventory } from './inventory.js';
@@ -86,6 +86,9 @@ async function readInventory(
     if (language === undefined || language === inventory.language) return inventory;
     throw wrongLanguage(path, language, [inventory.language]);
   }
+  // A table's own reader can say what its header lacks.
+  if (!isFolder && /^[ct]sv$/.test(extensionOf(path)) && /\S/.test(await openingOf(path)))
+    return readDictionaryTable([path], watch, language);
   const choices = new Intl.ListFormat('en', { type: 'disjunction' }).format(
     FORMATS.map(({ description }) => description),
   );

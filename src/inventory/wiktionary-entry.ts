@@ -52,15 +52,20 @@ const NOT_A_FORM =
 const ANOTHER_WORD = /^(?:(?:im)?perfective|adverb|adjective|noun-from-verb)$/;
 /** One abbreviation may stand for many words, so each is a sense of it. */
 const SHORTENING = /^(?:abbreviation|initialism|acronym|clipping|ellipsis)$/;
+/** Accents, Hebrew's points and Arabic's vowel signs. */
+const DIACRITIC = /(?=\p{M})[\u0300-\u036f\u0591-\u05c7\u064b-\u0652\u0670]/gu;
 const CYRILLIC_STRESS = /(?<=[аеёиоуыэюяіїєъ])[\u0300\u0301]/giu;
 
 /** The words that a sense is only a form or another spelling of. None for a sense of its own. */
 export function baseWordsOf(entry: Entry, sense: EntrySense): string[] | undefined {
   const { tags = [] } = sense;
   if (tags.some((tag) => SHORTENING.test(tag))) return undefined;
-  const words = wordsIn(
-    [sense, entry].flatMap(({ form_of = [], alt_of = [] }) => [...form_of, ...alt_of]),
-  );
+  const basesIn = ({ form_of = [], alt_of = [] }: Entry | EntrySense): string[] =>
+    wordsIn([...form_of, ...alt_of]);
+  // An entry that is a form as a whole may have gained meanings of its own too.
+  const gloss = unstressed(glossOf(sense));
+  const inherited = basesIn(entry).filter((base) => !gloss || gloss.includes(base));
+  const words = [...basesIn(sense), ...inherited];
   return words.length > 0 || tags.includes('form-of') ? words : undefined;
 }
 
@@ -113,7 +118,7 @@ export function formsIn({ word, forms }: Entry): string[] {
 export function bare(word: string, marks?: readonly string[]): string {
   return word
     .normalize('NFD')
-    .replace(/[\u0300-\u036f]/g, (mark) => (marks && !marks.includes(mark) ? mark : ''))
+    .replace(DIACRITIC, (mark) => (marks && !marks.includes(mark) ? mark : ''))
     .normalize();
 }
 

@@ -114,6 +114,7 @@ for (const [title, table, message] of [
   ['ids as glosses', `${HEADER}a,uno,1\na,dos,2`, /no row has a gloss/],
   ['glosses as words', `${HEADER}asiento para varias personas,1,banco`, /read like glosses/],
   ['another encoding', Buffer.from(`${HEADER}año,1,doce meses`, 'latin1'), /d\.csv:2: not UTF-8/],
+  ['no column of glosses', 'word,sense\na,1\n', /no header with the columns word, gloss/],
   ['no rows', HEADER, /lists no noun/],
 ])
   test(`refuses a table with ${title}`, (t) => t.throwsAsync(load(table), { message }));

@@ -92,6 +92,7 @@ test('spells forms as a text does', async (t) => {
   const long = [form('rēx', 'canonical'), form('rēgis')];
   const found = await formsOf('la', 'rex', long, entry('regem', [formOf('rēx')]));
   t.true(found.includes('regis') && found.includes('regem'));
+  t.deepEqual(await formsOf('ar', 'كتاب', [], entry('كتب', [formOf('كِتَاب')])), ['كتب']);
   t.deepEqual(await formsOf('de', 'Mutter', [form('Mütter')]), ['Mütter']);
 });
 
