@@ -62,7 +62,9 @@ export class ExampleWriter {
   }
 
   add(language, group) {
-    const uses = group.filter(({ answer }) => isListed(answer) || this.random.next() < NO_WORD_SHARE);
+    const uses = group.filter(
+      ({ answer }) => isListed(answer) || this.random.next() < NO_WORD_SHARE,
+    );
     const classes = this.#define(language, uses);
     if (!classes) return;
     for (const { sentence, word } of uses) {

@@ -1,4 +1,4 @@
-// Rebuilds models/multilingual. Each stage leaves its result in the work folder and is skipped once
+// Rebuilds models/multilingual.safetensors. Each stage leaves its result in the work folder and is skipped once
 // done, and the training resumes from its checkpoint.
 //   node --max-old-space-size=8000 scripts/sense-encoder/main.mjs --data DIR --work DIR [STAGE…]
 import { existsSync, mkdirSync } from 'node:fs';
@@ -6,8 +6,7 @@ import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { sum } from '../../dist/base/collections.js';
 import { OutputFolder } from '../../dist/base/output-folder.js';
-import { shippedModelPath } from '../../dist/base/paths.js';
-import { loadEncoder } from '../../dist/encoders/checkpoint.js';
+import { senseEncoderPath, shippedModelPath } from '../../dist/base/paths.js';
 import { trainableTensors } from '../../dist/encoders/transformer.js';
 import { filledTensor } from '../../dist/engine/tensors.js';
 import { readCheckedFile, writeCheckedFile } from '../../dist/learn/checked-file.js';
@@ -15,8 +14,10 @@ import { SENSE_VECTOR_LENGTH } from '../../dist/learn/definition.js';
 import { fit } from '../../dist/learn/fit.js';
 import { learningOptions } from '../../dist/learn/options.js';
 import { begin, withRun } from '../../dist/learn/run.js';
+import { loadBaseEncoder } from '../../dist/learn/sense-encoder.js';
 import { readModel } from '../../dist/model/folder.js';
-import { writeSafetensors } from '../../dist/weights/safetensors.js';
+import { floatsOf, quantised } from '../../dist/weights/quantise.js';
+import { readSafetensors, writeSafetensors } from '../../dist/weights/safetensors.js';
 import { labelEnglish, labelLanguage, toBatches, WORDNETS } from './prepare.mjs';
 
 const { values, positionals } = parseArgs({
@@ -29,7 +30,6 @@ const { values, positionals } = parseArgs({
 const at = (name) => join(values.work, name);
 const log = (...parts) => console.log(`${Math.round(performance.now() / 1000)} s:`, ...parts);
 
-const BASE = 'sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2';
 // The lowest layers stay as they are, which saves time and keeps the languages aligned.
 const LAYERS = 10;
 const SCHEDULE = {
@@ -63,13 +63,13 @@ const batches = () =>
     const [{ evidence }] = languages;
     for (const code of WORDNETS)
       languages.push(await labelled(code, () => labelLanguage(values.data, code, evidence)));
-    return toBatches(languages, await loadEncoder(BASE));
+    return toBatches(languages, await loadBaseEncoder({}));
   });
 
 async function train() {
   if (existsSync(at('trained.safetensors'))) return;
   const { definitions, shards } = await batches();
-  const base = await loadEncoder(BASE);
+  const base = await loadBaseEncoder({});
   const { tensors: teacher } = (await readModel(shippedModelPath)).encoder;
   const [borrowedRows, borrowedWidth] = teacher['head.weight'].shape;
   const tensors = {
@@ -103,7 +103,19 @@ async function train() {
   });
 }
 
-const STAGES = { english, batches, train };
+/** The layers go in int8. The matrix is transposed, as a projection's is stored. */
+async function install() {
+  const { 'head.toEncoder': matrix, ...layers } = await readSafetensors(at('trained.safetensors'));
+  const [rank, width] = matrix.shape;
+  const learned = await floatsOf(matrix);
+  const values = learned.map((_, i) => learned[(i % rank) * width + Math.floor(i / rank)]);
+  await writeSafetensors(senseEncoderPath, {
+    ...(await quantised(layers)),
+    'head.fromEnglish': { shape: [width, rank], values },
+  });
+}
+
+const STAGES = { english, batches, train, install };
 
 mkdirSync(values.work, { recursive: true });
 for (const name of positionals.length > 0 ? positionals : Object.keys(STAGES)) {

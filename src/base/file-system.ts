@@ -1,7 +1,9 @@
 // Questions about paths, answered the way the system sees them: through links, and by inode.
-import { type BigIntStats, constants, fstatSync } from 'node:fs';
+import { createHash } from 'node:crypto';
+import { type BigIntStats, constants, createReadStream, fstatSync } from 'node:fs';
 import { access, chmod, chown, readlink, realpath, stat } from 'node:fs/promises';
 import { basename, dirname, join, resolve, sep } from 'node:path';
+import { onFile } from './errors.js';
 
 /** Of a path or a file descriptor. Undefined if there is nothing there. */
 export async function statOf(file: string | number): Promise<BigIntStats | undefined> {
@@ -54,4 +56,14 @@ export async function copyPermissions(
   await chown(path, -1, Number(gid)).catch(() => {});
   await chmod(path, Number(mode) & 0o777).catch(() => {});
   await chown(path, Number(uid), -1).catch(() => {});
+}
+
+export function sha256OfFile(path: string): Promise<string> {
+  const digest = async (): Promise<string> => {
+    const hash = createHash('sha256');
+    for await (const bytes of createReadStream(path, { highWaterMark: 2 ** 20 }))
+      hash.update(bytes);
+    return hash.digest('hex');
+  };
+  return onFile(path, digest());
 }

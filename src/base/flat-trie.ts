@@ -29,6 +29,14 @@ export class FlatTrie {
     return nodes;
   }
 
+  /** A search ends at a free slot, so a table with none cannot be used. */
+  get hasFreeSlot(): boolean {
+    const { slots } = this;
+    const isFree = (parent: number, i: number): boolean =>
+      i > 0 && i % SLOT === 0 && parent === NOWHERE;
+    return slots.length % SLOT === 0 && slots.some(isFree);
+  }
+
   /** The empty key is ignored. */
   set(key: string, value: number): void {
     let node = ROOT;

@@ -38,6 +38,7 @@ export function lexiconPath(name: string): string {
 }
 
 export const shippedModelPath: string = join(packageRoot, 'models', 'english');
+export const senseEncoderPath: string = join(packageRoot, 'models', 'multilingual.safetensors');
 
 export function cachePath(...parts: string[]): string {
   const { POLYSEME_CACHE, XDG_CACHE_HOME } = process.env;

@@ -59,6 +59,7 @@ export class Dictionary {
     const { word, pos = 'NOUN', wordnetId } = sense;
     const name = fold(idStem(word, undefined));
     const synset = thesaurus.addSynset(`${name}#${this.numberOf(name)}`, pos, sense.gloss);
+    synset.isUnnamed = true;
     synset.examples = sense.examples;
     if (!sense.pos) synset.isPosUnknown = true;
     if (wordnetId) synset.wordnetId = wordnetId;

@@ -18,6 +18,8 @@ export interface Synset {
   supersense?: string;
   /** The synset of WordNet 3.0 that means the same, as `offset-pos`. */
   wordnetId?: string;
+  /** A dictionary's sense stands alone, and the id of its synset is made up. */
+  isUnnamed?: boolean;
   /** The inventory gives no part of speech, and `pos` is only a default. */
   isPosUnknown?: boolean;
 }

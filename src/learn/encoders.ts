@@ -6,6 +6,7 @@ import type { Encoder } from '../encoders/families.js';
 import { type Transformer, withConfig, withoutTopLayers } from '../encoders/transformer.js';
 import type { Placement } from '../engine/addon.js';
 import { Features } from './features.js';
+import { loadSenseEncoder, SENSE_ENCODER } from './sense-encoder.js';
 
 /** The pretrained encoders of one run, each opened once, with its feature cache. */
 export class Encoders {
@@ -19,7 +20,9 @@ export class Encoders {
   ) {}
 
   async transformer(name: string, dropLayers = 0): Promise<Transformer> {
-    const whole = await getOrCreate(this.checkpoints, name, () => loadEncoder(name, this.watch));
+    const whole = await getOrCreate(this.checkpoints, name, () =>
+      name === SENSE_ENCODER ? loadSenseEncoder(this.watch) : loadEncoder(name, this.watch),
+    );
     return withoutTopLayers(whole, dropLayers);
   }
 

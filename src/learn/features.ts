@@ -176,8 +176,8 @@ function onRows(shard: Batch, rows: readonly number[]): Batch {
   };
 }
 
-/** Cuts what a network with no head gives into one vector for each usage. */
-export function vectorsOf(values: Float32Array, usages: readonly Usage[]): Float32Array[] {
-  const width = values.length / usages.length;
-  return usages.map((_, i) => values.subarray(i * width, (i + 1) * width));
+/** Cuts what a network with no head gives into one vector for each target. */
+export function vectorsOf(values: Float32Array, targets: readonly unknown[]): Float32Array[] {
+  const width = values.length / targets.length;
+  return targets.map((_, i) => values.subarray(i * width, (i + 1) * width));
 }

@@ -5,7 +5,12 @@ import { type Inventory, lemmasAround, type Synset, synsetsOf } from '../invento
 import { PARTS_OF_SPEECH } from '../text/analyser.js';
 import { fold } from '../text/tokens.js';
 
-const pos = z.enum(PARTS_OF_SPEECH);
+/** Universal Dependencies' tag for what it cannot name: here, where a dictionary does not say. */
+export const UNKNOWN_POS = 'X';
+
+const pos = z.enum([...PARTS_OF_SPEECH, UNKNOWN_POS]);
+export type SensePos = z.output<typeof pos>;
+
 const count = z.int32().nonnegative();
 
 const senseEntrySchema = z.object({
@@ -69,9 +74,18 @@ export function* entriesOfInventory(inventory: Inventory, firstRow: number): Gen
       count,
       prior: 1,
     }));
-    // These would be found in every possessive, or after an opening quotation mark.
-    const spellings = /^'|^[\p{L}\p{N}]+'s$/u.test(lemma) ? [] : [lemma];
-    const forms = unique(senses.map(({ pos }) => pos)).map((pos) => [pos, spellings]);
-    yield { lemma, caseSensitive: false, forms: Object.fromEntries(forms), senses };
+    yield inventoryWord(lemma, senses);
   }
+}
+
+/** A word of a whole inventory lists no inflected forms. */
+export function inventoryWord(lemma: string, senses: SenseEntry[]): WordEntry {
+  // These would be found in every possessive, or after an opening quotation mark.
+  const spellings = /^'|^[\p{L}\p{N}]+'s$/u.test(lemma) ? [] : [lemma];
+  const forms = unique(senses.map(({ pos }) => pos)).map((pos) => [pos, spellings]);
+  return { lemma, caseSensitive: false, forms: Object.fromEntries(forms), senses };
+}
+
+export function fitsPos(own: SensePos, wanted?: string | null): boolean {
+  return !wanted || own === wanted || own === UNKNOWN_POS;
 }

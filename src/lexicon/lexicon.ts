@@ -1,17 +1,10 @@
 import { detached, range, unique } from '../base/collections.js';
 import { Recent } from '../base/recent.js';
-import type { Inventory } from '../inventory/inventory.js';
-import {
-  type Analyser,
-  keyOf,
-  normalisePos,
-  type Range,
-  type Segmenter,
-  type Token,
-} from '../text/analyser.js';
+import { keyOf, normalisePos, type Range, type Segmenter, type Token } from '../text/analyser.js';
+import type { Inflections } from '../text/inflections/stored.js';
 import { areApart } from '../text/sentences.js';
 import { fold, isCapitalAt } from '../text/tokens.js';
-import { entriesOfInventory, type SenseEntry, type WordEntry } from './entries.js';
+import { fitsPos, type SenseEntry, type WordEntry } from './entries.js';
 import { SenseClasses } from './senses.js';
 import { type Base, fitsCase, Spellings } from './spellings.js';
 import { compileTables, type Spelling, type Tables } from './tables.js';
@@ -48,13 +41,13 @@ export class Lexicon extends SenseClasses {
   private readonly types = new Recent<TokenType>(CACHED_KEYS);
 
   /**
-   * With an `analyser`, the tables hold a whole inventory and no inflected form. The lexicon then
+   * With `inflections`, the tables hold a whole inventory and no inflected form. The lexicon then
    * finds all that may be a word or phrase, overlaps too, and the network turns down what is none.
    */
   constructor(
     tables: Tables,
     readonly segmenter: Segmenter,
-    private readonly analyser?: Analyser,
+    private readonly inflections?: Inflections,
   ) {
     super(tables);
     this.spellings = new Spellings(tables);
@@ -64,13 +57,9 @@ export class Lexicon extends SenseClasses {
     return new Lexicon(await compileTables(words, segmenter), segmenter);
   }
 
-  static async ofInventory(inventory: Inventory, analyser: Analyser): Promise<Lexicon> {
-    return new Lexicon(await compileInventory(inventory, analyser), analyser, analyser);
-  }
-
   /** The words that were listed one by one, with their listed senses. A whole inventory has none. */
   listedWords(): { lemma: string; senses: SenseEntry[] }[] {
-    return range(this.analyser ? 0 : this.wordCount).map((word) => ({
+    return range(this.inflections ? 0 : this.wordCount).map((word) => ({
       lemma: this.lemmaOf(word),
       senses: this.classesOf(word).flatMap((senseClass) => {
         const { id, pos, synset, prior, count } = this.classAt(senseClass);
@@ -85,7 +74,7 @@ export class Lexicon extends SenseClasses {
     const types = tokens.map(({ key }) => this.typeOf(key));
     for (let first = 0; first < tokens.length; first++) {
       const phrases = this.phrasesAt(first, text, tokens, types);
-      if (phrases[0] && !this.analyser) {
+      if (phrases[0] && !this.inflections) {
         // No class could turn a listed phrase down, so the longest wins.
         found.push(phrases[0]);
         first = phrases[0].last;
@@ -127,9 +116,9 @@ export class Lexicon extends SenseClasses {
     const isName = isProperNoun(pos);
     const candidates = (named.length > 0 ? named : this.candidatesOfForm(name || surface)).filter(
       (senseClass) => {
-        if (!this.isListed(senseClass)) return !this.analyser;
+        if (!this.isListed(senseClass)) return !this.inflections;
         const sense = this.classAt(senseClass);
-        return !wantedPos || (sense.pos === wantedPos && !(isName && sense.isCommonWord));
+        return fitsPos(sense.pos, wantedPos) && !(isName && sense.isCommonWord);
       },
     );
     return candidates.some((senseClass) => this.isListed(senseClass)) ? candidates : [];
@@ -140,7 +129,7 @@ export class Lexicon extends SenseClasses {
     const words = this.spellings.wordsWithLemma(keyOf(this.segmenter, lemma));
     // "well known" and "well-known" share a key, and a whole inventory may have both.
     const exact = words.filter((word) => fold(this.lemmaOf(word)) === fold(lemma));
-    return (exact.length > 0 || this.analyser ? exact : words).flatMap((i) => this.classesOf(i));
+    return (exact.length > 0 || this.inflections ? exact : words).flatMap((i) => this.classesOf(i));
   }
 
   private candidatesOfWord(type: TokenType, text: string, token: Token): readonly number[] {
@@ -160,7 +149,7 @@ export class Lexicon extends SenseClasses {
     return this.spellings.ofPhrases(types, first).flatMap(([last, spellings]) => {
       const words = tokens.slice(first, last + 1);
       const fitting = spellings.filter((spelling) =>
-        this.analyser
+        this.inflections
           ? isWrittenAsOne(this.lemmaOf(spelling[0]), text, words)
           : fitsCase(spelling, text, words),
       );
@@ -175,14 +164,18 @@ export class Lexicon extends SenseClasses {
   }
 
   private readonly newType = (token: string): TokenType => {
-    const { analyser } = this;
+    const { inflections } = this;
     const key = detached(token);
-    const forms = [{ lemma: key }, ...(analyser?.baseForms(key) ?? NONE)];
+    const forms = [{ lemma: key }, ...(inflections?.baseForms(key) ?? NONE)];
     // A wordnet lists a few numerals, and the letters, but those are no words to tell apart.
-    const isNumeral = analyser && !/\p{L}/u.test(key);
-    const isLetter = analyser && key.length === 1 && key !== key.toUpperCase();
+    const isNumeral = inflections && !/\p{L}/u.test(key);
     const spellings = isNumeral ? [] : forms.flatMap((form) => this.spellings.ofWord(form));
-    const needsCapitals = analyser?.isAlwaysFunctionWord(key);
+    const isLetter =
+      inflections &&
+      key.length === 1 &&
+      key !== key.toUpperCase() &&
+      spellings.every(([word]) => this.lemmaOf(word).length <= 2); // Italian's è is a verb
+    const needsCapitals = inflections?.isAlwaysFunctionWord(key);
     return {
       bases: forms.map((form) => this.spellings.baseOf(form)),
       candidates: this.candidatesOf(spellings, NOT_A_WORD),
@@ -200,7 +193,7 @@ export class Lexicon extends SenseClasses {
     const senses = spellings.flatMap(([word, pos]) =>
       this.classesOf(word).filter((i) => !this.isListed(i) || this.classAt(i).pos === pos),
     );
-    if (!this.analyser) return unique(senses);
+    if (!this.inflections) return unique(senses);
     // The network cannot tell synonyms apart, so the one for which the sense is commoner stands for all.
     const byRow = new Map<number, number>();
     for (const sense of senses) {
@@ -215,8 +208,11 @@ export function isProperNoun(tag?: string | null): boolean {
   return tag?.trim().toUpperCase() === 'PROPN';
 }
 
-export function compileInventory(inventory: Inventory, segmenter: Segmenter): Promise<Tables> {
-  const words = entriesOfInventory(inventory, SHARED_ROWS);
+/** A sense with no `row` has one of its own, in order, after the shared ones. */
+export function compileInventory(
+  words: Iterable<WordEntry>,
+  segmenter: Segmenter,
+): Promise<Tables> {
   return compileTables(words, segmenter, SHARED_BACKGROUNDS);
 }
 

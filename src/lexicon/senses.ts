@@ -1,6 +1,6 @@
 import { range, sum } from '../base/collections.js';
 import { normalised } from '../base/probabilities.js';
-import type { Pos } from '../text/analyser.js';
+import type { SensePos } from './entries.js';
 import { CLASS_COLUMNS, readRecord, type SenseRecord, type Tables } from './tables.js';
 
 /** A use whose background share is above this fits no listed sense. */
@@ -14,7 +14,7 @@ export interface SenseClass {
   number: number;
   /** Null for a background sense: a use that fits none of the listed ones. */
   id: string | null;
-  pos: Pos;
+  pos: SensePos;
   synset?: string;
   lemma: string;
   /** Senses of one lemma share this number. */

@@ -1,6 +1,7 @@
 import { getOrCreate } from '../base/collections.js';
 import { FlatTrie, NOWHERE, ROOT } from '../base/flat-trie.js';
 import type { BaseForm, Pos, Token } from '../text/analyser.js';
+import { fitsPos } from './entries.js';
 import { exactSpelling, type KeyRecord, readRecord, type Spelling, type Tables } from './tables.js';
 
 const SPACE = 32;
@@ -62,7 +63,7 @@ export class Spellings {
 
   private spellingsAt(node: number, pos?: Pos): Spelling[] {
     const [, spellings] = this.recordAt(node);
-    return pos ? spellings.filter((spelling) => spelling[1] === pos) : spellings;
+    return pos ? spellings.filter((spelling) => fitsPos(spelling[1], pos)) : spellings;
   }
 
   private recordAt(node: number): KeyRecord {

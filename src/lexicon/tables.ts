@@ -1,12 +1,11 @@
 // A lexicon's contents in four flat arrays. V8 lets a heap grow to several times what is live, and
-// these lie outside it. They are searched where they lie, so opening them parses nothing.
-import { readFile, writeFile } from 'node:fs/promises';
+// these lie outside it. They are searched where they lie, so opening them parses nothing. A model of
+// a whole inventory stores them, so their layout is part of its format.
 import { getOrCreate } from '../base/collections.js';
-import { onFile } from '../base/errors.js';
 import { FlatTrie } from '../base/flat-trie.js';
 import { pace, turnIsSpent } from '../base/pacing.js';
-import { keyOf, type Pos, type Segmenter, type Token } from '../text/analyser.js';
-import type { SenseEntry, WordEntry } from './entries.js';
+import { keyOf, type Segmenter, type Token } from '../text/analyser.js';
+import type { SenseEntry, SensePos, WordEntry } from './entries.js';
 
 export interface Tables {
   /** Lines of JSON. The other tables point at them by their byte offsets. */
@@ -23,7 +22,7 @@ export const CLASS_COLUMNS = 3;
 
 export type SenseRecord = [
   id: string | null,
-  pos: Pos,
+  pos: SensePos,
   synset: string | null,
   lemma: string,
   word: number,
@@ -37,7 +36,7 @@ export type SenseRecord = [
 ];
 
 /** One way to write a word. `exact` has its tokens as they must be written, where case matters. */
-export type Spelling = [word: number, pos: Pos, exact?: string[]];
+export type Spelling = [word: number, pos: SensePos, exact?: string[]];
 export type KeyRecord = [wordsWithThisLemma: number[], spellings: Spelling[]];
 
 /** Some tokens as they are written, letter case and all. */
@@ -60,7 +59,7 @@ export async function compileTables(
   const records = new RecordWriter();
   const classes: number[] = [];
   const addClasses = (senses: readonly SenseEntry[], lemma: string, word: number): number => {
-    const ranks = new Map<Pos, number>();
+    const ranks = new Map<SensePos, number>();
     for (const { id, pos, synset = null, prior, count = 0, row, ...sense } of senses) {
       if (id !== null) ranks.set(pos, (ranks.get(pos) ?? 0) + 1);
       const rank = id === null ? 1 : ranks.get(pos)!;
@@ -83,7 +82,7 @@ export async function compileTables(
     const word = firstClasses.length - 1;
     firstClasses.push(addClasses(senses, lemma, word));
     recordOf(lemma)[0].push(word);
-    for (const [pos, texts] of Object.entries(forms) as [Pos, string[]][]) {
+    for (const [pos, texts] of Object.entries(forms) as [SensePos, string[]][]) {
       for (const text of texts) {
         const exact = caseSensitive && exactSpelling(text, segmenter.tokens(text));
         recordOf(text)[1].push(exact ? [word, pos, exact] : [word, pos]);
@@ -125,25 +124,4 @@ class RecordWriter {
   bytes(): Buffer {
     return Buffer.from(this.lines.join(''));
   }
-}
-
-/** Writes `STEM.records`, `STEM.classes` and so on. They are a build's product, and no stored format. */
-export async function writeTables(stem: string, tables: Tables): Promise<void> {
-  for (const [name, values] of Object.entries(tables)) await writeFile(`${stem}.${name}`, values);
-}
-
-export async function readTables(stem: string): Promise<Tables> {
-  const bytes = (name: keyof Tables): Promise<Buffer> =>
-    onFile(`${stem}.${name}`, readFile(`${stem}.${name}`));
-  const numbers = async (name: keyof Tables): Promise<Int32Array> => {
-    const { buffer, byteOffset, length } = await bytes(name);
-    return new Int32Array(buffer, byteOffset, length / Int32Array.BYTES_PER_ELEMENT);
-  };
-  const [records, classes, firstClasses, trie] = await Promise.all([
-    bytes('records'),
-    numbers('classes'),
-    numbers('firstClasses'),
-    numbers('trie'),
-  ]);
-  return { records, classes, firstClasses, trie };
 }

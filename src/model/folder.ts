@@ -1,16 +1,19 @@
-import { createHash } from 'node:crypto';
-import { createReadStream, existsSync } from 'node:fs';
-import { writeFile } from 'node:fs/promises';
+import { existsSync } from 'node:fs';
+import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { promisify } from 'node:util';
+import { gunzip, gzip } from 'node:zlib';
 import type { z } from 'zod';
-import { onFile, PolysemeError } from '../base/errors.js';
+import { messageOf, onFile, PolysemeError } from '../base/errors.js';
+import { sha256OfFile } from '../base/file-system.js';
 import { readText } from '../base/files.js';
 import { lexiconPath } from '../base/paths.js';
 import { parseJson, validate } from '../base/validate.js';
 import { type Encoder, familyOf } from '../encoders/families.js';
 import type { NetworkSpec } from '../engine/addon.js';
 import { Lexicon } from '../lexicon/lexicon.js';
-import { readTables } from '../lexicon/tables.js';
+import { type PackedParts, unpackLexicon } from '../lexicon/packed.js';
+import type { Segmenter } from '../text/analyser.js';
 import { loadLanguage } from '../text/languages.js';
 import { damaged } from '../weights/binary-file.js';
 import { quantised } from '../weights/quantise.js';
@@ -18,7 +21,12 @@ import { readSafetensors, writeSafetensors } from '../weights/safetensors.js';
 import { FORMAT_VERSION, type Manifest, manifestSchema } from './manifest.js';
 
 const MANIFEST_FILE = 'manifest.json';
-const FILES = { weights: 'model.safetensors', tokenizer: 'tokenizer.json' } as const;
+const FILES = {
+  weights: 'model.safetensors',
+  tokenizer: 'tokenizer.json',
+  lexicon: 'lexicon.bin.gz',
+};
+type Part = keyof typeof FILES;
 
 export interface StoredModel {
   manifest: Pick<Manifest, 'architecture' | 'calibration'>;
@@ -42,18 +50,21 @@ export async function writeModel(
   description: Omit<z.input<typeof manifestSchema>, 'formatVersion' | 'sha256'>,
   { tensors, tokenizer }: Encoder,
   isCompact: boolean,
+  lexicon?: Buffer,
 ): Promise<void> {
-  const write = (name: string, text: string): Promise<void> =>
-    onFile(folder, writeFile(join(folder, name), text, { flush: true }));
+  const write = (name: string, contents: string | Buffer): Promise<void> =>
+    onFile(folder, writeFile(join(folder, name), contents, { flush: true }));
   await writeSafetensors(
     join(folder, FILES.weights),
     isCompact ? await quantised(tensors) : tensors,
   );
   await write(FILES.tokenizer, tokenizer.definition);
+  if (lexicon) await write(FILES.lexicon, await promisify(gzip)(lexicon));
+  const checksums = partsOf(description).map(async (part) => [part, await sha256Of(folder, part)]);
   const manifest = {
-    formatVersion: FORMAT_VERSION,
+    formatVersion: lexicon ? 2 : 1,
     ...description,
-    sha256: await checksums(folder),
+    sha256: Object.fromEntries(await Promise.all(checksums)),
   };
   await write(MANIFEST_FILE, `${JSON.stringify(manifest, null, 1)}\n`);
 }
@@ -62,41 +73,66 @@ export async function readModel(folder: string): Promise<StoredModel & { manifes
   const manifest = await readManifest(folder);
   const config = manifest.architecture.encoder;
   const tensors = await readSafetensors(join(folder, FILES.weights));
-  const [tokenizer, found] = await Promise.all([
+  const parts = partsOf(manifest);
+  const [tokenizer, ...found] = await Promise.all([
     familyOf(config).readTokenizer(join(folder, FILES.tokenizer), manifest.language),
-    checksums(folder),
+    ...parts.map((part) => sha256Of(folder, part)),
   ]);
-  for (const file of ['weights', 'tokenizer'] as const) {
-    if (found[file] !== manifest.sha256[file]) {
-      throw damaged(
-        join(folder, FILES[file]),
-        `damaged: its checksum is not the one in ${MANIFEST_FILE}`,
-      );
-    }
+  const changed = parts.find((part, i) => found[i] !== manifest.sha256[part]);
+  if (changed) {
+    const fault = `damaged: its checksum is not the one in ${MANIFEST_FILE}`;
+    throw damaged(join(folder, FILES[changed]), fault);
   }
   return { manifest, encoder: { config, tensors, tokenizer } };
 }
 
 /** WordNet's tables are compiled with the package, as that takes seconds. */
-export async function openLexicon({
-  words,
-  language,
-}: Pick<Manifest, 'words' | 'language'>): Promise<Lexicon> {
+export async function openLexicon(
+  { words, language }: Pick<Manifest, 'words' | 'language'>,
+  folder = '',
+): Promise<Lexicon> {
   const { segmenter, loadAnalyser } = await loadLanguage(words === 'wordnet' ? 'en' : language);
-  if (words !== 'wordnet') return Lexicon.ofWords(words, segmenter);
-  const [tables, english] = await Promise.all([readTables(lexiconPath('wordnet')), loadAnalyser()]);
-  return new Lexicon(tables, english, english);
+  if (Array.isArray(words)) return Lexicon.ofWords(words, segmenter);
+  if (words === 'wordnet') {
+    const path = lexiconPath('wordnet.bin');
+    const [bytes, english] = await Promise.all([onFile(path, readFile(path)), loadAnalyser()]);
+    return new Lexicon(unpackLexicon(bytes, path), english, english);
+  }
+  const path = join(folder, FILES.lexicon);
+  const zipped = await onFile(path, readFile(path));
+  // Its length closes a gzip file. In one piece, the lexicon is not copied.
+  const chunkSize = Math.min(
+    Math.max(zipped.readUInt32LE(zipped.length - 4) + 1, 2 ** 16),
+    2 ** 30,
+  );
+  const bytes = await promisify(gunzip)(zipped, { chunkSize }).catch((cause) => {
+    throw damaged(path, messageOf(cause));
+  });
+  return lexiconOf(unpackLexicon(bytes, path), segmenter, path);
+}
+
+export async function lexiconOf(
+  parts: PackedParts,
+  segmenter: Segmenter,
+  source: string,
+): Promise<Lexicon> {
+  const { openInflections } = await import('../text/inflections/stored.js');
+  return new Lexicon(parts, segmenter, await openInflections(parts.inflections, source));
 }
 
 /** The names of a model's manifest, and of the files whose checksums it has. */
 export async function intactModelFiles(folder: string): Promise<string[]> {
   const manifest = await readManifest(folder);
   const names = [MANIFEST_FILE];
-  for (const file of ['weights', 'tokenizer'] as const) {
-    const found = await sha256(join(folder, FILES[file])).catch(() => undefined);
-    if (found === manifest.sha256[file]) names.push(FILES[file]);
+  for (const part of partsOf(manifest)) {
+    const found = await sha256Of(folder, part).catch(() => null);
+    if (found === manifest.sha256[part]) names.push(FILES[part]);
   }
   return names;
+}
+
+function partsOf({ words }: { words: unknown }): Part[] {
+  return words === 'lexicon' ? ['weights', 'tokenizer', 'lexicon'] : ['weights', 'tokenizer'];
 }
 
 async function readManifest(folder: string): Promise<Manifest> {
@@ -120,14 +156,6 @@ async function readManifest(folder: string): Promise<Manifest> {
   return validate(manifestSchema, json, path, 'BAD_MODEL');
 }
 
-async function checksums(folder: string): Promise<Manifest['sha256']> {
-  const of = (name: string): Promise<string> =>
-    onFile(join(folder, name), sha256(join(folder, name)));
-  return { weights: await of(FILES.weights), tokenizer: await of(FILES.tokenizer) };
-}
-
-async function sha256(path: string): Promise<string> {
-  const hash = createHash('sha256');
-  for await (const bytes of createReadStream(path, { highWaterMark: 2 ** 20 })) hash.update(bytes);
-  return hash.digest('hex');
+function sha256Of(folder: string, part: Part): Promise<string> {
+  return sha256OfFile(join(folder, FILES[part]));
 }

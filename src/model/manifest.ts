@@ -5,7 +5,8 @@ import { WHOLE_SENTENCE_CHARS } from '../text/context.js';
 import { languageSchema } from '../text/languages.js';
 import { headSchema } from './head.js';
 
-export const FORMAT_VERSION = 1;
+/** Version 2 added a lexicon of a model's own. A model takes the lowest version that can hold it. */
+export const FORMAT_VERSION = 2;
 
 const count = z.int32().nonnegative();
 
@@ -17,7 +18,7 @@ export const calibrationSchema = z.object({
 });
 
 export const manifestSchema = z.object({
-  formatVersion: z.literal(FORMAT_VERSION),
+  formatVersion: z.int().min(1).max(FORMAT_VERSION),
   language: languageSchema,
   inventory: z.object({ name: z.string(), version: z.string() }),
   architecture: z.object({
@@ -28,11 +29,14 @@ export const manifestSchema = z.object({
     head: headSchema,
   }),
   calibration: calibrationSchema,
-  /** `wordnet` stands for every word of the bundled WordNet, with a row for each synset. */
-  words: z.union([z.array(wordEntrySchema).min(1), z.literal('wordnet')]),
+  /**
+   * `wordnet` stands for every word of the bundled WordNet, with a row for each synset, and `lexicon`
+   * for those in the folder's own lexicon.
+   */
+  words: z.union([z.array(wordEntrySchema).min(1), z.enum(['wordnet', 'lexicon'])]),
   /** A record for people; loading ignores it. */
   training: z.record(z.string(), z.unknown()),
-  sha256: z.object({ weights: z.string(), tokenizer: z.string() }),
+  sha256: z.object({ weights: z.string(), tokenizer: z.string(), lexicon: z.string().optional() }),
 });
 
 export type Manifest = z.output<typeof manifestSchema>;

@@ -23,11 +23,10 @@ import {
   placeInference,
   precisionSchema,
 } from '../engine/placement.js';
-import type { SenseEntry } from '../lexicon/entries.js';
+import type { SenseEntry, SensePos } from '../lexicon/entries.js';
 import type { Lexicon } from '../lexicon/lexicon.js';
 import type { SenseDetails } from '../lexicon/senses.js';
 import { openLexicon, readModel } from '../model/folder.js';
-import type { Pos } from '../text/analyser.js';
 import { fold } from '../text/tokens.js';
 import { damaged } from '../weights/binary-file.js';
 import { findAndTagSpans, tagGivenSpans } from './annotate.js';
@@ -82,7 +81,7 @@ export function modelPath(name: string): string {
 export interface ModelSense extends SenseDetails {
   id: string;
   lemma: string;
-  pos: Pos;
+  pos: SensePos;
   synset?: string;
 }
 
@@ -125,7 +124,7 @@ export class Model {
     try {
       for (const folder of folders) {
         const model = await readModel(folder);
-        const lexicon = await openLexicon(model.manifest);
+        const lexicon = await openLexicon(model.manifest, folder);
         const { sha256, architecture } = model.manifest;
         const identity = JSON.stringify([sha256.weights, architecture, lexicon.rowCount]);
         const tagger = await Tagger.of(model, lexicon, placement, identity).catch((error) => {
@@ -145,7 +144,7 @@ export class Model {
     return new Model(taggers, language!, fingerprint, paths, placement, cores);
   }
 
-  /** The words that its folders list. A model of all WordNet's words lists none: ask it with `senses`. */
+  /** The words that its folders list. A model of a whole inventory lists none: ask it with `senses`. */
   get words(): { lemma: string; senses: SenseEntry[] }[] {
     return this.taggers.flatMap(({ lexicon }) => lexicon.listedWords());
   }

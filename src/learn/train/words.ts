@@ -29,6 +29,8 @@ export interface ChosenWords {
   synset(id: string): Synset | undefined;
 }
 
+type Described = SenseEntry & { pos: Pos };
+
 /** One labelled use, without its context. */
 interface LabelledUse {
   lemma: string;
@@ -127,7 +129,7 @@ function entryOf(
   { inventory, analyser }: Resources,
 ): WordEntry {
   const { lemma } = uses[0]!;
-  const describe = (id: string | null, pos: Pos | undefined, synsetId: string): SenseEntry => {
+  const describe = (id: string | null, pos: Pos | undefined, synsetId: string): Described => {
     const synset = thesaurus.synset(synsetId);
     return {
       id,
@@ -140,7 +142,7 @@ function entryOf(
   const listed = inventorySensesOf(uses, inventory).map(({ id, pos, synset }) =>
     describe(id, pos, synset),
   );
-  const others: SenseEntry[] = [];
+  const others: Described[] = [];
   for (const { labels, pos } of uses) {
     for (const label of labels.filter((other) => !isNoSense(other))) {
       // One label may serve several parts of speech, as a category does.
