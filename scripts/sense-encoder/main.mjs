@@ -35,12 +35,22 @@ const LAYERS = 10;
 const SCHEDULE = {
   epochs: 1,
   batchSequences: 64,
-  learningRate: 1.3e-4,
-  headLearningRate: 2e-3,
   dropout: 0,
   warmupShare: 0.04,
   keepsOrder: true,
 };
+
+// The second round meets some of the uses again, with other definitions, more of them not in English.
+const ROUNDS = [
+  { seed: 1, foreignGlosses: 1, rates: { learningRate: 1.3e-4, headLearningRate: 2e-3 } },
+  {
+    seed: 2,
+    foreignGlosses: 1.6,
+    shares: { english: 0.5, others: 0.6 },
+    rates: { learningRate: 8e-5, headLearningRate: 5e-4 },
+  },
+];
+const weightsOf = ({ seed }) => at(`round-${seed}.safetensors`);
 
 async function saved(name, compute) {
   if (existsSync(at(name))) return (await readCheckedFile(at(name)))[0];
@@ -55,21 +65,27 @@ async function labelled(name, compute) {
   return result;
 }
 
-const english = () => labelled('eng', () => labelEnglish(values.data));
-
-const batches = () =>
-  saved('batches', async () => {
-    const languages = [await english()];
-    const [{ evidence }] = languages;
-    for (const code of WORDNETS)
-      languages.push(await labelled(code, () => labelLanguage(values.data, code, evidence)));
-    return toBatches(languages, await loadBaseEncoder({}));
-  });
+async function label() {
+  const english = await labelled('eng', () => labelEnglish(values.data));
+  const languages = [english];
+  for (const code of WORDNETS)
+    languages.push(await labelled(code, () => labelLanguage(values.data, code, english.evidence)));
+  return languages;
+}
 
 async function train() {
-  if (existsSync(at('trained.safetensors'))) return;
-  const { definitions, shards } = await batches();
+  for (const [i, round] of ROUNDS.entries()) {
+    if (existsSync(weightsOf(round))) continue;
+    await trainRound(round, i > 0 ? await readSafetensors(weightsOf(ROUNDS[i - 1])) : {});
+  }
+}
+
+async function trainRound(round, earlier) {
   const base = await loadBaseEncoder({});
+  const batches = `round-${round.seed}.batches`;
+  const { definitions, shards } = await saved(batches, async () =>
+    toBatches(await label(), base, round),
+  );
   const { tensors: teacher } = (await readModel(shippedModelPath)).encoder;
   const [borrowedRows, borrowedWidth] = teacher['head.weight'].shape;
   const tensors = {
@@ -78,6 +94,7 @@ async function train() {
     'head.weight.scales': teacher['head.weight.scales'],
     'head.bias': teacher['head.bias'],
     'head.toEncoder': filledTensor([borrowedWidth, base.config.hidden]),
+    ...earlier,
   };
   const scale = SENSE_VECTOR_LENGTH;
   const student = {
@@ -85,7 +102,7 @@ async function train() {
     rank: 0,
     head: { kind: 'definitions', definitions, scale, borrowedRows, borrowedWidth },
     trainable: [...trainableTensors(base, LAYERS), 'head.toEncoder'],
-    schedule: SCHEDULE,
+    schedule: { ...SCHEDULE, ...round.rates },
   };
   let shown = '';
   const onProgress = ({ stage, done, message = `${stage} ${Math.floor(done)}%` }) => {
@@ -95,17 +112,17 @@ async function train() {
   const claim = { force: true, inputs: { paths: [] }, ownFiles: async () => [] };
   const output = await OutputFolder.claim(at('training'), claim);
   await withRun(learningOptions.parse({ onProgress }), output, async (run) => {
-    await begin(run, [SCHEDULE, LAYERS], [at('batches')]);
+    await begin(run, [student.schedule, LAYERS], [at(batches)]);
     const options = { stage: 'Training', checkpointSeconds: 240 };
     const { encoder } = await fit(student, shards, options, run);
     const learned = student.trainable.map((name) => [name, encoder.tensors[name]]);
-    await writeSafetensors(at('trained.safetensors'), Object.fromEntries(learned));
+    await writeSafetensors(weightsOf(round), Object.fromEntries(learned));
   });
 }
 
 /** The layers go in int8. The matrix is transposed, as a projection's is stored. */
 async function install() {
-  const { 'head.toEncoder': matrix, ...layers } = await readSafetensors(at('trained.safetensors'));
+  const { 'head.toEncoder': matrix, ...layers } = await readSafetensors(weightsOf(ROUNDS.at(-1)));
   const [rank, width] = matrix.shape;
   const learned = await floatsOf(matrix);
   const values = learned.map((_, i) => learned[(i % rank) * width + Math.floor(i / rank)]);
@@ -115,7 +132,7 @@ async function install() {
   });
 }
 
-const STAGES = { english, batches, train, install };
+const STAGES = { label, train, install };
 
 mkdirSync(values.work, { recursive: true });
 for (const name of positionals.length > 0 ? positionals : Object.keys(STAGES)) {

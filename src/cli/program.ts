@@ -65,7 +65,7 @@ class Subcommand extends Command {
 // Each is carried out by its namesake in actions.ts.
 const COMMANDS = [
   new Subcommand('bootstrap')
-    .description('learn the senses of some words, with no labels')
+    .description('learn the senses of some words, or of a whole --inventory, with no labels')
     .option('--words <words>', 'comma-separated; each with all its inventory senses', list)
     .option('--targets <file>', 'the words and their senses, as JSON or CSV')
     .option(...CORPUS)

@@ -53,11 +53,11 @@ export async function fitCalibration(
   trials: readonly Trial[],
   lexicon: Pick<Lexicon, 'classAt'>,
   signal?: AbortSignal,
-  usualTemperature = 1,
+  usual: Partial<Calibration> = {},
 ): Promise<Calibration> {
   let best: Calibration = { temperature: 1, rankWeight: 0, countWeight: 0 };
   if (trials.length < FEWEST_TRIALS_FOR_PRIORS)
-    return { ...best, temperature: fitTemperature(trials, usualTemperature) };
+    return { ...best, ...usual, temperature: fitTemperature(trials, usual.temperature) };
   const sample = trials.filter((_, i) => i % Math.ceil(trials.length / MOST_TRIALS) === 0);
   const loss = (calibration: Calibration): number =>
     brierScore(sample, (trial) => calibrated(trial, lexicon, calibration));

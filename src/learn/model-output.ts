@@ -8,7 +8,7 @@ import type { Calibration, Manifest } from '../model/manifest.js';
 import { isOwnPage } from '../pages/own-page.js';
 import { shareable } from './recipe.js';
 import type { SenseRun } from './run.js';
-import type { Student } from './student.js';
+import type { NetworkParts } from './student.js';
 
 export const modelOutputOptions = z.object({
   /** The model folder to write. */
@@ -30,9 +30,9 @@ export function claimModelFolder(
   return OutputFolder.claim(output, { force, inputs, ownFiles });
 }
 
-/** A student with a head that can be stored. */
+/** The head must be of a kind that can be stored. */
 export function storedModel(
-  { encoder, rank, head }: Student,
+  { encoder, rank, head }: NetworkParts,
   calibration: Calibration,
   { contextChars }: SenseRun,
 ): StoredModel {
@@ -52,23 +52,25 @@ export interface Provenance {
   [setting: string]: unknown;
 }
 
+/** `words` may be a packed lexicon. */
 export async function saveModel(
   output: OutputFolder,
   { encoder, manifest }: StoredModel,
-  words: Manifest['words'],
+  words: Manifest['words'] | Buffer,
   provenance: Provenance,
   { language, inventory, seed, encoders, folder }: SenseRun,
 ): Promise<void> {
   await encoders.close(); // writing needs the memory
+  const lexicon = Buffer.isBuffer(words) ? words : undefined;
   const description = {
     language,
     inventory: { name: inventory.name, version: inventory.version },
     ...manifest,
-    words,
+    words: Buffer.isBuffer(words) ? ('lexicon' as const) : words,
     training: { ...shareable(provenance), seed },
   };
   await output.write(async (path) => {
-    await writeModel(path, description, encoder, provenance.recipe.compact);
+    await writeModel(path, description, encoder, provenance.recipe.compact, lexicon);
     await folder.lock.check();
   });
 }

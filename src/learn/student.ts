@@ -22,18 +22,22 @@ export interface Schedule {
   keepsOrder?: boolean;
 }
 
-/** A network that learns, and how. */
-export interface Student {
+/** An encoder and a head. */
+export interface NetworkParts {
   /** Its tensors include the projection's and the head's. */
   encoder: Encoder;
   /** The width that the encoder's vectors are projected to; 0 for no projection. */
   rank: number;
   head: HeadSpec;
+  /** Given where the encoder is frozen. The rest of the network then reads its cached vectors. */
+  features?: Features;
+}
+
+/** A network that learns, and how. */
+export interface Student extends NetworkParts {
   /** The names of the tensors that learn. */
   trainable: string[];
   schedule: Schedule;
-  /** Given where the encoder is frozen. The rest of the network then reads its cached vectors. */
-  features?: Features;
   /** Where a step is too small to share among more. */
   maxThreads?: number;
 }
@@ -51,7 +55,7 @@ export function withTensors<S extends Student>(student: S, tensors: Tensors): S 
 
 /** With `base`, that takes the encoder's place. */
 export function networkOf(
-  { encoder, rank, head }: Student,
+  { encoder, rank, head }: NetworkParts,
   base?: Pick<NetworkSpec, 'encoder' | 'tensors'>,
 ): NetworkSpec {
   const kept = Object.entries(encoder.tensors).filter(
@@ -71,7 +75,7 @@ export async function withNetwork<T>(
 }
 
 /** The student's own probabilities, with no priors. It holds no memory between calls. */
-export function classifierOf(student: Student, { lexicon, inference }: SenseRun): Classifier {
+export function classifierOf(student: NetworkParts, { lexicon, inference }: SenseRun): Classifier {
   return {
     async classify(occurrences, watch = {}) {
       if (occurrences.length === 0) return [];
@@ -84,7 +88,7 @@ export function classifierOf(student: Student, { lexicon, inference }: SenseRun)
 }
 
 async function classifyCached(
-  student: Student,
+  student: NetworkParts,
   occurrences: readonly Occurrence[],
   lexicon: Lexicon,
   watch: Watch,

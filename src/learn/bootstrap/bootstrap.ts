@@ -16,6 +16,8 @@ import { classOf, type Example } from '../example.js';
 import { claimModelFolder, modelOutputOptions, saveModel } from '../model-output.js';
 import { recipeFile } from '../recipe.js';
 import { begin, withRun } from '../run.js';
+import { bootstrapAllWords, checkAllWordsOptions } from './all-words/all-words.js';
+import type { allWordsRecipeSchema } from './all-words/run.js';
 import { distil } from './distil.js';
 import { exported } from './export.js';
 import { gather } from './gather.js';
@@ -33,15 +35,32 @@ const bootstrapOptions = z.strictObject({
   export: z.string().min(1).optional(),
 });
 
+type Settings = z.output<typeof bootstrapOptions>;
+
 export type BootstrapOptions = Omit<z.input<typeof bootstrapOptions>, 'targets' | 'recipe'> & {
   targets?: string | Targets;
-  recipe?: string | (RecipeInput & { extends?: string });
+  recipe?: string | (RecipeInput & { extends?: string }) | z.input<typeof allWordsRecipeSchema>;
 };
 
-/** Learns to tell the senses of some words apart, with no labels. Returns the model, loaded. */
+/** Learns the senses of some words, or of a whole inventory, with no labels. Returns the model, loaded. */
 export async function bootstrap(options: BootstrapOptions): Promise<Model> {
   const settings = validate(bootstrapOptions, options, 'bootstrap');
-  const { corpus, labelled, dev, device, threads } = settings;
+  const { words, targets, inventory, output, device, threads } = settings;
+  const isAllWords = inventory !== undefined && words === undefined && targets === undefined;
+  await (isAllWords ? learnAllWords : learnListedWords)(settings);
+  return load(output, { device, threads });
+}
+
+async function learnAllWords(settings: Settings): Promise<void> {
+  checkAllWordsOptions(settings);
+  const { corpus, labelled, dev, inventory, recipe } = settings;
+  const inputs = await inputsOf([...corpus, ...labelled, ...dev], [inventory, recipeFile(recipe)]);
+  const output = await claimModelFolder(settings, inputs);
+  await withRun(settings, output, (run) => bootstrapAllWords(settings, output, run));
+}
+
+async function learnListedWords(settings: Settings): Promise<void> {
+  const { corpus, labelled, dev } = settings;
   const targets = await givenTargets(settings);
   const language = settings.language ?? targets?.language;
   const settingsFiles = [settings.targets, recipeFile(settings.recipe, PRESETS)];
@@ -75,12 +94,11 @@ export async function bootstrap(options: BootstrapOptions): Promise<Model> {
       if (warnings.length > 0) watch.onWarning?.(`${lemma}: ${warnings.join(' ')}`);
     notify(watch, `See ${outputs.report.path} for what the model learned.`);
   });
-  return load(settings.output, { device, threads });
 }
 
 /** The report and the export quote the corpus, so neither may lie in the model's folder. */
 async function claimOutputs(
-  settings: z.output<typeof bootstrapOptions>,
+  settings: Settings,
   inputs: Inputs,
 ): Promise<{ model: OutputFolder; report: OutputFile; examples?: OutputFile }> {
   const { export: exportPath, force } = settings;

@@ -90,7 +90,7 @@ export async function givenTargets({
   if (Boolean(words?.length) === (targets !== undefined)) {
     throw new PolysemeError(
       'INVALID_ARGUMENT',
-      'Name the words to learn: give either --words or --targets.',
+      'Name the words to learn: give either --words or --targets, or --inventory alone for all its words.',
     );
   }
   if (targets === undefined) return undefined;

@@ -56,7 +56,7 @@ export async function calibratedModel(
     probabilities: answers[i]!,
     answer: argmax(label),
   }));
-  const usual = student.features ? FROZEN_TEMPERATURE : 1;
+  const usual = { temperature: student.features ? FROZEN_TEMPERATURE : 1 };
   return storedModel(tagging, await fitCalibration(trials, lexicon, watch.signal, usual), run);
 }
 

@@ -3,7 +3,7 @@
 import { groupBy, unique } from '../../../base/collections.js';
 import { PolysemeError } from '../../../base/errors.js';
 import { forEachPaced } from '../../../base/pacing.js';
-import { type Inventory, type Sense, type Synset, titleOf } from '../../../inventory/inventory.js';
+import { type Inventory, type Sense, titleOf } from '../../../inventory/inventory.js';
 import { checkSenseCount } from '../../../inventory/targets-file.js';
 import {
   describeSense,
@@ -12,7 +12,7 @@ import {
   UNKNOWN_POS,
   type WordEntry,
 } from '../../../lexicon/entries.js';
-import { compileInventory, type Lexicon } from '../../../lexicon/lexicon.js';
+import { compileInventory, type Lexicon, SHARED_ROWS } from '../../../lexicon/lexicon.js';
 import { packLexicon } from '../../../lexicon/packed.js';
 import { lexiconOf } from '../../../model/folder.js';
 import { keyOf, PARTS_OF_SPEECH, type Segmenter } from '../../../text/analyser.js';
@@ -28,6 +28,8 @@ export interface Word {
 export interface AllWords {
   words: Word[];
   lexicon: Lexicon;
+  /** The id that the inventory knows each class's synset by. */
+  synsetOfClass: string[];
   /** The lexicon, as a model stores it. */
   packed: Buffer;
 }
@@ -52,7 +54,9 @@ export async function compileWords({ inventory, analyser, watch }: Resources): P
   const tables = await compileInventory(entries(), analyser);
   const parts = { ...tables, inflections: await compileInflections(lemmas, analyser, watch) };
   const lexicon = await lexiconOf(parts, analyser, titleOf(inventory));
-  return { words, lexicon, packed: packLexicon(parts) };
+  const synsets = words.flatMap(({ senses }) => senses.map(({ synset }) => synset));
+  const synsetOfClass = Array<string>(SHARED_ROWS).fill('').concat(synsets);
+  return { words, lexicon, synsetOfClass, packed: packLexicon(parts) };
 }
 
 /** A text cannot always tell `Papa` from `papa`, but an answer should name the right one. */
@@ -69,7 +73,7 @@ function spellingsOf(lemma: string, inventory: Inventory, segmenter: Segmenter):
 }
 
 function entryOf(lemma: string, sense: Sense, inventory: Inventory): SenseEntry {
-  const synset: Synset = inventory.synset(sense.synset)!;
+  const synset = inventory.synset(sense.synset)!;
   return {
     id: sense.id,
     pos: synset.isPosUnknown ? UNKNOWN_POS : sense.pos,

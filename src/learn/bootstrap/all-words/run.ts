@@ -1,0 +1,13 @@
+import { z } from 'zod';
+import type { SenseRun } from '../../run.js';
+import type { AllWords } from './words.js';
+
+/** docs/languages.md explains each setting. */
+export const allWordsRecipeSchema = z.strictObject({
+  corpusSentences: z.int32().min(1).default(100_000),
+  compact: z.boolean().default(true),
+});
+
+export interface AllWordsRun extends SenseRun, AllWords {
+  recipe: z.output<typeof allWordsRecipeSchema>;
+}
