@@ -99,16 +99,16 @@ export async function openLexicon(
     return new Lexicon(unpackLexicon(bytes, path), english, english);
   }
   const path = join(folder, FILES.lexicon);
-  const zipped = await onFile(path, readFile(path));
-  // Its length closes a gzip file. In one piece, the lexicon is not copied.
-  const chunkSize = Math.min(
-    Math.max(zipped.readUInt32LE(zipped.length - 4) + 1, 2 ** 16),
-    2 ** 30,
-  );
-  const bytes = await promisify(gunzip)(zipped, { chunkSize }).catch((cause) => {
+  const bytes = await unzipped(await onFile(path, readFile(path))).catch((cause) => {
     throw damaged(path, messageOf(cause));
   });
   return lexiconOf(unpackLexicon(bytes, path), segmenter, path);
+}
+
+/** A gzip file closes with its contents' length. Unpacked in one piece, they need not be copied. */
+async function unzipped(bytes: Buffer): Promise<Buffer> {
+  const chunkSize = Math.min(bytes.readUInt32LE(bytes.length - 4) + 64, 2 ** 30);
+  return promisify(gunzip)(bytes, { chunkSize });
 }
 
 export async function lexiconOf(

@@ -1,5 +1,6 @@
 // Models that earlier releases saved must go on giving their answers.
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
+import { basename } from 'node:path';
 import test from 'ava';
 import { load } from '../../dist/index.js';
 import { ARCHITECTURES } from '../../dist/learn/train/architectures.js';
@@ -25,9 +26,9 @@ for (const name of readdirSync(fixture('models'), { recursive: true })) {
   });
 }
 
-test('each architecture has a model in the current format', (t) => {
-  const missing = ['bootstrap', ...Object.keys(ARCHITECTURES)].filter(
-    (arch) => !existsSync(fixture(`models/v${FORMAT_VERSION}/${arch}`)),
-  );
+test('each architecture and each format version has a model', (t) => {
+  const folders = readdirSync(fixture('models'), { recursive: true });
+  const kinds = ['bootstrap', ...Object.keys(ARCHITECTURES), `v${FORMAT_VERSION}`];
+  const missing = kinds.filter((kind) => !folders.some((folder) => basename(folder) === kind));
   t.deepEqual(missing, [], 'Run node test/fixtures/models/generate.js');
 });

@@ -19,8 +19,8 @@ import { SENSE_ENCODER } from '../../sense-encoder.js';
 import { SenseSpace } from '../../sense-space.js';
 import { classifierOf, type NetworkParts } from '../../student.js';
 import type { planOptions } from '../plan.js';
+import { addCommonness, weightOfOrder } from './commonness.js';
 import { learnFromText } from './from-text.js';
-import { weightOfOrder } from './order.js';
 import { type AllWordsRun, allWordsRecipeSchema } from './run.js';
 import { senseVectors } from './sense-vectors.js';
 import { withOwnScripts } from './vocabulary.js';
@@ -28,7 +28,7 @@ import { compileWords } from './words.js';
 
 type Options = z.output<typeof planOptions>;
 
-// It was fitted with the weights of the vectors.
+// Fitted on the development sets.
 const TEMPERATURE = 0.92;
 
 /** Refuses the options that only a list of words has a use for. */
@@ -61,9 +61,10 @@ export async function bootstrapAllWords(
   const [labelled, dev] = [await read(options.labelled), await read(options.dev)];
 
   const [head, rankWeight] = await SenseSpace.use(run, async (space) => {
-    const { head, likeWord } = await senseVectors(space, run);
-    await learnFromText(head, labelled, space, run);
-    return [head, await weightOfOrder(likeWord, run)] as const;
+    const vectors = await senseVectors(space, run);
+    await addCommonness(vectors, space, run);
+    await learnFromText(vectors.head, labelled, space, run);
+    return [vectors.head, await weightOfOrder(vectors.likeWord, run)] as const;
   });
   const network = await networkWith(head, run);
   const usual = { temperature: TEMPERATURE, rankWeight, countWeight: 0 };

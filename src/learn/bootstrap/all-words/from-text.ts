@@ -1,6 +1,6 @@
 // Moves each sense's vector towards its uses in text: those that people labelled, those of its
 // monosemous relatives, and those that the model itself takes for it.
-import { chunks, detached, mean, sum } from '../../../base/collections.js';
+import { chunks, detached, sum } from '../../../base/collections.js';
 import { pace, turnIsSpent } from '../../../base/pacing.js';
 import { softmax } from '../../../base/probabilities.js';
 import { Random, Reservoir } from '../../../base/random.js';
@@ -9,12 +9,13 @@ import { inStage } from '../../../base/watch.js';
 import { readDocuments } from '../../../corpus/read.js';
 import type { Synset } from '../../../inventory/inventory.js';
 import { type HeadTensors, headRow } from '../../../model/head.js';
-import { allOf, foundIn } from '../../../tag/questions.js';
+import { allOf, foundIn, type Question } from '../../../tag/questions.js';
 import { WHOLE_SENTENCE_CHARS } from '../../../text/context.js';
 import { SENSE_VECTOR_LENGTH } from '../../definition.js';
 import type { Example } from '../../example.js';
 import type { SenseSpace } from '../../sense-space.js';
 import { emptyCorpus } from '../../survey.js';
+import { addToBiases } from './commonness.js';
 import type { AllWordsRun } from './run.js';
 import { type Trust, Uses } from './uses.js';
 
@@ -60,9 +61,7 @@ export async function learnFromText(
         SHARE_WEIGHT.guessed * Math.log1p(guessed.countOf(senseClass)) * guessWeight
       );
     });
-    const usual = mean(shares);
-    for (const [i, senseClass] of classes.entries())
-      head['head.bias'].values[senseClass]! += shares[i]! - usual;
+    addToBiases(head, classes, shares);
     if (turnIsSpent()) await pace(watch.signal);
   }
 }
@@ -100,7 +99,7 @@ async function corpusUses(
   const sentences = await sampleSentences(run);
   let done = 0;
   for (const some of chunks(sentences, SENTENCES_AT_ONCE)) {
-    const found = [];
+    const found: Question[] = [];
     for (const sentence of some) found.push(...(await allOf(foundIn(sentence, run), watch.signal)));
     const vectors = await space.ofUsages(found, { signal: watch.signal });
     for (const [i, { candidates }] of found.entries()) {
