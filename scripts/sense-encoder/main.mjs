@@ -46,7 +46,7 @@ const ROUNDS = [
   {
     seed: 2,
     foreignGlosses: 1.6,
-    shares: { english: 0.5, others: 0.6 },
+    shares: { english: 0.33, others: 0.45 },
     rates: { learningRate: 8e-5, headLearningRate: 5e-4 },
   },
 ];

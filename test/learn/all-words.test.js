@@ -9,13 +9,13 @@ import { bootstrap, evaluate, load } from '../../dist/index.js';
 import { dataTest, fileWith, freshPath, jsonl, parseJsonl, polyseme } from '../support/index.js';
 import { fixture } from '../support/tiny.js';
 
-const DICTIONARY = `word,pos,sense,gloss
+const DICTIONARY = `word,pos,sense,gloss,forms
 banco,noun,asiento,Asiento largo en el que pueden sentarse varias personas.
 banco,noun,empresa,Empresa que guarda y presta dinero.
 banco,noun,peces,Conjunto de peces que nadan juntos.
 sentar,verb,1,Poner a alguien en una silla.
 casa,noun,1,Edificio para vivir.
-casar,verb,1,Unir en matrimonio.
+casar,verb,1,Unir en matrimonio.,casa
 Papa,noun,1,Obispo de Roma y cabeza de la Iglesia católica.
 papa,noun,1,"Tubérculo comestible, patata."
 rosa,noun,1,Flor del rosal.

@@ -7,6 +7,8 @@ import type { Pos } from '../analyser.js';
 /** A lemma is compared with those that share this many of its last letters, or all that change. */
 const CONTEXT = 2;
 const MIN_LEMMAS = 3;
+/** With less, Spanish `se` and `de` would be forms of `ser` and `dar`. */
+const SHORTEST_STEM = 2;
 /** The share of such lemmas that must show a change, for it to be tried at all and to be trusted. */
 const [RARE, REGULAR] = [0.02, 0.1];
 
@@ -79,7 +81,7 @@ export class Endings {
   /** What a form would come from by each change. Few of these lemmas exist. */
   undo(form: string): Guess[] {
     const guesses: Guess[] = [];
-    for (let stem = 1; stem <= form.length; stem++) {
+    for (let stem = SHORTEST_STEM; stem <= form.length; stem++) {
       for (const [, ofLemma, pos, isRegular] of this.byForm.get(form.slice(stem)) ?? [])
         guesses.push({ lemma: form.slice(0, stem) + ofLemma, pos, isRegular });
     }
@@ -89,7 +91,7 @@ export class Endings {
   /** Whether `undo` gives the lemma by a regular change. */
   isRegular(form: string, lemma: string, allPos: readonly Pos[]): boolean {
     const stem = Math.min(sharedLength(lemma, form), lemma.length - CONTEXT);
-    const endings = stem < 1 ? undefined : this.byForm.get(form.slice(stem));
+    const endings = stem < SHORTEST_STEM ? undefined : this.byForm.get(form.slice(stem));
     const ending = lemma.slice(stem);
     return (endings ?? []).some(
       ([, ofLemma, pos, isRegular]) => isRegular && ofLemma === ending && allPos.includes(pos),
