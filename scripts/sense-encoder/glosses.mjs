@@ -24,9 +24,9 @@ export function describeWordnet(inventory, wordNet, rowOfSynset) {
 }
 
 export class Glosses {
-  /** `wordnets` has what `describeWordnet` gives, by language. `foreign` multiplies the chance of another language's gloss. */
-  constructor(wordnets, wordNet, random, foreign) {
-    Object.assign(this, { wordnets, random, foreign });
+  /** `wordnets` has what `describeWordnet` gives, by language. */
+  constructor(wordnets, wordNet, random) {
+    Object.assign(this, { wordnets, random });
     this.partsOfSpeech = wordNet.synsetIds().map((id) => wordNet.synset(id).pos);
     this.glossed = [...wordnets.keys()].filter(
       (language) =>
@@ -59,9 +59,7 @@ export class Glosses {
     const choices = [
       [isEnglish ? 0 : 0.7, gloss(language)],
       [isEnglish ? 0.1 : 0.22, relatives],
-      ...random
-        .shuffled(this.glossed)
-        .map((other) => [this.foreign * (isEnglish ? 0.13 : 0.2), gloss(other)]),
+      ...random.shuffled(this.glossed).map((other) => [isEnglish ? 0.13 : 0.2, gloss(other)]),
       [0.4, translated],
       [1, gloss('en')],
     ];

@@ -35,22 +35,14 @@ const LAYERS = 10;
 const SCHEDULE = {
   epochs: 1,
   batchSequences: 64,
+  learningRate: 1.3e-4,
+  headLearningRate: 2e-3,
   dropout: 0,
   warmupShare: 0.04,
   keepsOrder: true,
 };
 
-// The second round meets some of the uses again, with other definitions, more of them not in English.
-const ROUNDS = [
-  { seed: 1, foreignGlosses: 1, rates: { learningRate: 1.3e-4, headLearningRate: 2e-3 } },
-  {
-    seed: 2,
-    foreignGlosses: 1.6,
-    shares: { english: 0.33, others: 0.45 },
-    rates: { learningRate: 8e-5, headLearningRate: 5e-4 },
-  },
-];
-const weightsOf = ({ seed }) => at(`round-${seed}.safetensors`);
+const WEIGHTS = at('trained.safetensors');
 
 async function saved(name, compute) {
   if (existsSync(at(name))) return (await readCheckedFile(at(name)))[0];
@@ -74,17 +66,10 @@ async function label() {
 }
 
 async function train() {
-  for (const [i, round] of ROUNDS.entries()) {
-    if (existsSync(weightsOf(round))) continue;
-    await trainRound(round, i > 0 ? await readSafetensors(weightsOf(ROUNDS[i - 1])) : {});
-  }
-}
-
-async function trainRound(round, earlier) {
+  if (existsSync(WEIGHTS)) return;
   const base = await loadBaseEncoder({});
-  const batches = `round-${round.seed}.batches`;
-  const { definitions, shards } = await saved(batches, async () =>
-    toBatches(await label(), base, round),
+  const { definitions, shards } = await saved('batches', async () =>
+    toBatches(await label(), base),
   );
   const { tensors: teacher } = (await readModel(shippedModelPath)).encoder;
   const [borrowedRows, borrowedWidth] = teacher['head.weight'].shape;
@@ -94,7 +79,6 @@ async function trainRound(round, earlier) {
     'head.weight.scales': teacher['head.weight.scales'],
     'head.bias': teacher['head.bias'],
     'head.toEncoder': filledTensor([borrowedWidth, base.config.hidden]),
-    ...earlier,
   };
   const scale = SENSE_VECTOR_LENGTH;
   const student = {
@@ -102,7 +86,7 @@ async function trainRound(round, earlier) {
     rank: 0,
     head: { kind: 'definitions', definitions, scale, borrowedRows, borrowedWidth },
     trainable: [...trainableTensors(base, LAYERS), 'head.toEncoder'],
-    schedule: { ...SCHEDULE, ...round.rates },
+    schedule: SCHEDULE,
   };
   let shown = '';
   const onProgress = ({ stage, done, message = `${stage} ${Math.floor(done)}%` }) => {
@@ -112,17 +96,17 @@ async function trainRound(round, earlier) {
   const claim = { force: true, inputs: { paths: [] }, ownFiles: async () => [] };
   const output = await OutputFolder.claim(at('training'), claim);
   await withRun(learningOptions.parse({ onProgress }), output, async (run) => {
-    await begin(run, [student.schedule, LAYERS], [at(batches)]);
+    await begin(run, [SCHEDULE, LAYERS], [at('batches')]);
     const options = { stage: 'Training', checkpointSeconds: 240 };
     const { encoder } = await fit(student, shards, options, run);
     const learned = student.trainable.map((name) => [name, encoder.tensors[name]]);
-    await writeSafetensors(weightsOf(round), Object.fromEntries(learned));
+    await writeSafetensors(WEIGHTS, Object.fromEntries(learned));
   });
 }
 
 /** The layers go in int8. The matrix is transposed, as a projection's is stored. */
 async function install() {
-  const { 'head.toEncoder': matrix, ...layers } = await readSafetensors(weightsOf(ROUNDS.at(-1)));
+  const { 'head.toEncoder': matrix, ...layers } = await readSafetensors(WEIGHTS);
   const [rank, width] = matrix.shape;
   const learned = await floatsOf(matrix);
   const values = learned.map((_, i) => learned[(i % rank) * width + Math.floor(i / rank)]);

@@ -69,16 +69,13 @@ export async function labelLanguage(data, code, evidence) {
   return { language, groups, described: describeWordnet(inventory, wordNet, rowOfSynset) };
 }
 
-/** Each `seed` gives the groups other definitions and rivals. */
-export function toBatches(languages, encoder, { seed, shares, foreignGlosses }) {
-  const random = new Random(seed);
+export function toBatches(languages, encoder) {
+  const random = new Random(1);
   const wordnets = new Map(languages.map(({ language, described }) => [language, described]));
-  const glosses = new Glosses(wordnets, wordNet, random, foreignGlosses);
+  const glosses = new Glosses(wordnets, wordNet, random);
   const writer = new ExampleWriter(glosses, SHARED_ROWS + rowOfSynset.size, random);
-  const isTaken = (language) =>
-    !shares || random.next() < (language === 'en' ? shares.english : shares.others);
   const groups = languages.flatMap(({ language, groups }) =>
-    groups.filter(() => isTaken(language)).map((uses) => [language, uses]),
+    groups.map((uses) => [language, uses]),
   );
   for (const [language, uses] of random.shuffled(groups)) writer.add(language, uses);
   return writer.batches(encoder);

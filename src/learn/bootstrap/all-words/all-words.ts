@@ -28,9 +28,6 @@ import { compileWords } from './words.js';
 
 type Options = z.output<typeof planOptions>;
 
-// Fitted on the development sets.
-const TEMPERATURE = 0.92;
-
 /** Refuses the options that only a list of words has a use for. */
 export function checkAllWordsOptions(options: Options & { export?: string }): void {
   const refuse = (reason: string): never => {
@@ -67,7 +64,7 @@ export async function bootstrapAllWords(
     return [vectors.head, await weightOfOrder(vectors.likeWord, run)] as const;
   });
   const network = await networkWith(head, run);
-  const usual = { temperature: TEMPERATURE, rankWeight, countWeight: 0 };
+  const usual = { rankWeight };
   const model = storedModel(network, await calibrate(network, usual, dev, run), run);
   const provenance = { method: 'bootstrap', recipe, labelledExamples: labelled.length };
   await saveModel(output, model, run.packed, provenance, run);
@@ -89,7 +86,7 @@ async function networkWith(head: HeadTensors, run: AllWordsRun): Promise<Network
 
 async function calibrate(
   network: NetworkParts,
-  usual: Calibration,
+  usual: Partial<Calibration>,
   dev: readonly Example[],
   run: AllWordsRun,
 ): Promise<Calibration> {

@@ -10,7 +10,7 @@ import type { SenseSpace } from '../../sense-space.js';
 import type { AllWordsRun } from './run.js';
 import type { SenseVectors } from './sense-vectors.js';
 
-const WEIGHTS = { logCount: 0.23, likeWord: 0.15, likeAll: 0.42 };
+const WEIGHTS = { logCount: 0.17, likeWord: 0.1, likeAll: 0.4 };
 // The mean of fewer senses than this says little about senses in general.
 const FEW_SENSES = 200;
 

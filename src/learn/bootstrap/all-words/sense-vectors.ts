@@ -17,7 +17,7 @@ const WORDS_AT_ONCE = 1000;
 const MOST_EXAMPLES = 4;
 const EXAMPLES: Trust = { weight: 0.3, doubt: 1 };
 // Of a linked sense's vector, this much is the English model's.
-const LINK_SHARE = 0.53;
+const LINK_SHARE = 0.56;
 
 export interface SenseVectors {
   head: HeadTensors;
