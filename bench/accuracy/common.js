@@ -31,7 +31,10 @@ export function withScratchRun(settings, work) {
 export async function withBootstrapRun(options, work) {
   const settings = planOptions.parse(options);
   const targets = await givenTargets(settings);
-  return withScratchRun(settings, async (run) => work(await plan(settings, targets, run)));
+  const language = settings.language ?? targets?.language;
+  return withScratchRun({ ...settings, language }, async (run) =>
+    work(await plan(settings, targets, run)),
+  );
 }
 
 /** The same run with some changes, and with checkpoints of its own. It shares the cached vectors. */

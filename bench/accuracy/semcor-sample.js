@@ -1,6 +1,6 @@
 // node bench/accuracy/semcor-sample.js FOLDER WORD/POS…   for example: serve/VERB hard/ADJ
 // Writes FOLDER/targets.json, with each word's commonest SemCor senses given by their WordNet gloss
-// alone, and FOLDER/gold.jsonl, with those senses' occurrences in SemCor.
+// alone, and FOLDER/gold.jsonl, with those senses' occurrences in SemCor, each under its text's id.
 
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -16,12 +16,12 @@ const FEWEST_USES = 10;
 
 const [folder, ...wanted] = process.argv.slice(2);
 const documents = [];
-for await (const { sentences } of readUnifiedTexts(dataPath('en/semcor/semcor.data.xml.gz'))) {
+for await (const { id, sentences } of readUnifiedTexts(dataPath('en/semcor/semcor.data.xml.gz'))) {
   for (const tokens of sentences) {
     const { text, spans } = documentOfText({ sentences: [tokens] });
     for (const { start, end, lemma, pos, gold } of spans) {
       if (wanted.includes(`${lemma}/${pos}`))
-        documents.push({ text, span: { start, end, lemma, pos, gold: gold.slice(0, 1) } });
+        documents.push({ id, text, span: { start, end, lemma, pos, gold: gold.slice(0, 1) } });
     }
   }
 }
@@ -42,7 +42,9 @@ for (const [lemma, uses] of groupBy(documents, ({ span }) => span.lemma)) {
     senses: commonest.map(([id]) => ({ id, gloss: glosses.get(id) })),
   });
   gold.push(
-    ...commonest.flatMap(([, same]) => same.map(({ text, span }) => ({ text, spans: [span] }))),
+    ...commonest.flatMap(([, same]) =>
+      same.map(({ span, ...rest }) => ({ ...rest, spans: [span] })),
+    ),
   );
 }
 mkdirSync(folder, { recursive: true });

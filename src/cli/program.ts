@@ -46,7 +46,10 @@ const SHARED = {
       .option('--inventory <path>', 'a wordnet, Wiktionary JSONL or table (default: WordNet 3.0)'),
   seed: (command) => command.option('--seed <n>', 'for random choices (default: 1)', number),
   recipe: (command) =>
-    command.option('--recipe <name|file>', 'default, fast, paper, or a JSON file of settings'),
+    command.option(
+      '--recipe <name|file>',
+      'default, fast, large, paper, or a JSON file of settings',
+    ),
   force: (command) => command.option('--force', 'replace an existing output'),
 } satisfies Record<string, (command: Command) => Command>;
 

@@ -90,9 +90,10 @@ export async function calibratedMember(
   validation: readonly Labelled[],
   lexicon: Lexicon,
   watch?: Watch,
+  isCalibrated = false,
 ): Promise<Member> {
   const untempered = trialsOf(validation, await raw.classify(validation, watch), lexicon);
-  const temperature = fitTemperature(untempered);
+  const temperature = isCalibrated ? 1 : fitTemperature(untempered);
   const trials = untempered.map((trial) => ({
     ...trial,
     probabilities: tempered(trial.probabilities, temperature),

@@ -1,18 +1,20 @@
+import { BASE_ENCODER, SENSE_ENCODER } from './sense-encoder.js';
+
 /** The encoders that measured best on each language's development set. */
 export interface DefaultEncoders {
   /** A small sentence encoder. */
   small: string;
-  /** For `train` to read each example with once, where a larger encoder costs little. */
-  frozen: string;
+  /** For `train`, where glosses describe the senses or the encoder does not learn. */
+  described: string;
   /** A masked language model, for the paper's BERT members. */
   masked: string;
-  /** Bootstrap distils their ensemble into the last. */
+  /** Bootstrap's `large` recipe distils their ensemble into the last. */
   teachers: { encoder: string; sentenceShare?: number; dropLayers?: number }[];
 }
 
 const ENGLISH: DefaultEncoders = {
   small: 'sentence-transformers/all-MiniLM-L6-v2',
-  frozen: 'sentence-transformers/all-MiniLM-L6-v2',
+  described: 'sentence-transformers/all-MiniLM-L6-v2',
   masked: 'google-bert/bert-base-uncased',
   teachers: [
     { encoder: 'sentence-transformers/all-mpnet-base-v2', sentenceShare: 0.15 },
@@ -21,8 +23,8 @@ const ENGLISH: DefaultEncoders = {
 };
 
 const MULTILINGUAL: DefaultEncoders = {
-  small: 'sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2',
-  frozen: 'sentence-transformers/paraphrase-multilingual-mpnet-base-v2',
+  small: BASE_ENCODER,
+  described: SENSE_ENCODER,
   masked: 'google-bert/bert-base-multilingual-cased',
   teachers: [
     { encoder: 'sentence-transformers/paraphrase-multilingual-mpnet-base-v2', sentenceShare: 0.25 },
@@ -32,6 +34,7 @@ const MULTILINGUAL: DefaultEncoders = {
 
 /** The user's `encoder` takes every place. */
 export function defaultEncoders(language: string, encoder?: string): DefaultEncoders {
-  if (encoder) return { small: encoder, frozen: encoder, masked: encoder, teachers: [{ encoder }] };
+  if (encoder)
+    return { small: encoder, described: encoder, masked: encoder, teachers: [{ encoder }] };
   return language === 'en' ? ENGLISH : MULTILINGUAL;
 }

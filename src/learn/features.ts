@@ -1,10 +1,10 @@
 import { closeSync, openSync, readSync } from 'node:fs';
 import { appendFile } from 'node:fs/promises';
-import { getOrCreate, range, sum } from '../base/collections.js';
+import { chunks, getOrCreate, range, sum } from '../base/collections.js';
 import { onFile } from '../base/errors.js';
 import { pace, turnIsSpent } from '../base/pacing.js';
 import { mapInOrder } from '../base/streams.js';
-import { normaliseParts } from '../base/vectors.js';
+import { addScaled, normaliseParts } from '../base/vectors.js';
 import type { Watch } from '../base/watch.js';
 import { batchOf, inPasses } from '../encoders/batching.js';
 import { type Encoder, familyOf } from '../encoders/families.js';
@@ -61,6 +61,18 @@ export class Features {
       closeSync(file);
     }
     return values;
+  }
+
+  /** The mean of some rows, each of whose parts counts as of length 1. */
+  async meanOf(rows: readonly number[]): Promise<Float32Array> {
+    const { width, parts } = this;
+    const total = new Float32Array(width);
+    for (const chunk of chunks(rows, 256)) {
+      const values = normaliseParts(await this.read(chunk), chunk.length * parts);
+      for (let at = 0; at < values.length; at += width)
+        addScaled(total, values.subarray(at, at + width), 1 / rows.length);
+    }
+    return total;
   }
 
   /** The cache as an encoder, and the shards as it reads them: with a row in place of each target. */

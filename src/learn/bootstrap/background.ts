@@ -4,9 +4,11 @@ import type { Inventory } from '../../inventory/inventory.js';
 import { inventorySenses, type TargetSense, type TargetWord } from '../../inventory/targets.js';
 import type { Run } from '../run.js';
 import { compare, type Embed, linked, overlapping } from './link.js';
-import type { Recipe } from './recipe.js';
+import { isAllTaught, type Recipe } from './recipe.js';
 
 const MAX_BACKGROUND_SENSES = 40;
+
+export const NAME_GLOSS = 'a name or a grammatical word';
 
 /**
  * Links the user's senses to the inventory's, and adds the background senses: the word's others, of
@@ -37,11 +39,19 @@ export async function withInventorySenses(
     const background = [...groupBy(rivals, ({ names }) => Boolean(names)).values()].flatMap(
       (some) => some.slice(0, MAX_BACKGROUND_SENSES),
     );
+    // The sense encoder knows these two of any word, so it needs no inventory to list them.
+    if (isAllTaught(recipe) && inventory.senses(word.lemma).length === 0)
+      background.push(otherSense(word), otherSense(word, NAME_GLOSS));
     words.push({ ...word, senses: recipe.background ? [...senses, ...background] : senses });
     await pace(watch.signal);
   }
   await encoders.close();
   return words;
+}
+
+/** A background sense that is in no inventory. */
+export function otherSense({ senses }: TargetWord, gloss = ''): TargetSense {
+  return { id: null, pos: senses[0]!.pos, synsets: [], gloss, examples: [], relatives: [] };
 }
 
 /** One for each synset. */

@@ -15,7 +15,7 @@ import { floatsOf } from '../../weights/quantise.js';
 import type { Example } from '../example.js';
 import { storedModel } from '../model-output.js';
 import { classifierOf, type Student } from '../student.js';
-import { similarityHead } from './members/similarity.js';
+import { untrainedHead } from './members/similarity.js';
 import type { BootstrapRun } from './plan.js';
 import { withPriors } from './priors.js';
 import { retrainingExamples, seedExamples } from './rounds.js';
@@ -53,7 +53,7 @@ export async function distil(data: readonly JudgedWord[], run: BootstrapRun): Pr
 
 async function fitStudent(data: readonly JudgedWord[], run: BootstrapRun): Promise<Student> {
   const { recipe, lexicon, encoders, watch } = run;
-  const { encoder, dropLayers, sentenceShare, layers } = recipe.student;
+  const { encoder, dropLayers, layers } = recipe.student;
   const seedsOf = recipe.rounds > 0 ? retrainingExamples : seedExamples;
   const seeds: Example[][] = [];
   const taught: Example[][] = [];
@@ -65,7 +65,8 @@ async function fitStudent(data: readonly JudgedWord[], run: BootstrapRun): Promi
 
   const examples = taught.flat();
   const features = await encoders.features(encoder, dropLayers);
-  const head = await similarityHead(seeds.flat(), features, sentenceShare, run, 'Distilling');
+  const lessons = { examples: seeds.flat(), uses: data.flatMap((word) => word.uses) };
+  const head = await untrainedHead(lessons, features, recipe.student, run, 'Distilling');
   const start = frozenStudent(features, head, examples);
   const frozen = await fitExamples(start, examples, { stage: 'Distilling' }, run);
   if (layers === 0) return frozen;

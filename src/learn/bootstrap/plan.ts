@@ -12,10 +12,12 @@ import { readLabels } from '../labels.js';
 import { learningOptions } from '../options.js';
 import { anySettings, recipeChoice } from '../recipe.js';
 import type { Run, SenseRun } from '../run.js';
+import type { BorrowedRow } from '../sense-space.js';
 import { withInventorySenses } from './background.js';
+import { defineRows } from './defined-rows.js';
 import { toEntry } from './entries.js';
 import { elmoFeatures } from './members/elmo.js';
-import { loadBootstrapRecipe, type Recipe } from './recipe.js';
+import { isTaught, loadBootstrapRecipe, type Recipe } from './recipe.js';
 import { addOtherUses, examplesOf, warnOfUnknownForms } from './user-labels.js';
 
 export const planOptions = z.strictObject({
@@ -39,6 +41,8 @@ export interface BootstrapRun extends SenseRun {
   /** The lexicon's words, in its order, with all that is known of them and as a model stores them. */
   words: TargetWord[];
   entries: WordEntry[];
+  /** By class, if the recipe has the sense encoder: the row that the sense's definition gives. */
+  definedRows: BorrowedRow[];
   labelled: Example[];
   dev: Example[];
 }
@@ -50,11 +54,11 @@ export async function plan(
   run: Run,
 ): Promise<BootstrapRun> {
   const { language, inventory, analyser, watch } = run;
-  const recipe = await loadBootstrapRecipe(options.recipe, language, options.encoder);
   const place = typeof options.targets === 'string' ? options.targets : 'targets';
   const listed = targets
     ? resolveTargets(targets, inventory, analyser, place)
     : wordsFromInventory(options.words!, inventory);
+  const recipe = await loadBootstrapRecipe(options.recipe, language, options.encoder, listed);
   const reading = { ...watch, encoding: options.encoding, textColumn: options.textColumn };
   const labelled = await readLabels(options.labelled, reading);
   const dev = await readLabels(options.dev, reading);
@@ -70,7 +74,10 @@ export async function plan(
     return { entries, lexicon: await Lexicon.ofWords(entries, analyser) };
   };
   if (labelled.length > 0) addOtherUses(words, labelled, (await compile()).lexicon);
-  const planned = { ...run, ...(await compile()), contextChars: 0, recipe, words };
+  const definedRows = [...recipe.members, recipe.student].some(isTaught)
+    ? await defineRows(words, run)
+    : [];
+  const planned = { ...run, ...(await compile()), contextChars: 0, recipe, words, definedRows };
   const { lexicon } = planned;
   warnOfUnknownForms(labelled, planned);
   return {

@@ -7,6 +7,7 @@ import { NULL_ABOVE } from '../../lexicon/senses.js';
 import { DICTIONARY } from '../../relatives/example.js';
 import { classOf, type Example } from '../example.js';
 import type { BootstrapRun } from './plan.js';
+import { isAllTaught } from './recipe.js';
 import type { JudgedWord } from './word-data.js';
 
 // Definitions alone do not tell a sense from an unlisted one close to it, such as a bank from its
@@ -44,7 +45,7 @@ export function withPriors(
     const isSeen = (one: Example): boolean => one.source === 'name' && classOf(one) === senseClass;
     if (sense.names && sense.synsets[0]?.supersense !== 'noun.person' && !examples.some(isSeen))
       return UNSEEN_NAME;
-    if (!hasOnlyDictionary) return 1;
+    if (!hasOnlyDictionary || isAllTaught(recipe)) return 1;
     const penalties = listed.map((other) => {
       const excess = dot(vectorOf(other), vectorOf(senseClass)) - CLOSE_FROM_COSINE;
       return (

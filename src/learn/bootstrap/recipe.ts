@@ -1,8 +1,10 @@
 import { z } from 'zod';
 import { word2vecSettings } from '../../encoders/word-vectors.js';
+import type { TargetWord } from '../../inventory/targets.js';
 import { type DefaultEncoders, defaultEncoders } from '../default-encoders.js';
 import { elmoSettings } from '../pretrain/elmo.js';
 import { loadRecipe, type recipeChoice } from '../recipe.js';
+import { BASE_ENCODER, SENSE_ENCODER } from '../sense-encoder.js';
 
 const count = z.int32().nonnegative();
 const encoderName = z.string().min(1);
@@ -74,6 +76,7 @@ export const recipeSchema = z.strictObject({
 
 export type RecipeInput = z.input<typeof recipeSchema>;
 export type MemberRecipe = z.output<typeof memberSchema>;
+export type EncoderUse = Pick<MemberRecipe, 'encoder' | keyof typeof encoderUse>;
 export type FineTuning = Pick<MemberRecipe, keyof typeof fineTuning>;
 
 /** A recipe with its encoders chosen. */
@@ -84,18 +87,43 @@ export interface Recipe extends z.output<typeof recipeSchema> {
   sentenceEncoder: string;
 }
 
+/** Whether it is the whole sense encoder, which reads a definition as it was taught to. */
+export function isTaught({ encoder, dropLayers }: EncoderUse): boolean {
+  return encoder === SENSE_ENCODER && dropLayers === 0;
+}
+
+export function isTaughtMember(member: MemberRecipe): boolean {
+  return member.kind === 'similarity' && isTaught(member);
+}
+
+/** Whether no other encoder has a say in the model's answers. */
+export function isAllTaught({ members, student }: Recipe): boolean {
+  return isTaught(student) && members.every(isTaughtMember);
+}
+
 // These measured best on each language's development set.
 const ENGLISH = { glossWeight: 1, rounds: 0 };
 const OTHER_LANGUAGES = { glossWeight: 8, rounds: 1 };
+const TAUGHT_USE = { encoder: SENSE_ENCODER, sentenceShare: 0.3 };
+const TAUGHT: RecipeInput = {
+  glossWeight: 4,
+  rounds: 0,
+  members: [{ kind: 'similarity', ...TAUGHT_USE }],
+  student: TAUGHT_USE,
+};
 
 type Preset = (encoders: DefaultEncoders, settings: typeof ENGLISH) => RecipeInput;
 
+const large: Preset = ({ teachers }, settings) => ({
+  ...settings,
+  members: teachers.map((teacher) => ({ kind: 'similarity', ...teacher })),
+  student: teachers.at(-1),
+});
+
+/** Where the sense encoder suits the words, it takes the place of `default` and `fast`. */
 export const PRESETS: Record<string, Preset> = {
-  default: ({ teachers }, settings) => ({
-    ...settings,
-    members: teachers.map((teacher) => ({ kind: 'similarity', ...teacher })),
-    student: teachers.at(-1),
-  }),
+  default: large,
+  large,
   fast: ({ teachers, small }, settings) => ({
     ...settings,
     members: [{ kind: 'similarity', ...teachers[0] }],
@@ -130,10 +158,15 @@ export async function loadBootstrapRecipe(
   choice: z.output<typeof recipeChoice>,
   language: string,
   encoder?: string,
+  words: readonly TargetWord[] = [],
 ): Promise<Recipe> {
   const encoders = defaultEncoders(language, encoder);
+  const suits = encoder ? encoder === SENSE_ENCODER : language !== 'en' || !areMostlyNouns(words);
   const presets = Object.entries(PRESETS).map(([name, preset]) => {
-    const base = preset(encoders, language === 'en' ? ENGLISH : OTHER_LANGUAGES);
+    const base =
+      suits && ['default', 'fast'].includes(name)
+        ? TAUGHT
+        : preset(encoders, language === 'en' ? ENGLISH : OTHER_LANGUAGES);
     const changed = ({ student, ...changes }: Record<string, unknown>): object => ({
       ...base,
       ...changes,
@@ -143,13 +176,20 @@ export async function loadBootstrapRecipe(
     return [name, changed];
   });
   const recipe = await loadRecipe(recipeSchema, choice, Object.fromEntries(presets));
-  const usual = encoders.teachers[0]!.encoder;
+  const usual =
+    recipe.student.encoder === SENSE_ENCODER ? SENSE_ENCODER : encoders.teachers[0]!.encoder;
   return {
     ...recipe,
     members: recipe.members!.map((member) =>
       member.kind === 'elmo' ? member : { encoder: usual, ...member },
     ),
     student: { ...recipe.student, encoder: recipe.student.encoder! },
-    sentenceEncoder: encoders.small,
+    sentenceEncoder: encoder === SENSE_ENCODER ? BASE_ENCODER : encoders.small,
   };
+}
+
+/** English nouns mostly differ in topic, which its larger encoders know better. */
+function areMostlyNouns(words: readonly TargetWord[]): boolean {
+  const senses = words.flatMap((word) => word.senses);
+  return 2 * senses.filter(({ pos }) => pos === 'NOUN').length >= senses.length;
 }

@@ -5,6 +5,7 @@ import { nearby, withPassages } from '../../text/context.js';
 import type { Example } from '../example.js';
 import { isNoSense, type LabelledDocument, labelledExamples } from '../labels.js';
 import type { SenseRun } from '../run.js';
+import { otherSense } from './background.js';
 
 /** With the sentences around each, which a member may read. */
 export async function examplesOf(
@@ -38,15 +39,7 @@ export function addOtherUses(
       .flatMap(({ start, end, lemma }) => lexicon.candidatesOfSpan(text.slice(start, end), lemma))
       .map((senseClass) => lexicon.classAt(senseClass).word),
   );
-  for (const { senses } of unique(needing).map((word) => words[word]!))
-    senses.push({
-      id: null,
-      pos: senses[0]!.pos,
-      synsets: [],
-      gloss: '',
-      examples: [],
-      relatives: [],
-    });
+  for (const word of unique(needing).map((i) => words[i]!)) word.senses.push(otherSense(word));
 }
 
 export function warnOfUnknownForms(

@@ -7,6 +7,7 @@ import { headTensors, projection } from '../../model/head.js';
 import type { Usage } from '../../text/analyser.js';
 import { SENSE_VECTOR_LENGTH } from '../definition.js';
 import { hasChoice } from '../example.js';
+import { SENSE_ENCODER } from '../sense-encoder.js';
 import { withTensors } from '../student.js';
 import { thesaurusExamples } from './examples.js';
 import { principalAxes } from './principal-axes.js';
@@ -14,6 +15,7 @@ import type { TrainingRecipe } from './recipe.js';
 import { readRelatedModel } from './related-model.js';
 import { definitionsOf, encode, headOf, senseVectors } from './sense-vectors.js';
 import type { SupervisedRun, SupervisedStudent } from './supervised-run.js';
+import { taughtStart } from './taught-start.js';
 import { bert } from './transformer.js';
 
 const DEFINITIONS_SAMPLED = 2000;
@@ -35,6 +37,17 @@ export async function gloss(run: SupervisedRun): Promise<SupervisedStudent> {
   };
   if (recipe.senseVectors)
     return withTensors(student, await borrowedVectors(recipe.senseVectors, student, run));
+  const { config } = student.encoder;
+  // The sense encoder's own vectors serve only at their full width.
+  const isWhole = config.kind === 'transformer' && student.rank === config.hidden;
+  if (run.encoderName === SENSE_ENCODER && isWhole && isSmallTask(recipe)) {
+    const schedule = {
+      ...plain.schedule,
+      headLearningRate: 3e-4,
+      dropout: plain.features ? 0.3 : 0.1,
+    };
+    return withTensors({ ...student, schedule, rivals: 0 }, await taughtStart(config, run));
+  }
 
   const definitions = await definitionsOf(run);
   const projected = withTensors(student, await projectionFor(definitions, student, run));
@@ -61,7 +74,7 @@ async function learningDefinitions(
 }
 
 /** With some words' labels, a frozen encoder is as accurate, and many times quicker to train. */
-export function glossRecipe(recipe: TrainingRecipe): TrainingRecipe {
+function glossRecipe(recipe: TrainingRecipe): TrainingRecipe {
   const { layers, embeddings } = recipe;
   return { ...recipe, layers: layers ?? (isSmallTask(recipe) && !embeddings ? 0 : undefined) };
 }

@@ -14,7 +14,6 @@ import { loadRecipe, recipeChoice, recipeFile } from '../recipe.js';
 import { begin, type Run, withRun } from '../run.js';
 import { ARCHITECTURES, type ArchitectureName } from './architectures.js';
 import { splitsOf } from './data.js';
-import { glossRecipe } from './gloss.js';
 import { type TrainingRecipe, trainingRecipeSchema } from './recipe.js';
 import { learn } from './regimes.js';
 import { calibratedModel } from './supervised-fit.js';
@@ -87,7 +86,7 @@ export async function planTraining(
   const chosen = await chooseWords(labelled, given.words, base);
   const recipe: TrainingRecipe = { ...given, words: Array.isArray(chosen.words) ? 'seen' : 'all' };
   const arch = settings.arch ?? (isDescribed(chosen) ? 'gloss' : 'bert');
-  const isFrozen = freezesEncoder(arch === 'gloss' ? glossRecipe(recipe) : recipe);
+  const role = arch === 'gloss' || freezesEncoder(recipe) ? 'described' : 'small';
   const readRaw = (): AsyncIterable<Document> =>
     readDocuments(settings.unlabelled, { ...reading, onProgress: undefined });
 
@@ -96,7 +95,7 @@ export async function planTraining(
     ...scoped,
     ...(await splitsOf(labelled, dev, scoped)),
     recipe,
-    encoderName: defaultEncoders(base.language, settings.encoder)[isFrozen ? 'frozen' : 'small'],
+    encoderName: defaultEncoders(base.language, settings.encoder)[role],
     vectorsPath: settings.vectors,
     texts: { labelled, unlabelled: settings.unlabelled.length > 0 ? readRaw : undefined },
   };

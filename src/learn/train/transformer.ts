@@ -6,6 +6,7 @@ import {
   withConfig,
 } from '../../encoders/transformer.js';
 import { randomProjection, zeroHead } from '../../model/head.js';
+import { SENSE_ENCODER } from '../sense-encoder.js';
 import type { TrainingRecipe } from './recipe.js';
 import type { SupervisedRun, SupervisedStudent } from './supervised-run.js';
 
@@ -41,7 +42,8 @@ export async function bert(run: SupervisedRun): Promise<SupervisedStudent> {
   // Only a model that finds all words must tell names from words.
   if (isAllWords) encoder = markingCapitals(encoder);
   const { config } = encoder;
-  const rank = Math.min(recipe.rank ?? (isAllWords ? ALL_WORDS_RANK : RANK), config.hidden);
+  const listedRank = encoderName === SENSE_ENCODER ? config.hidden : RANK;
+  const rank = Math.min(recipe.rank ?? (isAllWords ? ALL_WORDS_RANK : listedRank), config.hidden);
   const head = {
     ...randomProjection(rank, transformer.outputs(config).width, run.seed),
     ...zeroHead(lexicon.rowCount, rank),

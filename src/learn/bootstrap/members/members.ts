@@ -11,17 +11,18 @@ import type { Example } from '../../example.js';
 import type { FitOptions } from '../../fit.js';
 import { classifierOf, type Student } from '../../student.js';
 import type { BootstrapRun } from '../plan.js';
-import type { MemberRecipe } from '../recipe.js';
+import { isTaughtMember, type MemberRecipe } from '../recipe.js';
 import { balanced, fineTunedStudent, fitExamples, frozenStudent } from '../students.js';
 import { fitContextGloss } from './context-gloss.js';
 import { corpusElmoPath, elmoFeatures } from './elmo.js';
 import { augmented, prepare } from './preparation.js';
-import { similarityHead } from './similarity.js';
+import { untrainedHead } from './similarity.js';
+import type { Lessons } from './trust.js';
 
 type Fitting = Required<Pick<FitOptions<Student>, 'stage' | 'checkpoint'>>;
 
 type FitMember = (
-  examples: Example[],
+  lessons: Lessons,
   recipe: MemberRecipe,
   fitting: Fitting,
   run: BootstrapRun,
@@ -34,23 +35,31 @@ interface MemberKind {
   isAugmented?: boolean;
 }
 
-const fitSimilarity: FitMember = async (examples, recipe, { stage }, run) => {
+const fitSimilarity: FitMember = async (lessons, recipe, { stage }, run) => {
   const features = await run.encoders.features(recipe.encoder!, recipe.dropLayers);
-  const head = await similarityHead(examples, features, recipe.sentenceShare, run, stage);
+  const head = await untrainedHead(lessons, features, recipe, run, stage);
   return classifierOf(frozenStudent(features, head), run);
 };
 
-const fitLogistic: FitMember = async (examples, { kind, encoder, dropLayers }, fitting, run) => {
+const fitLogistic: FitMember = async (lessons, recipe, fitting, run) => {
+  const { examples } = lessons;
+  const { kind, encoder, dropLayers } = recipe;
   const features = await (kind === 'elmo'
     ? elmoFeatures(encoder ?? corpusElmoPath(run), run)
     : run.encoders.features(encoder!, dropLayers));
-  const start = await similarityHead(examples, features, 0.5, run, fitting.stage);
+  const start = await untrainedHead(
+    lessons,
+    features,
+    { ...recipe, sentenceShare: 0.5 },
+    run,
+    fitting.stage,
+  );
   const student = frozenStudent(features, start, examples);
   return classifierOf(await fitExamples(student, balanced(examples, 1), fitting, run), run);
 };
 
 /** A linear layer on the target's last four layers, trained together with them. */
-const fitBert: FitMember = async (examples, recipe, fitting, run) => {
+const fitBert: FitMember = async ({ examples }, recipe, fitting, run) => {
   const loaded = await run.encoders.transformer(recipe.encoder!, recipe.dropLayers);
   const encoder = withConfig(loaded, { outputLayers: Math.min(4, loaded.config.layers) });
   const head = zeroHead(run.lexicon.classCount, transformer.outputs(encoder.config).width);
@@ -72,7 +81,7 @@ export function memberName({ kind, encoder }: MemberRecipe): string {
 
 export async function fitMember(
   recipe: MemberRecipe,
-  examples: readonly Example[],
+  { examples, uses }: Lessons,
   validation: readonly Example[],
   { checkpoint, random }: { checkpoint: string; random: Random },
   run: BootstrapRun,
@@ -83,10 +92,24 @@ export async function fitMember(
     isAugmented ? await augmented(examples, random, run) : examples,
     run,
   );
-  const fitted = await fit(prepared, recipe, { stage: `Fitting ${name}`, checkpoint }, run);
+  const fitted = await fit(
+    { examples: prepared, uses: await prepare(uses, run) },
+    recipe,
+    { stage: `Fitting ${name}`, checkpoint },
+    run,
+  );
   const classifier: Classifier = {
     classify: async (occurrences, watch = {}) =>
       fitted.classify(await prepare(occurrences, run), inStage(watch, `Labelling with ${name}`)),
   };
-  return calibratedMember(classifier, findUncertainty, validation, run.lexicon, run.watch);
+  // Harvested examples are noisy, and would make the sense encoder less sure than it should be.
+  const isCalibrated = isTaughtMember(recipe);
+  return calibratedMember(
+    classifier,
+    findUncertainty,
+    validation,
+    run.lexicon,
+    run.watch,
+    isCalibrated,
+  );
 }
