@@ -14,7 +14,7 @@ import { NAME_GLOSS } from './background.js';
 
 const MAX_GLOSS_CHARS = 300;
 // The encoder has learned how rare an unlisted sense is, so this makes up for the usual background prior.
-const OTHER_SENSE_BIAS = 1.2;
+const OTHER_SENSE_BIAS = 1;
 
 /** By class. */
 export function defineRows(words: readonly TargetWord[], run: Run): Promise<BorrowedRow[]> {

@@ -15,6 +15,8 @@ const FEWEST_USES = 5;
 // A definition that is nearer than the others to all of a word's uses owes that partly to its wording.
 const LEAD_DISCOUNT = 0.3;
 const LEAD_DOUBT = 20;
+// Mixing in the sentence's vector shrinks the differences between scores by about this share.
+const SHARPENING = 0.1;
 
 /**
  * The sense encoder's head. A sense's score is that of its definition, as the encoder was taught.
@@ -76,5 +78,6 @@ export async function taughtHead(
     for (const [i, senseClass] of listed.entries())
       head['head.bias'].values[senseClass]! -= discount * (leads[i]! - usualLead);
   }
+  for (const { values } of Object.values(head)) addScaled(values, values, SHARPENING);
   return head;
 }
