@@ -5,11 +5,10 @@ import type { Inventory } from '../../inventory/inventory.js';
 import type { TargetSense, TargetWord } from '../../inventory/targets.js';
 import { NOT_A_WORD } from '../../lexicon/lexicon.js';
 import { describe } from '../../relatives/definitions.js';
-import { type Definition, OTHER_SENSE, shortened } from '../definition.js';
+import { type Definition, definitionOf, OTHER_SENSE, shortened } from '../definition.js';
 import type { Run } from '../run.js';
 import { levelBorrowed, senseRows } from '../sense-rows.js';
 import { type BorrowedRow, SenseSpace } from '../sense-space.js';
-import { definitionOf } from './all-words/describe.js';
 import { NAME_GLOSS } from './background.js';
 
 const MAX_GLOSS_CHARS = 300;

@@ -7,8 +7,7 @@ import { type TransformerConfig, transformer } from '../../encoders/transformer.
 import type { Tensors } from '../../engine/tensors.js';
 import type { SenseClass } from '../../lexicon/senses.js';
 import { headRow, projection, zeroHead } from '../../model/head.js';
-import { definitionOf } from '../bootstrap/all-words/describe.js';
-import { OTHER_SENSE } from '../definition.js';
+import { definitionOf, OTHER_SENSE } from '../definition.js';
 import { type SenseDescription, senseRows } from '../sense-rows.js';
 import { SenseSpace } from '../sense-space.js';
 import type { SupervisedRun } from './supervised-run.js';

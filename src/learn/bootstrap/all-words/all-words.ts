@@ -73,8 +73,7 @@ export async function bootstrapAllWords(
 }
 
 async function networkWith(head: HeadTensors, run: AllWordsRun): Promise<NetworkParts> {
-  const { encoders, language, words, lexicon, watch } = run;
-  const lemmas = words.map(({ lemma }) => lemma);
+  const { encoders, language, lemmas, lexicon, watch } = run;
   const whole = await encoders.transformer(SENSE_ENCODER);
   const encoder = await withOwnScripts(whole, language, lemmas, watch.signal);
   return {

@@ -4,14 +4,13 @@ import { chunks, detached, sum } from '../../../base/collections.js';
 import { pace, turnIsSpent } from '../../../base/pacing.js';
 import { softmax } from '../../../base/probabilities.js';
 import { Random, Reservoir } from '../../../base/random.js';
-import { addScaled, dot } from '../../../base/vectors.js';
+import { dot } from '../../../base/vectors.js';
 import { inStage } from '../../../base/watch.js';
 import { readDocuments } from '../../../corpus/read.js';
 import type { Synset } from '../../../inventory/inventory.js';
 import { type HeadTensors, headRow } from '../../../model/head.js';
 import { allOf, foundIn, type Question } from '../../../tag/questions.js';
 import { WHOLE_SENTENCE_CHARS } from '../../../text/context.js';
-import { SENSE_VECTOR_LENGTH } from '../../definition.js';
 import type { Example } from '../../example.js';
 import type { SenseSpace } from '../../sense-space.js';
 import { emptyCorpus } from '../../survey.js';
@@ -47,19 +46,13 @@ export async function learnFromText(
     const shares = classes.map((senseClass) => {
       const synset = inventory.synset(synsetOfClass[senseClass]!)!;
       const row = headRow(head, senseClass);
-      const pull = <Key>(uses: Uses<Key>, keys: Key[], trust: Trust): void =>
-        uses.pull(row, keys, { ...trust, weight: SENSE_VECTOR_LENGTH * trust.weight });
-      const length = Math.sqrt(dot(row, row));
-      pull(known, [senseClass], TRUST.labelled);
-      pull(monosemous, relativesOf(synset, run), TRUST.relatives);
-      // A link brings the English model's knowledge of uses and shares, which its own guesses only blur.
-      const guessWeight = synset.wordnetId ? 0 : 1;
-      if (guessWeight) pull(guessed, [senseClass], TRUST.guessed);
-      addScaled(row, row, length / Math.sqrt(dot(row, row)) - 1);
-      return (
-        SHARE_WEIGHT.labelled * Math.log1p(known.countOf(senseClass)) +
-        SHARE_WEIGHT.guessed * Math.log1p(guessed.countOf(senseClass)) * guessWeight
-      );
+      known.pull(row, [senseClass], TRUST.labelled);
+      monosemous.pull(row, relativesOf(synset, run), TRUST.relatives);
+      const share = SHARE_WEIGHT.labelled * Math.log1p(known.countOf(senseClass));
+      // A link brings the English model's knowledge of uses and shares, which guesses only blur.
+      if (synset.wordnetId) return share;
+      guessed.pull(row, [senseClass], TRUST.guessed);
+      return share + SHARE_WEIGHT.guessed * Math.log1p(guessed.countOf(senseClass));
     });
     addToBiases(head, classes, shares);
     if (turnIsSpent()) await pace(watch.signal);

@@ -1,23 +1,21 @@
 // A sense's vector, from all that the inventory says of it.
-import { chunks, range, unique } from '../../../base/collections.js';
+import { chunks, range } from '../../../base/collections.js';
 import { pace, turnIsSpent } from '../../../base/pacing.js';
-import { addScaled, dot, normaliseParts } from '../../../base/vectors.js';
+import { dot } from '../../../base/vectors.js';
 import type { Synset } from '../../../inventory/inventory.js';
 import { SHARED_ROWS } from '../../../lexicon/lexicon.js';
 import { type HeadTensors, headRow, zeroHead } from '../../../model/head.js';
 import { allOf, foundIn } from '../../../tag/questions.js';
 import type { Usage } from '../../../text/analyser.js';
-import { SENSE_VECTOR_LENGTH } from '../../definition.js';
+import { definitionOf } from '../../definition.js';
+import { levelBorrowed, type SenseDescription, senseRows } from '../../sense-rows.js';
 import type { SenseSpace } from '../../sense-space.js';
-import { definitionOf } from './describe.js';
 import type { AllWordsRun } from './run.js';
 import { type Trust, Uses } from './uses.js';
 
 const WORDS_AT_ONCE = 1000;
 const MOST_EXAMPLES = 4;
-const EXAMPLES: Trust = { weight: 0.3, doubt: 1 };
-// Of a linked sense's vector, this much is the English model's.
-const LINK_SHARE = 0.56;
+const EXAMPLES: Trust = { weight: 0.15, doubt: 1 };
 
 export interface SenseVectors {
   head: HeadTensors;
@@ -25,15 +23,8 @@ export interface SenseVectors {
   likeWord: Float32Array;
 }
 
-interface ClassOfSense {
-  number: number;
-  lemma: string;
-  synset: Synset;
-  hasRivals: boolean;
-}
-
 export async function senseVectors(space: SenseSpace, run: AllWordsRun): Promise<SenseVectors> {
-  const { lexicon, inventory, synsetOfClass, watch } = run;
+  const { lexicon, watch } = run;
   const head = zeroHead(lexicon.classCount, space.encoder.config.hidden);
   const vectors = { head, likeWord: new Float32Array(lexicon.classCount) };
   for (const [row, { vector, bias }] of (await space.ofRows(range(SHARED_ROWS))).entries()) {
@@ -42,72 +33,58 @@ export async function senseVectors(space: SenseSpace, run: AllWordsRun): Promise
   }
 
   const examples = new ExampleUses(space, run);
-  const sensesOf = (word: number): ClassOfSense[] =>
-    lexicon.classesOf(word).map((number, _, all) => ({
-      number,
-      lemma: run.words[word]!.lemma,
-      synset: inventory.synset(synsetOfClass[number]!)!,
-      hasRivals: all.length > 1,
-    }));
-  const total = lexicon.classCount - SHARED_ROWS;
-  let done = 0;
-  for (const words of chunks(range(lexicon.wordCount), WORDS_AT_ONCE)) {
-    const senses = words.flatMap(sensesOf);
-    await addDefinitions(senses, vectors, examples, space, run);
-    await addLinks(senses, head, space);
-    done += senses.length;
-    watch.onProgress?.({ stage: 'Encoding senses', done, total, unit: 'senses' });
-    await pace(watch.signal);
+  const total = lexicon.wordCount;
+  for (const words of chunks(range(total), WORDS_AT_ONCE)) {
+    await addWords(words, vectors, examples, space, run);
+    watch.onProgress?.({ stage: 'Encoding senses', done: words.at(-1)! + 1, total, unit: 'words' });
   }
   return vectors;
 }
 
-/** Half of a wordnet's words have one sense, and a link is enough to tell that from no word. */
-function needsDefinition({ synset, hasRivals }: ClassOfSense): boolean {
-  return hasRivals || !synset.wordnetId;
-}
-
-async function addDefinitions(
-  all: readonly ClassOfSense[],
+async function addWords(
+  words: readonly number[],
   { head, likeWord }: SenseVectors,
   examples: ExampleUses,
   space: SenseSpace,
-  { inventory, watch: { signal } }: AllWordsRun,
+  { lexicon, inventory, synsetOfClass, watch: { signal } }: AllWordsRun,
 ): Promise<void> {
-  const senses = all.filter(needsDefinition);
-  const lemmas = unique(senses.filter(({ hasRivals }) => hasRivals).map(({ lemma }) => lemma));
-  const [definitions, alone] = await Promise.all([
-    space.ofDefinitions(
-      senses.map(({ lemma, synset }) => definitionOf(lemma, synset, inventory, space.wordNet)),
-      { signal },
-    ),
+  const synsets: Synset[] = [];
+  const descriptions: SenseDescription[] = [];
+  for (const word of words) {
+    for (const senseClass of lexicon.classesOf(word)) {
+      const synset = inventory.synset(synsetOfClass[senseClass]!)!;
+      const definition = definitionOf(lexicon.lemmaOf(word), synset, inventory, space.wordNet);
+      synsets.push(synset);
+      descriptions.push({
+        definitions: [definition],
+        wordnetIds: synset.wordnetId ? [synset.wordnetId] : [],
+      });
+    }
+    if (turnIsSpent()) await pace(signal);
+  }
+  const ambiguous = words.filter((word) => lexicon.classesOf(word).length > 1);
+  const lemmas = ambiguous.map((word) => lexicon.lemmaOf(word));
+  const [rows, alone] = await Promise.all([
+    senseRows(descriptions, space, { signal }),
     space.ofUsages(
       lemmas.map((text) => ({ text, start: 0, end: text.length })),
       { signal },
     ),
-    examples.encode(senses.map(({ synset }) => synset)),
+    examples.encode(synsets),
   ]);
-  const vectorOfLemma = new Map(lemmas.map((lemma, i) => [lemma, alone[i]!]));
-  for (const [i, { number, lemma, synset }] of senses.entries()) {
-    const [vector, word] = [definitions[i]!, vectorOfLemma.get(lemma)];
-    if (word) likeWord[number] = SENSE_VECTOR_LENGTH * dot(vector, word);
-    examples.pull(vector, [synset.id], EXAMPLES);
-    const share = synset.wordnetId ? 1 - LINK_SHARE : 1;
-    addScaled(headRow(head, number), normaliseParts(vector, 1), share * SENSE_VECTOR_LENGTH);
-    if (turnIsSpent()) await pace(signal);
-  }
-}
 
-async function addLinks(
-  all: readonly ClassOfSense[],
-  head: HeadTensors,
-  space: SenseSpace,
-): Promise<void> {
-  const senses = all.filter(({ synset }) => synset.wordnetId);
-  const links = await space.ofSynsets(senses.map(({ synset }) => synset.wordnetId!));
-  for (const [i, sense] of senses.entries()) {
-    const share = needsDefinition(sense) ? LINK_SHARE : 1;
-    addScaled(headRow(head, sense.number), links[i]!.vector, share);
+  const vectorOfWord = new Map(ambiguous.map((word, i) => [word, alone[i]!]));
+  for (const word of words) {
+    const classes = lexicon.classesOf(word);
+    const [ofWord, lemma] = [rows.splice(0, classes.length), vectorOfWord.get(word)];
+    levelBorrowed(ofWord);
+    for (const [i, senseClass] of classes.entries()) {
+      const { vector, unborrowed = vector } = ofWord[i]!;
+      if (lemma) likeWord[senseClass] = dot(unborrowed, lemma);
+      examples.pull(vector, [synsetOfClass[senseClass]!], EXAMPLES);
+      headRow(head, senseClass).set(vector);
+    }
+    if (turnIsSpent()) await pace(signal);
   }
 }
 

@@ -1,17 +1,25 @@
-import { getOrCreate } from '../../../base/collections.js';
-import { addScaled } from '../../../base/vectors.js';
+import { getOrCreate, sum } from '../../../base/collections.js';
+import { addScaled, dot } from '../../../base/vectors.js';
 
-/** The vectors of some senses' uses, summed as they come. */
+/** Of `weight`, n uses get n / (n + doubt). The row that they move counts for 1. */
+export interface Trust {
+  weight: number;
+  doubt: number;
+}
+
+interface Total {
+  vector: Float32Array;
+  count: number;
+}
+
+/** The unit vectors of some senses' uses, summed as they come. */
 export class Uses<Key> {
-  private readonly totals = new Map<Key, { sum: Float32Array; count: number }>();
+  private readonly totals = new Map<Key, Total>();
 
   add(key: Key, vector: Float32Array, share = 1): void {
-    const create = (): { sum: Float32Array; count: number } => ({
-      sum: new Float32Array(vector.length),
-      count: 0,
-    });
+    const create = (): Total => ({ vector: new Float32Array(vector.length), count: 0 });
     const total = getOrCreate(this.totals, key, create);
-    addScaled(total.sum, vector, share);
+    addScaled(total.vector, vector, share);
     total.count += share;
   }
 
@@ -19,15 +27,13 @@ export class Uses<Key> {
     return this.totals.get(key)?.count ?? 0;
   }
 
-  /** Moves a vector some way to the uses' mean. Of `weight`, n uses get n / (n + doubt). */
-  pull(vector: Float32Array, keys: readonly Key[], { weight, doubt }: Trust): void {
-    const found = keys.flatMap((key) => this.totals.get(key) ?? []);
-    const count = found.reduce((total, { count }) => total + count, doubt);
-    for (const { sum } of found) addScaled(vector, sum, weight / count);
+  /** Turns a row towards the mean of some keys' uses. It keeps its length. */
+  pull(row: Float32Array, keys: readonly Key[], { weight, doubt }: Trust): void {
+    const totals = keys.flatMap((key) => this.totals.get(key) ?? []);
+    if (totals.length === 0) return;
+    const length = Math.sqrt(dot(row, row));
+    const factor = (weight * length) / (doubt + sum(totals.map(({ count }) => count)));
+    for (const { vector } of totals) addScaled(row, vector, factor);
+    addScaled(row, row, length / Math.sqrt(dot(row, row)) - 1);
   }
-}
-
-export interface Trust {
-  weight: number;
-  doubt: number;
 }

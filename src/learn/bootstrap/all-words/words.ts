@@ -20,13 +20,13 @@ import { compileInflections, type Lemma } from '../../../text/inflections/compil
 import type { Resources } from '../../options.js';
 
 /** One spelling and its senses. The lexicon has them in the same order. */
-export interface Word {
+interface Word {
   lemma: string;
   senses: Sense[];
 }
 
 export interface AllWords {
-  words: Word[];
+  lemmas: string[];
   lexicon: Lexicon;
   /** The id that the inventory knows each class's synset by. */
   synsetOfClass: string[];
@@ -41,22 +41,23 @@ export async function compileWords({ inventory, analyser, watch }: Resources): P
   if (words.length === 0)
     throw new PolysemeError('BAD_INPUT', `${titleOf(inventory)}: the inventory lists no word.`);
 
-  const lemmas: Lemma[] = [];
+  const inflected: Lemma[] = [];
   function* entries(): Generator<WordEntry> {
     for (const { lemma, senses } of words) {
       watch.signal?.throwIfAborted();
       const described = senses.map((sense) => entryOf(lemma, sense, inventory));
       const pos = described.flatMap(({ pos }) => (pos === UNKNOWN_POS ? PARTS_OF_SPEECH : pos));
-      lemmas.push({ lemma, pos: unique(pos), forms: inventory.formsOf?.(lemma) });
+      inflected.push({ lemma, pos: unique(pos), forms: inventory.formsOf?.(lemma) });
       yield inventoryWord(lemma, described);
     }
   }
   const tables = await compileInventory(entries(), analyser);
-  const parts = { ...tables, inflections: await compileInflections(lemmas, analyser, watch) };
+  const parts = { ...tables, inflections: await compileInflections(inflected, analyser, watch) };
   const lexicon = await lexiconOf(parts, analyser, titleOf(inventory));
   const synsets = words.flatMap(({ senses }) => senses.map(({ synset }) => synset));
   const synsetOfClass = Array<string>(SHARED_ROWS).fill('').concat(synsets);
-  return { words, lexicon, synsetOfClass, packed: packLexicon(parts) };
+  const lemmas = words.map(({ lemma }) => lemma);
+  return { lemmas, lexicon, synsetOfClass, packed: packLexicon(parts) };
 }
 
 /** A text cannot always tell `Papa` from `papa`, but an answer should name the right one. */
