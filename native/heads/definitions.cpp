@@ -31,7 +31,8 @@ at::Tensor DefinitionsHead::forward(const at::Tensor& vectors, const Batch& batc
   std::ranges::sort(classes);
   auto renumbered = batch;
   for (auto& candidate : renumbered.candidates) {
-    candidate = static_cast<int32_t>(std::ranges::lower_bound(classes, candidate) - classes.begin());
+    candidate =
+        static_cast<int32_t>(std::ranges::lower_bound(classes, candidate) - classes.begin());
   }
   const auto firstBorrowed = std::ranges::lower_bound(classes, definitionCount());
   const std::vector defined(classes.begin(), firstBorrowed);

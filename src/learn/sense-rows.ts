@@ -37,11 +37,12 @@ export async function senseRows(
     const own = normaliseParts(direction, 1).map((value) => SENSE_VECTOR_LENGTH * value);
     if (wordnetIds.length === 0) return { vector: own, bias: 0 };
 
-    const row = { vector: own.map((value) => (1 - BORROWED_SHARE) * value), bias: 0 };
+    const share = definitions.length > 0 ? BORROWED_SHARE : 1;
+    const row = { vector: own.map((value) => (1 - share) * value), bias: 0 };
     for (const _ of wordnetIds) {
       const { vector, bias } = borrowed[nextBorrowed++]!;
-      addScaled(row.vector, vector, BORROWED_SHARE / wordnetIds.length);
-      row.bias += (bias * BORROWED_SHARE) / wordnetIds.length;
+      addScaled(row.vector, vector, share / wordnetIds.length);
+      row.bias += (bias * share) / wordnetIds.length;
     }
     return { ...row, unborrowed: own };
   });

@@ -99,6 +99,17 @@ test('a wordnet with no glosses is learned through its links, in any script', as
   await russian.close();
 });
 
+test("a word's linked and unlinked senses compete fairly", async (t) => {
+  const table = `word,pos,sense,gloss,synsets
+    banco,noun,asiento,Asiento largo para varias personas.,
+    banco,noun,empresa,Empresa que presta dinero.,08420278-n`.replace(/^ +/gm, '');
+  const options = { inventory: fileWith('d.csv', table), language: 'es' };
+  const learned = await bootstrap({ ...options, output: freshPath('model') });
+  const { spans } = await learned.tag('El banco subió los tipos. Me senté en el banco del jardín.');
+  t.like(spans, [{ sense: 'empresa', synset: '08420278-n' }, { sense: 'asiento' }]);
+  await learned.close();
+});
+
 test('a corpus and labels teach a sense that its gloss does not tell', async (t) => {
   const dictionary = `word,pos,sense,gloss,synonyms
     gato,noun,animal,Felino doméstico.,

@@ -51,14 +51,15 @@ async function addWords(
   const synsets: Synset[] = [];
   const descriptions: SenseDescription[] = [];
   for (const word of words) {
-    for (const senseClass of lexicon.classesOf(word)) {
+    const [classes, lemma] = [lexicon.classesOf(word), lexicon.lemmaOf(word)];
+    for (const senseClass of classes) {
       const synset = inventory.synset(synsetOfClass[senseClass]!)!;
-      const definition = definitionOf(lexicon.lemmaOf(word), synset, inventory, space.wordNet);
-      synsets.push(synset);
-      descriptions.push({
-        definitions: [definition],
-        wordnetIds: synset.wordnetId ? [synset.wordnetId] : [],
-      });
+      const wordnetIds = synset.wordnetId ? [synset.wordnetId] : [];
+      // Half of a wordnet's words have one sense, and a link is enough to tell that from no word.
+      const isDefined = classes.length > 1 || !synset.wordnetId;
+      if (isDefined) synsets.push(synset);
+      const definitions = isDefined ? [definitionOf(lemma, synset, inventory, space.wordNet)] : [];
+      descriptions.push({ definitions, wordnetIds });
     }
     if (turnIsSpent()) await pace(signal);
   }
@@ -77,7 +78,7 @@ async function addWords(
   for (const word of words) {
     const classes = lexicon.classesOf(word);
     const [ofWord, lemma] = [rows.splice(0, classes.length), vectorOfWord.get(word)];
-    levelBorrowed(ofWord);
+    if (ofWord.some(({ unborrowed }) => !unborrowed)) levelBorrowed(ofWord);
     for (const [i, senseClass] of classes.entries()) {
       const { vector, unborrowed = vector } = ofWord[i]!;
       if (lemma) likeWord[senseClass] = dot(unborrowed, lemma);
