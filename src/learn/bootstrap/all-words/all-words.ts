@@ -69,7 +69,7 @@ export async function bootstrapAllWords(
   const provenance = { method: 'bootstrap', recipe, labelledExamples: labelled.length };
   await saveModel(output, model, run.packed, provenance, run);
   const { wordCount, classCount } = run.lexicon;
-  notify(watch, `Learned ${classCount - SHARED_ROWS} senses of ${wordCount} words.`);
+  notify(watch, `Learned ${classCount - SHARED_ROWS} sense(s) of ${wordCount} word(s).`);
 }
 
 async function networkWith(head: HeadTensors, run: AllWordsRun): Promise<NetworkParts> {

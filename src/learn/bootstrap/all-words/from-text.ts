@@ -24,11 +24,13 @@ const LEAST_SHARE = 0.05;
 
 const TRUST = {
   labelled: { weight: 2, doubt: 2 },
-  guessed: { weight: 0.35, doubt: 5 },
-  relatives: { weight: 0.15, doubt: 5 },
+  guessed: { weight: 0.25, doubt: 5 },
+  relatives: { weight: 0.08, doubt: 5 },
+  // A linked sense that leads on all of a word's uses owes that partly to how common it is in English.
+  lead: { weight: -0.3, doubt: 20 },
 } satisfies Record<string, Trust>;
 // For the log of a sense's count of uses.
-const SHARE_WEIGHT = { labelled: 0.7, guessed: 0.1 };
+const SHARE_WEIGHT = { labelled: 0.7, guessed: 0.03 };
 
 export async function learnFromText(
   head: HeadTensors,
@@ -39,7 +41,7 @@ export async function learnFromText(
   const { lexicon, inventory, synsetOfClass, corpus, watch } = run;
   if (labelled.length === 0 && corpus.paths.length === 0) return;
   const known = await labelledUses(labelled, space, run);
-  const { guessed, monosemous } = await corpusUses(head, space, run);
+  const { guessed, monosemous, ofWords } = await corpusUses(head, space, run);
 
   for (let word = 0; word < lexicon.wordCount; word++) {
     const classes = lexicon.classesOf(word);
@@ -49,8 +51,8 @@ export async function learnFromText(
       known.pull(row, [senseClass], TRUST.labelled);
       monosemous.pull(row, relativesOf(synset, run), TRUST.relatives);
       const share = SHARE_WEIGHT.labelled * Math.log1p(known.countOf(senseClass));
-      // A link brings the English model's knowledge of uses and shares, which guesses only blur.
-      if (synset.wordnetId) return share;
+      // A link brings the English model's knowledge of uses, which guesses only blur.
+      if (synset.wordnetId) return share + ofWords.scoreOf(row, word, TRUST.lead);
       guessed.pull(row, [senseClass], TRUST.guessed);
       return share + SHARE_WEIGHT.guessed * Math.log1p(guessed.countOf(senseClass));
     });
@@ -81,14 +83,22 @@ async function labelledUses(
   return uses;
 }
 
-/** The model's guesses by class, and by synset the uses of words that have no other sense. */
+interface CorpusUses {
+  /** By class: the model's guesses. */
+  guessed: Uses<number>;
+  /** By synset: the uses of words that have no other sense. */
+  monosemous: Uses<string>;
+  /** By word, for the others. */
+  ofWords: Uses<number>;
+}
+
 async function corpusUses(
   head: HeadTensors,
   space: SenseSpace,
   run: AllWordsRun,
-): Promise<{ guessed: Uses<number>; monosemous: Uses<string> }> {
+): Promise<CorpusUses> {
   const { lexicon, synsetOfClass, watch } = run;
-  const [guessed, monosemous] = [new Uses<number>(), new Uses<string>()];
+  const uses: CorpusUses = { guessed: new Uses(), monosemous: new Uses(), ofWords: new Uses() };
   const sentences = await sampleSentences(run);
   let done = 0;
   for (const some of chunks(sentences, SENTENCES_AT_ONCE)) {
@@ -104,8 +114,12 @@ async function corpusUses(
       for (const [j, senseClass] of candidates.entries()) {
         const share = probabilities[j]!;
         if (share < LEAST_SHARE || !lexicon.isListed(senseClass)) continue;
-        if (isMonosemous) monosemous.add(synsetOfClass[senseClass]!, vector, share);
-        else guessed.add(senseClass, vector, share);
+        if (isMonosemous) {
+          uses.monosemous.add(synsetOfClass[senseClass]!, vector, share);
+        } else {
+          uses.guessed.add(senseClass, vector, share);
+          uses.ofWords.add(lexicon.classAt(senseClass).word, vector, share);
+        }
       }
       if (turnIsSpent()) await pace(watch.signal);
     }
@@ -117,7 +131,7 @@ async function corpusUses(
       unit: 'sentences',
     });
   }
-  return { guessed, monosemous };
+  return uses;
 }
 
 async function sampleSentences(run: AllWordsRun): Promise<string[]> {

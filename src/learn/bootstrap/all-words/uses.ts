@@ -27,6 +27,12 @@ export class Uses<Key> {
     return this.totals.get(key)?.count ?? 0;
   }
 
+  /** What a row scores on the mean of a key's uses. */
+  scoreOf(row: Float32Array, key: Key, { weight, doubt }: Trust): number {
+    const total = this.totals.get(key);
+    return total ? (weight * dot(row, total.vector)) / (total.count + doubt) : 0;
+  }
+
   /** Turns a row towards the mean of some keys' uses. It keeps its length. */
   pull(row: Float32Array, keys: readonly Key[], { weight, doubt }: Trust): void {
     const totals = keys.flatMap((key) => this.totals.get(key) ?? []);
