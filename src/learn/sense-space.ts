@@ -106,6 +106,10 @@ export class SenseSpace {
     return rows.map((row, i) => ({ vector: vectors[i]!, bias: this.englishBiases[row]! }));
   }
 
+  biasOf(id: string): number {
+    return this.englishBiases[this.rowOfSynset.get(id)!]!;
+  }
+
   /** How often WordNet's makers met a synset in SemCor, under any of its words. */
   countOf(id: string): number {
     const { wordNet } = this;

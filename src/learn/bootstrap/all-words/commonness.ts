@@ -10,7 +10,7 @@ import type { SenseSpace } from '../../sense-space.js';
 import type { AllWordsRun } from './run.js';
 import type { SenseVectors } from './sense-vectors.js';
 
-const WEIGHTS = { logCount: 0.17, likeWord: 0.1, likeAll: 0.4 };
+const WEIGHTS = { logCount: 0.18, englishBias: -1.45, likeWord: 0.1, likeAll: 0.4 };
 // The mean of fewer senses than this says little about senses in general.
 const FEW_SENSES = 200;
 
@@ -21,8 +21,8 @@ const DOUBT = 100;
 const MOST_WEIGHT = 1;
 
 /**
- * A linked sense has SemCor's count. Any other is taken to be common if its definition is like the
- * word on its own, and like definitions in general.
+ * A linked sense has SemCor's count, less the English model's own bias for it. Any other is taken to
+ * be common if its definition is like the word on its own, and like definitions in general.
  */
 export async function addCommonness(
   { head, likeWord }: SenseVectors,
@@ -35,12 +35,14 @@ export async function addCommonness(
     addScaled(centre, headRow(head, row), share);
     if (turnIsSpent()) await pace(watch.signal);
   }
-  const counts = new Map<string, number>();
+  const bySynset = new Map<string, number>();
+  const inEnglish = (id: string): number =>
+    WEIGHTS.logCount * Math.log1p(space.countOf(id)) + WEIGHTS.englishBias * space.biasOf(id);
   const linkOf = (row: number): string | undefined =>
     inventory.synset(synsetOfClass[row]!)!.wordnetId;
   const commonness = (row: number): number => {
     const id = linkOf(row);
-    if (id) return WEIGHTS.logCount * Math.log1p(getOrCreate(counts, id, () => space.countOf(id)));
+    if (id) return getOrCreate(bySynset, id, () => inEnglish(id));
     return WEIGHTS.likeWord * likeWord[row]! + WEIGHTS.likeAll * dot(headRow(head, row), centre);
   };
   for (let word = 0; word < lexicon.wordCount; word++) {
