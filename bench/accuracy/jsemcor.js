@@ -25,7 +25,7 @@ const CUT_DOWN = {
 };
 const FULL = { cells: 300, epochs: 20, selfLearning: { sentences: 100_000 } };
 
-/** `teacher` is a default model of JSemCor; without it, one is trained. */
+/** `teacher` is a model that `train` made of JSemCor; without it, one is trained. */
 export function withExperiments({ full, teacher, threads }, work) {
   const inputs = {
     language: 'ja',
@@ -41,7 +41,8 @@ export function withExperiments({ full, teacher, threads }, work) {
   const recipe = trainingRecipeSchema.parse(full ? FULL : CUT_DOWN);
   return withScratchRun({ ...settings, corpus: [] }, async (base) => {
     const teacherFolder = teacher ?? join(base.folder.scratch, 'teacher');
-    if (!teacher) await (await train({ ...inputs, output: teacherFolder })).close();
+    const encoder = 'sentence-transformers/paraphrase-multilingual-mpnet-base-v2';
+    if (!teacher) await (await train({ ...inputs, encoder, output: teacherFolder })).close();
     const [run] = await planTraining(settings, recipe, base);
     const table = await wordTable(run);
     const seeds = new Map();

@@ -74,6 +74,7 @@ export class Scorer {
         (isNone(label) ? NO_SENSE : detached(standardId(label))),
     );
     const sense = answer?.sense ?? null;
+    const first = await this.firstSense(lemma, pos, gold[0]!);
     const isMistake = !isCorrect({ gold, sense });
     if (isMistake && !gold.includes(NO_SENSE) && !senses.some(({ id }) => gold.includes(id)))
       this.unreachable.push({ lemma, gold });
@@ -85,7 +86,7 @@ export class Scorer {
       gold,
       sense,
       confidence: sense === null ? 0 : answer!.confidence!,
-      firstSense: await this.firstSense(lemma, pos, gold[0]!),
+      firstSense: first && (senses[senseNamed(first, senses)]?.id ?? first),
       isPolysemous: this.sensesOf(lemma, pos).length > 1,
       usage: isMistake ? detached(usageInSentence(text, span)) : undefined,
     };

@@ -25,6 +25,17 @@ test('takes each spelling of a sense for the same answer', async (t) => {
   t.like(pooled, { count: 4, f1: 1, firstSense: { f1: 1 } });
 });
 
+test("finds WordNet's first sense among a model's ids of another spelling", async (t) => {
+  const senses = [
+    { id: 'oewn-bank__1.14.00..', gloss: 'a firm that lends money' },
+    { id: 'oewn-bank__1.17.01..', gloss: 'land by a river' },
+  ];
+  const { model: own } = await quickModel({ targets: { words: [{ lemma: 'bank', senses }] } });
+  const set = setOf(labelled('We sat on the river bank.', 'bank', 'bank%1:17:01::'));
+  t.like((await evaluate(own, set)).pooled, { firstSense: { f1: 1 } });
+  await own.close();
+});
+
 test('marks the most frequent sense, which is read from the answers, as a ceiling', async (t) => {
   const evaluation = await evaluate(
     model,
