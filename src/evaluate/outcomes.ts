@@ -111,7 +111,7 @@ export class Scorer {
       inWordNet(word).find((sense) => sense.pos === tag)?.id;
     return (
       firstOf(lemma, pos) ??
-      firstOf(keyLemma, inWordNet(keyLemma).find(({ id }) => id === gold)?.pos)
+      firstOf(keyLemma, inWordNet(keyLemma).find(({ id }) => id === standardId(gold))?.pos)
     );
   }
 }

@@ -63,5 +63,7 @@ function firstSentenceLength(text: string, abbreviations: ReadonlySet<string>): 
 
 function isAbbreviation(before: string, abbreviations: ReadonlySet<string>): boolean {
   const word = fold(LAST_WORD.exec(before)?.[0] ?? '');
-  return word.length === 1 || abbreviations.has(word);
+  // Many of the languages that have no list write an ordinal so: 3. Oktober.
+  const mayBeOrdinal = abbreviations.size === 0 && /(?<!\d)\d{1,2}$/.test(before);
+  return word.length === 1 || mayBeOrdinal || abbreviations.has(word);
 }

@@ -68,3 +68,13 @@ test('every code of a language gives the same one', (t) => {
     ['en', 'en', 'ar', 'zh', 'ms', 'pt', 'ja', 'yue'],
   );
 });
+
+test('a full stop ends a sentence after a year, a bracket or a space, but not after an ordinal', async (t) => {
+  const { segmenter } = await loadLanguage('de');
+  const sentences = ['Es war 1990.', 'Er kam (spät).', 'Sie ging .', 'Am 3. Oktober war Feiertag.'];
+  const text = sentences.join(' ');
+  t.deepEqual(
+    Array.from(segmenter.sentences(text), ({ start, end }) => text.slice(start, end)),
+    sentences,
+  );
+});

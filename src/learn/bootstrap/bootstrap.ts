@@ -17,7 +17,7 @@ import { claimModelFolder, modelOutputOptions, saveModel } from '../model-output
 import { recipeFile } from '../recipe.js';
 import { begin, withRun } from '../run.js';
 import { bootstrapAllWords, checkAllWordsOptions } from './all-words/all-words.js';
-import type { allWordsRecipeSchema } from './all-words/run.js';
+import { ALL_WORDS_PRESETS, type allWordsRecipeSchema } from './all-words/run.js';
 import { distil } from './distil.js';
 import { exported } from './export.js';
 import { gather } from './gather.js';
@@ -54,7 +54,10 @@ export async function bootstrap(options: BootstrapOptions): Promise<Model> {
 async function learnAllWords(settings: Settings): Promise<void> {
   checkAllWordsOptions(settings);
   const { corpus, labelled, dev, inventory, recipe } = settings;
-  const inputs = await inputsOf([...corpus, ...labelled, ...dev], [inventory, recipeFile(recipe)]);
+  const inputs = await inputsOf(
+    [...corpus, ...labelled, ...dev],
+    [inventory, recipeFile(recipe, ALL_WORDS_PRESETS)],
+  );
   const output = await claimModelFolder(settings, inputs);
   await withRun(settings, output, (run) => bootstrapAllWords(settings, output, run));
 }

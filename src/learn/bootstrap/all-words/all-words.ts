@@ -21,7 +21,7 @@ import { classifierOf, type NetworkParts } from '../../student.js';
 import type { planOptions } from '../plan.js';
 import { addCommonness, weightOfOrder } from './commonness.js';
 import { learnFromText } from './from-text.js';
-import { type AllWordsRun, allWordsRecipeSchema } from './run.js';
+import { ALL_WORDS_PRESETS, type AllWordsRun, allWordsRecipeSchema } from './run.js';
 import { senseVectors } from './sense-vectors.js';
 import { withOwnScripts } from './vocabulary.js';
 import { compileWords } from './words.js';
@@ -47,7 +47,7 @@ export async function bootstrapAllWords(
   base: Run,
 ): Promise<void> {
   const { language, watch } = base;
-  const recipe = await loadRecipe(allWordsRecipeSchema, options.recipe);
+  const recipe = await loadRecipe(allWordsRecipeSchema, options.recipe, ALL_WORDS_PRESETS);
   const limits = await languageLimits(language);
   if (limits) watch.onWarning?.(limits);
   const run: AllWordsRun = { ...base, ...(await compileWords(base)), contextChars: 0, recipe };

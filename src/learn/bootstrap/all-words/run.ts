@@ -8,6 +8,10 @@ export const allWordsRecipeSchema = z.strictObject({
   compact: z.boolean().default(true),
 });
 
+const unchanged = (changes: Record<string, unknown>): Record<string, unknown> => changes;
+/** As for listed words, `fast` is the default where the sense encoder is used. */
+export const ALL_WORDS_PRESETS = { default: unchanged, fast: unchanged };
+
 export interface AllWordsRun extends SenseRun, AllWords {
   recipe: z.output<typeof allWordsRecipeSchema>;
 }
