@@ -49,4 +49,5 @@ run('node_modules/.bin/tsc', ['--noEmit']);
 
 const tools = environment('lint', ['clang-format==23.*', 'ruff']);
 run(join(tools, 'clang-format'), ['--dry-run', '-Werror', ...filesIn('native', /\.(?:cpp|cu|h)$/)]);
-run(join(tools, 'ruff'), ['check', '--no-cache', 'test', 'bench']);
+// By default ruff would take src/tokenizers for the Python package of that name.
+run(join(tools, 'ruff'), ['check', '--no-cache', '--config', 'src=[]', 'test', 'bench']);
