@@ -8,7 +8,7 @@ export function plainSegmenter(
   foldWord: (word: string) => string = fold,
   tokenPattern?: RegExp,
 ): Segmenter {
-  const known = abbreviations ? wordSet(abbreviations) : new Set<string>();
+  const known = abbreviations ? wordSet(abbreviations) : undefined;
   return {
     sentences: (text) => splitSentences(text, known),
     tokens: (text, range) => splitTokens(text, range, foldWord, tokenPattern),

@@ -21,7 +21,7 @@ const MAX_SENTENCE_CHARS = 20_000;
  */
 export function* splitSentences(
   text: string,
-  abbreviations: ReadonlySet<string>,
+  abbreviations?: ReadonlySet<string>,
 ): Generator<Range> {
   for (let start = nextVisible(text, 0); start < text.length; ) {
     const part = text.slice(start, start + MAX_SENTENCE_CHARS);
@@ -42,7 +42,7 @@ export function areApart(text: string, before: Range, after: Range): boolean {
   return gap !== ' ' && /(?<![\r\n]\s*)(?:\t|[ \u00a0]{3})/.test(gap.slice(0, 40));
 }
 
-function firstSentenceLength(text: string, abbreviations: ReadonlySet<string>): number {
+function firstSentenceLength(text: string, abbreviations?: ReadonlySet<string>): number {
   BOUNDARY.lastIndex = 0;
   for (let match = BOUNDARY.exec(text); match; match = BOUNDARY.exec(text)) {
     const end = BOUNDARY.lastIndex;
@@ -61,9 +61,9 @@ function firstSentenceLength(text: string, abbreviations: ReadonlySet<string>): 
   );
 }
 
-function isAbbreviation(before: string, abbreviations: ReadonlySet<string>): boolean {
+function isAbbreviation(before: string, abbreviations?: ReadonlySet<string>): boolean {
   const word = fold(LAST_WORD.exec(before)?.[0] ?? '');
   // Many of the languages that have no list write an ordinal so: 3. Oktober.
-  const mayBeOrdinal = abbreviations.size === 0 && /(?<!\d)\d{1,2}$/.test(before);
-  return word.length === 1 || mayBeOrdinal || abbreviations.has(word);
+  const mayBeOrdinal = !abbreviations && /(?<!\d)\d{1,2}$/.test(before);
+  return word.length === 1 || mayBeOrdinal || abbreviations?.has(word) === true;
 }
