@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { Random } from '../../dist/base/random.js';
 import { loadInventory } from '../../dist/inventory/load.js';
 import { loadWordNet } from '../../dist/inventory/wordnet.js';
+import { rowsOfSynsets } from '../../dist/lexicon/entries.js';
 import { SHARED_ROWS } from '../../dist/lexicon/lexicon.js';
 import { loadLanguage } from '../../dist/text/languages.js';
 import { Carrier, evidenceOf } from './carry.mjs';
@@ -23,7 +24,7 @@ const NTREX_CODES = { als: 'sqi', cmn: 'zho-CN' };
 const USES = { semCor: 80_000, wordNet: 16_000, news: 1900, debates: 6000, examples: 6000 };
 
 const wordNet = await loadWordNet();
-const rowOfSynset = new Map(wordNet.synsetIds().map((id, place) => [id, SHARED_ROWS + place]));
+const rowOfSynset = rowsOfSynsets(wordNet, SHARED_ROWS);
 const isGold = (word) => word.isGold;
 
 export async function labelEnglish(data) {

@@ -1,4 +1,5 @@
 import { argmax } from '../base/collections.js';
+import type { Trial } from '../ensemble/calibration.js';
 import type { Occurrence } from '../model/classifier.js';
 import type { ExampleSource } from '../relatives/example.js';
 
@@ -18,4 +19,13 @@ export function classOf({ candidates, label }: Example): number {
 
 export function hasChoice({ candidates }: Occurrence): boolean {
   return candidates.length > 1;
+}
+
+/** Some examples with a classifier's answers, among all their candidates. */
+export function trialsOn(examples: readonly Example[], answers: readonly number[][]): Trial[] {
+  return examples.map(({ candidates, label }, i) => ({
+    candidates,
+    probabilities: answers[i]!,
+    answer: argmax(label),
+  }));
 }

@@ -6,9 +6,10 @@ import type { Watch } from '../base/watch.js';
 import { batchOf } from '../encoders/batching.js';
 import type { Transformer } from '../encoders/transformer.js';
 import { type Batch, BatchBuilder } from '../engine/batch.js';
-import { Network } from '../engine/network.js';
+import type { Network } from '../engine/network.js';
 import { filledTensor } from '../engine/tensors.js';
 import { loadWordNet, type WordNet } from '../inventory/wordnet.js';
+import { rowsOfSynsets } from '../lexicon/entries.js';
 import { SHARED_ROWS } from '../lexicon/lexicon.js';
 import { runInChunks } from '../model/classifier.js';
 import type { Usage } from '../text/analyser.js';
@@ -18,6 +19,7 @@ import { type Definition, usagesOfDefinition } from './definition.js';
 import { staticEncoder, vectorsOf } from './features.js';
 import type { Run } from './run.js';
 import { SENSE_ENCODER } from './sense-encoder.js';
+import { withNetwork } from './student.js';
 
 /** A row of the English model's head, brought into the sense encoder's space. */
 export interface BorrowedRow {
@@ -55,17 +57,14 @@ export class SenseSpace {
       'head.projection.bias': filledTensor([config.hidden]),
     });
     const biases = await floatsOf(english['head.bias']!);
-    const rows = new Map(wordNet.synsetIds().map((id, place) => [id, SHARED_ROWS + place]));
+    const rows = rowsOfSynsets(wordNet, SHARED_ROWS);
 
     const onCpu = { device: 'cpu', precision: 'fp32', threads: 1 } as const;
-    const englishRows = await Network.open({ ...table, rank: config.hidden }, onCpu);
-    try {
-      const network = await Network.open({ encoder: config, tensors }, inference);
-      const space = new SenseSpace(encoder, wordNet, network, englishRows, biases, rows);
-      return await work(space).finally(() => network.close());
-    } finally {
-      await englishRows.close();
-    }
+    return withNetwork({ ...table, rank: config.hidden }, onCpu, (englishRows) =>
+      withNetwork({ encoder: config, tensors }, inference, (network) =>
+        work(new SenseSpace(encoder, wordNet, network, englishRows, biases, rows)),
+      ),
+    );
   }
 
   /** Of length 1. */

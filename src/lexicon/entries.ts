@@ -62,9 +62,14 @@ export function describeSense(
   };
 }
 
+/** The order of the English model's head, which the sense encoder borrows from too. */
+export function rowsOfSynsets(inventory: Inventory, firstRow: number): Map<string, number> {
+  return new Map(inventory.synsetIds().map((id, place) => [id, firstRow + place]));
+}
+
 /** Every word of an inventory. Synonyms share a row: their synset's, counted from `firstRow`. */
 export function* entriesOfInventory(inventory: Inventory, firstRow: number): Generator<WordEntry> {
-  const rows = new Map(inventory.synsetIds().map((id, place) => [id, firstRow + place]));
+  const rows = rowsOfSynsets(inventory, firstRow);
   for (const lemma of inventory.lemmas()) {
     const senses = inventory.senses(lemma).map(({ id, pos, synset, count }) => ({
       id,

@@ -11,7 +11,8 @@ import { compileTables, type Spelling, type Tables } from './tables.js';
 
 // Among all the words of a language, much that is spelled like one is none. These classes say so.
 export const [NOT_A_WORD, NOT_A_PHRASE] = [0, 1];
-const SHARED_BACKGROUNDS = ['a name or a grammatical word', 'words that form no set phrase'].map(
+export const NAME_GLOSS = 'a name or a grammatical word';
+const SHARED_BACKGROUNDS = [NAME_GLOSS, 'words that form no set phrase'].map(
   (gloss): SenseEntry => ({ id: null, pos: 'NOUN', gloss, synonyms: [], hypernyms: [], prior: 1 }),
 );
 /** The rows of a whole inventory's synsets come after these. */

@@ -2,13 +2,12 @@ import { groupBy } from '../../base/collections.js';
 import { pace } from '../../base/pacing.js';
 import type { Inventory } from '../../inventory/inventory.js';
 import { inventorySenses, type TargetSense, type TargetWord } from '../../inventory/targets.js';
+import { NAME_GLOSS } from '../../lexicon/lexicon.js';
 import type { Run } from '../run.js';
 import { compare, type Embed, linked, overlapping } from './link.js';
 import { isAllTaught, type Recipe } from './recipe.js';
 
 const MAX_BACKGROUND_SENSES = 40;
-
-export const NAME_GLOSS = 'a name or a grammatical word';
 
 /**
  * Links the user's senses to the inventory's, and adds the background senses: the word's others, of

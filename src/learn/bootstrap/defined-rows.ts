@@ -3,13 +3,12 @@
 import { groupBy } from '../../base/collections.js';
 import type { Inventory } from '../../inventory/inventory.js';
 import type { TargetSense, TargetWord } from '../../inventory/targets.js';
-import { NOT_A_WORD } from '../../lexicon/lexicon.js';
+import { NAME_GLOSS, NOT_A_WORD } from '../../lexicon/lexicon.js';
 import { describe } from '../../relatives/definitions.js';
 import { type Definition, definitionOf, OTHER_SENSE, shortened } from '../definition.js';
 import type { Run } from '../run.js';
 import { levelBorrowed, senseRows } from '../sense-rows.js';
 import { type BorrowedRow, SenseSpace } from '../sense-space.js';
-import { NAME_GLOSS } from './background.js';
 
 const MAX_GLOSS_CHARS = 300;
 // The encoder has learned how rare an unlisted sense is, so this makes up for the usual background prior.

@@ -65,8 +65,8 @@ async function fitStudent(data: readonly JudgedWord[], run: BootstrapRun): Promi
 
   const examples = taught.flat();
   const features = await encoders.features(encoder, dropLayers);
-  const lessons = { examples: seeds.flat(), uses: data.flatMap((word) => word.uses) };
-  const head = await untrainedHead(lessons, features, recipe.student, run, 'Distilling');
+  const trainingSet = { examples: seeds.flat(), uses: data.flatMap((word) => word.uses) };
+  const head = await untrainedHead(trainingSet, features, recipe.student, run, 'Distilling');
   const start = frozenStudent(features, head, examples);
   const frozen = await fitExamples(start, examples, { stage: 'Distilling' }, run);
   if (layers === 0) return frozen;

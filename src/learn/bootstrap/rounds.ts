@@ -86,13 +86,13 @@ export async function fitEnsemble(
   run: BootstrapRun,
 ): Promise<Ensemble> {
   const validation = data.flatMap((word) => word.validation);
-  const lessons = { examples, uses: data.flatMap((word) => word.uses) };
+  const trainingSet = { examples, uses: data.flatMap((word) => word.uses) };
   // A generator of its own makes a resumed round the same as an unbroken one.
   const random = new Random(run.seed + round + 1);
   const members: Member[] = [];
   for (const [m, recipe] of run.recipe.members.entries()) {
     const checkpoint = `round-${round}-member-${m}`;
-    members.push(await fitMember(recipe, lessons, validation, { checkpoint, random }, run));
+    members.push(await fitMember(recipe, trainingSet, validation, { checkpoint, random }, run));
   }
   return new Ensemble(members, run.lexicon, run.recipe);
 }

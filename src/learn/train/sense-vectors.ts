@@ -3,6 +3,7 @@ import { addScaled, normaliseParts } from '../../base/vectors.js';
 import { inStage } from '../../base/watch.js';
 import { batchOf } from '../../encoders/batching.js';
 import type { Batch } from '../../engine/batch.js';
+import { NAME_GLOSS } from '../../lexicon/lexicon.js';
 import type { SenseClass } from '../../lexicon/senses.js';
 import { runInChunks } from '../../model/classifier.js';
 import { type HeadTensors, headRow, zeroHead } from '../../model/head.js';
@@ -27,7 +28,7 @@ export async function definitionsOf({
   watch,
 }: SupervisedRun): Promise<Usage[]> {
   const define = ({ number, id, lemma, synset: synsetId }: SenseClass): string => {
-    if (id === null) return lexicon.details(number).gloss || 'a name or a grammatical word';
+    if (id === null) return lexicon.details(number).gloss || NAME_GLOSS;
     const found = synsetId && synset(synsetId);
     // A sense with no synset is one of the user's own, and its label stands for a definition.
     if (!found) return `${lemma}: ${id}`;

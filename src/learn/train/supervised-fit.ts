@@ -3,6 +3,7 @@ import { inStage } from '../../base/watch.js';
 import type { Batch } from '../../engine/batch.js';
 import { fitCalibration } from '../../ensemble/calibration.js';
 import type { StoredModel } from '../../model/folder.js';
+import { trialsOn } from '../example.js';
 import { fit } from '../fit.js';
 import { storedModel } from '../model-output.js';
 import { stepsAnEpoch } from '../shards.js';
@@ -51,11 +52,7 @@ export async function calibratedModel(
 ): Promise<StoredModel> {
   const { dev, lexicon, watch } = run;
   const [tagging, answers] = await answerDev(student, run);
-  const trials = dev.map(({ candidates, label }, i) => ({
-    candidates,
-    probabilities: answers[i]!,
-    answer: argmax(label),
-  }));
+  const trials = trialsOn(dev, answers);
   const usual = { temperature: student.features ? FROZEN_TEMPERATURE : 1 };
   return storedModel(tagging, await fitCalibration(trials, lexicon, watch.signal, usual), run);
 }

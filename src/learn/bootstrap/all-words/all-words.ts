@@ -1,6 +1,5 @@
 // Bootstraps every word of an inventory. The sense encoder stays as it is, and each sense gets a vector.
 import type { z } from 'zod';
-import { argmax } from '../../../base/collections.js';
 import { PolysemeError } from '../../../base/errors.js';
 import type { OutputFolder } from '../../../base/output-folder.js';
 import { inStage, notify } from '../../../base/watch.js';
@@ -10,7 +9,7 @@ import { SHARED_ROWS } from '../../../lexicon/lexicon.js';
 import type { HeadTensors } from '../../../model/head.js';
 import type { Calibration } from '../../../model/manifest.js';
 import { languageLimits } from '../../../text/languages.js';
-import type { Example } from '../../example.js';
+import { type Example, trialsOn } from '../../example.js';
 import { labelledExamples, readLabels } from '../../labels.js';
 import { saveModel, storedModel } from '../../model-output.js';
 import { loadRecipe } from '../../recipe.js';
@@ -91,10 +90,5 @@ async function calibrate(
 ): Promise<Calibration> {
   const { lexicon, watch } = run;
   const answers = await classifierOf(network, run).classify(dev, inStage(watch, 'Calibrating'));
-  const trials = dev.map(({ candidates, label }, i) => ({
-    candidates,
-    probabilities: answers[i]!,
-    answer: argmax(label),
-  }));
-  return fitCalibration(trials, lexicon, watch.signal, usual);
+  return fitCalibration(trialsOn(dev, answers), lexicon, watch.signal, usual);
 }

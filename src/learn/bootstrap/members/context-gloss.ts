@@ -15,7 +15,7 @@ import { networkOf, type Student, withNetwork } from '../../student.js';
 import type { BootstrapRun } from '../plan.js';
 import type { MemberRecipe } from '../recipe.js';
 import { fineTunedStudent } from '../students.js';
-import type { Lessons } from './trust.js';
+import type { TrainingSet } from './trust.js';
 
 const MAX_GLOSS_TOKENS = 48;
 const NO = 0;
@@ -26,7 +26,7 @@ const YES = 1;
  * quotation marks and then `target : gloss`. The first token's vector says whether they fit.
  */
 export async function fitContextGloss(
-  { examples }: Lessons,
+  { examples }: TrainingSet,
   recipe: MemberRecipe,
   fitting: FitOptions<Student>,
   run: BootstrapRun,

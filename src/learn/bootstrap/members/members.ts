@@ -17,12 +17,12 @@ import { fitContextGloss } from './context-gloss.js';
 import { corpusElmoPath, elmoFeatures } from './elmo.js';
 import { augmented, prepare } from './preparation.js';
 import { untrainedHead } from './similarity.js';
-import type { Lessons } from './trust.js';
+import type { TrainingSet } from './trust.js';
 
 type Fitting = Required<Pick<FitOptions<Student>, 'stage' | 'checkpoint'>>;
 
 type FitMember = (
-  lessons: Lessons,
+  trainingSet: TrainingSet,
   recipe: MemberRecipe,
   fitting: Fitting,
   run: BootstrapRun,
@@ -35,20 +35,20 @@ interface MemberKind {
   isAugmented?: boolean;
 }
 
-const fitSimilarity: FitMember = async (lessons, recipe, { stage }, run) => {
+const fitSimilarity: FitMember = async (trainingSet, recipe, { stage }, run) => {
   const features = await run.encoders.features(recipe.encoder!, recipe.dropLayers);
-  const head = await untrainedHead(lessons, features, recipe, run, stage);
+  const head = await untrainedHead(trainingSet, features, recipe, run, stage);
   return classifierOf(frozenStudent(features, head), run);
 };
 
-const fitLogistic: FitMember = async (lessons, recipe, fitting, run) => {
-  const { examples } = lessons;
+const fitLogistic: FitMember = async (trainingSet, recipe, fitting, run) => {
+  const { examples } = trainingSet;
   const { kind, encoder, dropLayers } = recipe;
   const features = await (kind === 'elmo'
     ? elmoFeatures(encoder ?? corpusElmoPath(run), run)
     : run.encoders.features(encoder!, dropLayers));
   const start = await untrainedHead(
-    lessons,
+    trainingSet,
     features,
     { ...recipe, sentenceShare: 0.5 },
     run,
@@ -81,7 +81,7 @@ export function memberName({ kind, encoder }: MemberRecipe): string {
 
 export async function fitMember(
   recipe: MemberRecipe,
-  { examples, uses }: Lessons,
+  { examples, uses }: TrainingSet,
   validation: readonly Example[],
   { checkpoint, random }: { checkpoint: string; random: Random },
   run: BootstrapRun,

@@ -7,21 +7,21 @@ import type { Features } from '../../features.js';
 import type { BootstrapRun } from '../plan.js';
 import { type EncoderUse, isTaught } from '../recipe.js';
 import { taughtHead } from './taught.js';
-import { type Lessons, trustIn } from './trust.js';
+import { type TrainingSet, trustIn } from './trust.js';
 
 const COSINE_SCALE = 30;
 
 /** A head that needs no training. */
 export function untrainedHead(
-  lessons: Lessons,
+  trainingSet: TrainingSet,
   features: Features,
   use: EncoderUse,
   run: BootstrapRun,
   stage: string,
 ): Promise<HeadTensors> {
   return isTaught(use)
-    ? taughtHead(lessons, features, use.sentenceShare, run, stage)
-    : similarityHead(lessons.examples, features, use.sentenceShare, run, stage);
+    ? taughtHead(trainingSet, features, use.sentenceShare, run, stage)
+    : similarityHead(trainingSet.examples, features, use.sentenceShare, run, stage);
 }
 
 /**

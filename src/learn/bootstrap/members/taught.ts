@@ -8,7 +8,7 @@ import { classOf } from '../../example.js';
 import type { Features } from '../../features.js';
 import type { BorrowedRow } from '../../sense-space.js';
 import type { BootstrapRun } from '../plan.js';
-import { type Lessons, trustIn } from './trust.js';
+import { type TrainingSet, trustIn } from './trust.js';
 
 // With fewer real uses than this, the examples help to say what a word's usual use is.
 const FEWEST_USES = 5;
@@ -24,15 +24,15 @@ const SHARPENING = 0.1;
  * source's examples do. So a sense gains nothing by merely having examples.
  */
 export async function taughtHead(
-  lessons: Lessons,
+  trainingSet: TrainingSet,
   features: Features,
   sentenceShare: number,
   { lexicon, recipe, definedRows, watch }: BootstrapRun,
   stage: string,
 ): Promise<HeadTensors> {
   // A neighbour's gloss is no use of the word, and measures worse than none.
-  const examples = lessons.examples.filter(({ source }) => source !== 'neighbour');
-  const all = [...examples, ...lessons.uses];
+  const examples = trainingSet.examples.filter(({ source }) => source !== 'neighbour');
+  const all = [...examples, ...trainingSet.uses];
   const rows = await features.rowsOf(all, inStage(watch, stage));
   const half = features.width / 2;
   const meanOf = async (indices: readonly number[]): Promise<Float32Array> => {

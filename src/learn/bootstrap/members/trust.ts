@@ -4,7 +4,7 @@ import type { Example } from '../../example.js';
 import type { Recipe } from '../recipe.js';
 
 /** What a head is made from. */
-export interface Lessons {
+export interface TrainingSet {
   examples: readonly Example[];
   /** The words' real uses, which have no labels. */
   uses: readonly Occurrence[];
