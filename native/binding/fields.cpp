@@ -93,7 +93,8 @@ Batch Fields::toBatch() const {
           .candidateOffsets = int32Array("candidateOffsets"),
           .candidates = int32Array("candidates"),
           .labels = isLabelled ? float32Array("labels") : std::vector<float>(),
-          .weights = isLabelled ? float32Array("weights") : std::vector<float>()};
+          .weights = isLabelled ? float32Array("weights") : std::vector<float>(),
+          .vectors = has("vectors") ? float32Array("vectors") : std::vector<float>()};
 }
 
 Settings Fields::toSettings() const {

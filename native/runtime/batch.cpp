@@ -47,6 +47,10 @@ void Batch::append(const Batch& source, size_t sequence) {
     }
   }
   targetOffsets.push_back(static_cast<int32_t>(targetCount()));
+  if (source.vectors.empty()) return;
+  const auto width = static_cast<std::ptrdiff_t>(source.vectors.size() / source.targetCount());
+  vectors.insert(vectors.end(), source.vectors.begin() + (width * source.targetOffsets[sequence]),
+                 source.vectors.begin() + (width * source.targetOffsets[sequence + 1]));
 }
 
 void Batch::validate(const BatchLimits& limits) const {

@@ -28,6 +28,8 @@ struct Batch {
   // For training only.
   std::vector<float> labels;   // by candidate: the probability to learn
   std::vector<float> weights;  // by target: how much its loss counts
+  // By target, if at all: a teacher's vector, whose length is how much it counts.
+  std::vector<float> vectors;
 
   [[nodiscard]] size_t sequenceCount() const { return tokenOffsets.size() - 1; }
   [[nodiscard]] size_t targetCount() const { return targetStarts.size(); }

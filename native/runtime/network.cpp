@@ -18,8 +18,8 @@ Network::Network(const NetworkSpec& spec, Weights& weights, const Backend& backe
 }
 
 at::Tensor Network::forward(const Batch& batch) const {
-  const auto vectors = encoder_->forward(batch);
-  return head_ ? head_->forward(vectors, batch) : vectors;
+  const auto vectors = encode(batch);
+  return head_ ? score(vectors, batch) : vectors;
 }
 
 void Network::infer(const Batch& batch, const ValueSink& deliver) const {

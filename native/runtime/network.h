@@ -25,10 +25,16 @@ class Network {
 
   // With a head, each candidate's log-probability; without, each target's vector.
   [[nodiscard]] at::Tensor forward(const Batch& batch) const;
+  // Its two halves.
+  [[nodiscard]] at::Tensor encode(const Batch& batch) const { return encoder_->forward(batch); }
+  [[nodiscard]] at::Tensor score(const at::Tensor& vectors, const Batch& batch) const {
+    return head_->forward(vectors, batch);
+  }
   void infer(const Batch& batch, const ValueSink& deliver) const;
 
   [[nodiscard]] const Backend& backend() const { return backend_; }
   [[nodiscard]] BatchLimits limits() const;
+  [[nodiscard]] int64_t width() const { return encoder_->width(); }
   // The numbers that a target yields; 0 with a head, where each candidate yields one.
   [[nodiscard]] int64_t valuesPerTarget() const { return head_ ? 0 : encoder_->width(); }
   [[nodiscard]] bool gainsFromSplitting() const {

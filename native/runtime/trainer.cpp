@@ -11,6 +11,7 @@
 #include <random>
 #include <utility>
 
+#include "heads/candidates.h"
 #include "ops/pooling.h"
 #include "runtime/require.h"
 
@@ -103,6 +104,9 @@ NamedTensors Trainer::state() const {
 void Trainer::validate(const Batch& examples) const {
   examples.validate(network_.limits());
   examples.validateLabels();
+  require(examples.vectors.empty() ||
+              examples.vectors.size() == examples.targetCount() * network_.width(),
+          "vectors must hold one of the encoder's width for each target");
 }
 
 // Leaves one step's gradient in the parameters, and returns its loss.
@@ -145,7 +149,11 @@ at::Tensor Trainer::lossOf(const Batch& batch, size_t targetsInStep) const {
   for (size_t i = 0; i < coefficients.size(); ++i) {
     coefficients[i] *= -batch.weights[targets[i]] / static_cast<float>(targetsInStep);
   }
-  return network_.forward(batch).dot(backend_.upload(coefficients));
+  const auto vectors = network_.encode(batch);
+  auto loss = network_.score(vectors, batch).dot(backend_.upload(coefficients));
+  if (batch.vectors.empty()) return loss;
+  const auto cosines = unitParts(vectors, 1).flatten().dot(backend_.upload(batch.vectors));
+  return loss.sub(cosines.div(static_cast<double>(targetsInStep)));
 }
 
 void Trainer::update(double rateFactor) {

@@ -35,7 +35,7 @@ struct TrainingSegment {
 
 // Minimises the cross-entropy between a batch's labels and the network's probabilities, times each
 // target's weight. Masking, confidence weighting and distillation are choices of labels and
-// weights.
+// weights. Where a batch has a teacher's vectors, it also raises their cosines with its own.
 class Trainer {
  public:
   Trainer(const NetworkSpec& spec, const TrainingOptions& options);

@@ -9,6 +9,7 @@ export interface Batch {
   candidates: Int32Array;
   labels?: Float32Array;
   weights?: Float32Array;
+  vectors?: Float32Array;
 }
 
 export interface Target {
@@ -23,7 +24,7 @@ export interface HeadRows {
   rowOf(candidate: number): number;
 }
 
-type Columns = Record<keyof Batch, number[]>;
+type Columns = Record<Exclude<keyof Batch, 'vectors'>, number[]>;
 
 export class BatchBuilder {
   private readonly columns: Columns = {
