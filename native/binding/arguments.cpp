@@ -51,7 +51,8 @@ TrainingOptions readTrainingOptions(const Fields& options) {
           .warmupShare = options.number("warmupShare"),
           .maxGradientNorm = options.number("maxGradientNorm"),
           .dropout = options.number("dropout"),
-          .keepsOrder = options.has("keepsOrder") && options.boolean("keepsOrder")};
+          .keepsOrder = options.has("keepsOrder") && options.boolean("keepsOrder"),
+          .frozenRows = options.has("frozenRows") ? options.count("frozenRows") : 0};
 }
 
 TrainingSegment readTrainingSegment(const Fields& segment) {

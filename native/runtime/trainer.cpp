@@ -159,7 +159,12 @@ at::Tensor Trainer::lossOf(const Batch& batch, size_t targetsInStep) const {
 void Trainer::update(double rateFactor) {
   const c10::NoGradGuard noGradients;
   std::vector<at::Tensor> gradients;
-  for (const auto& [name, parameter] : parameters()) gradients.push_back(parameter.grad());
+  for (const auto& [name, parameter] : parameters()) {
+    gradients.push_back(parameter.grad());
+    if (name == "head.weight" || name == "head.bias") {
+      parameter.grad().slice(0, 0, options_.frozenRows).zero_();
+    }
+  }
   const auto norm = at::stack(at::_foreach_norm(gradients)).norm();
   const auto divisor = norm.div(options_.maxGradientNorm).clamp_min(1);
   for (auto* optimiser : {&encoderMatrices_, &encoderVectors_, &head_}) {

@@ -22,6 +22,8 @@ struct TrainingOptions {
   // For examples whose neighbours share work, as the uses of one word share its definitions. They
   // are not shuffled, and a step is cut into parts that each hold neighbours.
   bool keepsOrder = false;
+  // So many of the head's first rows stay as they are, while those after them learn.
+  int64_t frozenRows = 0;
 };
 
 // Some epochs of a training schedule. Given the same weights and optimiser, the same segment has

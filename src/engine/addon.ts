@@ -47,6 +47,7 @@ export interface TrainingOptions {
   maxGradientNorm: number;
   dropout: number;
   keepsOrder?: boolean;
+  frozenRows?: number;
 }
 
 export interface TrainingSegment {
