@@ -60,7 +60,7 @@ export async function prepare(data, work) {
   );
 }
 
-function isProse(paragraph) {
+export function isProse(paragraph) {
   const words = paragraph.split(' ');
   return (
     words.length >= FEWEST_WORDS &&

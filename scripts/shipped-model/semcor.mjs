@@ -53,14 +53,13 @@ function relabelled(token, isFull, lexicon, english) {
   return isFull && isContent ? unknown : token;
 }
 
-const TYPED_SPACES = { '\n\n': '\n', ' ': '' };
 const TOKENISATION = /`` ?| ?''|\n\n| (?=[,.;:!?%)]|n't\b|'(?:s|re|ll|d|ve|m)\b)|(?<=[($]) /g;
 
 /** Undoes the tokenisation, so that the model meets text as people type it too. */
-function asTyped({ id, text, spans }) {
+export function asTyped({ id, text, spans }, sentenceBreak = '\n') {
   const shifts = new Int32Array(text.length + 1);
   const typed = text.replace(TOKENISATION, (found, at) => {
-    const replacement = TYPED_SPACES[found] ?? '"';
+    const replacement = { '\n\n': sentenceBreak, ' ': '' }[found] ?? '"';
     shifts[at + found.length] = replacement.length - found.length;
     return replacement;
   });

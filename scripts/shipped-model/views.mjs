@@ -1,0 +1,48 @@
+// Other ways in which people type a sentence. Each keeps the offsets, so the labels carry over.
+
+const MINOR_WORD = /^(?:an?|the|and|or|but|of|in|on|at|to|for|by|with|from|as)$/;
+const LONGEST_QUERY_WORDS = 5;
+
+const upper = (text) => text.replace(/[a-z]+/g, (letters) => letters.toUpperCase());
+const lower = (text) => text.replace(/[A-Z]+/g, (letters) => letters.toLowerCase());
+const capitalised = (text) => text.replace(/^[a-z]/, upper);
+const everyWord = (text) => text.replace(/(?<![\w'’])[a-z]/g, upper);
+const headline = (text) =>
+  text.replace(/(?<![\w'’])[a-z]+/g, (word) => (MINOR_WORD.test(word) ? word : capitalised(word)));
+const asIs = (text) => text;
+
+function weighted(random, choices) {
+  let left = random.next();
+  return (choices.find(([share]) => (left -= share) < 0) ?? [0, asIs])[1];
+}
+
+/** `text` is as long as the sentence, and the student reads the part from `start` to `end`. */
+export function viewOf(sentence, random, { titles, capitals, lowerCase, queries }) {
+  if (random.next() < queries) return queryOf(sentence, random);
+  const cased = weighted(random, [
+    [titles / 2, everyWord],
+    [titles / 2, headline],
+    [capitals, upper],
+    [lowerCase, lower],
+  ]);
+  const dropsStop = sentence.endsWith('.') && random.next() < (cased === asIs ? 0.05 : 0.4);
+  return { text: cased(sentence), start: 0, end: sentence.length - Number(dropsStop) };
+}
+
+function queryOf(sentence, random) {
+  const words = [...sentence.matchAll(/\p{L}[\p{L}'’-]*/gu)];
+  if (words.length === 0) return { text: sentence, start: 0, end: sentence.length };
+  const first = random.below(words.length);
+  const query = words.slice(first, first + 1 + random.below(LONGEST_QUERY_WORDS));
+  const [start, end] = [query[0].index, query.at(-1).index + query.at(-1)[0].length];
+  const written = sentence.slice(start, end);
+  // Cut out alone, a name would teach that any lone capitalised word is one.
+  if (query.length === 1 && written !== lower(written)) return { text: sentence, start: 0, end };
+  const cased = weighted(random, [
+    [0.3, lower],
+    [0.25, capitalised],
+    [0.2, everyWord],
+    [0.04, upper],
+  ]);
+  return { text: sentence.slice(0, start) + cased(written) + sentence.slice(end), start, end };
+}
