@@ -73,7 +73,13 @@ unlessDone('dist/.stamp', stateOf('src', 'tsconfig.json'), 'Compiling TypeScript
   chmodSync('dist/cli/main.js', 0o755);
 });
 
-const lexiconSources = ['scripts/compile-wordnet.mjs', 'src/lexicon', 'src/inventory', 'src/text'];
+const lexiconSources = [
+  'scripts/compile-wordnet.mjs',
+  'models/supplement.tsv',
+  'src/lexicon',
+  'src/inventory',
+  'src/text',
+];
 unlessDone('lexicon/.stamp', stateOf(...lexiconSources), 'Compiling WordNet', () =>
   run(process.execPath, ['scripts/compile-wordnet.mjs']),
 );

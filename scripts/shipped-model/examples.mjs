@@ -4,6 +4,7 @@ import { normalised } from '../../dist/base/probabilities.js';
 import { batchOf } from '../../dist/encoders/batching.js';
 import { questionsIn } from '../../dist/tag/questions.js';
 import { Context } from '../../dist/text/context.js';
+import { looksSplit } from './split-verbs.mjs';
 import { viewOf } from './views.mjs';
 
 // A treebank and WordNet often differ over participles and modifiers.
@@ -13,55 +14,97 @@ const LEAST_PROBABILITY = 1e-7;
 
 const overlap = (a, b) => a.start < b.end && b.start < a.end;
 const holds = (outer, inner) => outer.start <= inner.start && inner.end <= outer.end;
-const isNone = ({ id }) => Number(id === null);
+const isSame = (a, b) => a.start === b.start && a.end === b.end;
 
-/** For each sense, the factor that its probability takes. Undefined where the marks say nothing. */
-function constraintOn({ span }, senses, { marks, illustrates }) {
-  const among = (synsets) => (sense) => Number(synsets.includes(sense.synset));
-  if (senses.some(({ synset }) => illustrates && synset === illustrates))
-    return among([illustrates]);
+// A constraint gives the factor that a sense's probability takes.
+const none = ({ id }) => Number(id === null);
+const listed = ({ id }) => Number(id !== null);
+const among = (synsets) => (sense) => Number(synsets.includes(sense.synset));
+const withLemma = (lemma) => (sense) => Number(sense.lemma === lemma);
+
+function constraintOnWord({ span }, { marks }) {
   const touched = marks.filter((mark) => overlap(mark, span));
-  if (touched.some((mark) => mark.isNone && holds(mark, span))) return isNone;
+  if (touched.some((mark) => mark.isNone && holds(mark, span))) return none;
   if (touched.length > 0 && touched.every(({ isName }) => isName))
     return ({ id, isCommonWord }) => Number(id === null || !isCommonWord);
-  const own = touched.find((mark) => holds(mark, span) && holds(span, mark));
+  const own = touched.find((mark) => isSame(mark, span));
   if (own?.synsets) return among(own.synsets);
-  if (own?.lemma) return ({ lemma }) => Number(lemma === own.lemma);
+  if (own?.lemma) return withLemma(own.lemma);
   if (own?.pos) return ({ id, pos }) => (id === null ? 0 : pos === own.pos ? 1 : OTHER_POS);
-  if (touched.some((mark) => mark.isAlone && !holds(mark, span))) return isNone;
+  if (touched.some((mark) => mark.isAlone && !holds(mark, span))) return none;
 }
 
-function corrected(probabilities, senses, constraint, doubt) {
-  if (!constraint || !senses.some((sense) => constraint(sense) > 0)) return probabilities;
-  return normalised(
-    probabilities.map((p, i) => (p + LEAST_PROBABILITY) * Math.max(doubt, constraint(senses[i]))),
-  );
+function constraintOnSplitVerb({ span, senses }, { text, marks }, isVerb) {
+  const own = marks.find((mark) => holds(mark, span));
+  const allows = (constraint) => senses.some((sense) => constraint(sense) > 0);
+  if (own?.synsets && allows(among(own.synsets))) return among(own.synsets);
+  if (own?.lemma) return allows(withLemma(own.lemma)) ? withLemma(own.lemma) : none;
+  if (own?.particles) return own.particles.includes(span.parts[1].start) ? listed : none;
+  if (!isVerb || (own && !own.synsets)) return none;
+  return { true: listed, false: none }[looksSplit(text, span.parts)];
 }
 
-/** The teacher reads each sentence as it was written, and the student a view of it. */
-export async function batchFor(sentences, { teacher, lexicon, english, views, vectorWeight }, random) {
-  const asked = sentences.flatMap((sentence) => {
+/** Undefined where nothing is known. `others` are those of the same sentence. */
+function constraintOn(asked, others, english) {
+  const { span, senses, sentence } = asked;
+  if (senses.some(({ synset }) => synset && synset === sentence.illustrates))
+    return among([sentence.illustrates]);
+  const written = sentence.text.slice(span.start, span.end);
+  // Only a view in capitals has made it a candidate, as `us` becomes `US`.
+  if (english.isAlwaysFunctionWord(written.toLowerCase()) && /[a-z]/.test(written)) return none;
+  if (!span.parts) return constraintOnWord(asked, sentence);
+  const word = others.find((other) => !other.span.parts && isSame(other.span, span));
+  const asVerb = word?.opinion.filter((_, i) => word.senses[i].pos === 'VERB') ?? [1];
+  return constraintOnSplitVerb(asked, sentence, sum(asVerb) > 0.5);
+}
+
+function corrected({ opinion, senses, sentence: { source } }, constraint) {
+  const isPossible = constraint && senses.some((sense) => constraint(sense) > 0);
+  const factorOf = (sense) =>
+    (isPossible ? Math.max(source.doubt ?? 0, constraint(sense)) : 1) *
+    (sense.id?.startsWith('new:') ? (source.newSenses ?? 1) : 1);
+  return normalised(opinion.map((p, i) => (p + LEAST_PROBABILITY) * factorOf(senses[i])));
+}
+
+/** Each word of the sentences' views, with its label. The teacher reads the sentences as they were written. */
+export async function examplesOf(sentences, { teacher, lexicon, english, views }, random) {
+  const groups = sentences.map((sentence) => {
     const view = viewOf(sentence.text, random, views);
     return questionsIn(view.text, new Context(view.text, [view]), lexicon).map((question) => ({
-      question,
+      ...question,
       sentence,
-      usage: { text: sentence.text, start: view.start + question.start, end: view.start + question.end },
+      senses: question.candidates.map((candidate) => lexicon.classAt(candidate)),
     }));
   });
-  const vectors = await teacher.vectors(asked.map(({ usage }) => usage));
-  const scaled = new Float32Array(asked.length * teacher.rank);
-  const examples = asked.map(({ question, sentence, usage }, i) => {
-    const senses = question.candidates.map((candidate) => lexicon.classAt(candidate));
-    const opinion = teacher.probabilities(vectors[i], question.candidates);
-    const written = usage.text.slice(usage.start, usage.end);
-    const isShouted = english.isAlwaysFunctionWord(written.toLowerCase()) && /[a-z]/.test(written);
-    const constraint = isShouted ? isNone : constraintOn(question, senses, sentence);
-    const label = corrected(opinion, senses, constraint, sentence.source.doubt ?? 0);
-    // Where the teacher was wrong, so was its vector.
-    const agreement = sum(label.map((p, j) => Math.min(p, opinion[j])));
-    const length = vectorWeight * agreement ** 2;
-    for (let j = 0; j < teacher.rank; j++) scaled[i * teacher.rank + j] = length * vectors[i][j];
-    return { ...question, label };
+  const all = groups.flat();
+  const vectors = await teacher.vectors(
+    all.map(({ sentence, span }) => ({ text: sentence.text, start: span.start, end: span.end })),
+  );
+  for (const [i, asked] of all.entries()) {
+    asked.vector = vectors[i];
+    asked.opinion = teacher.probabilities(vectors[i], asked.candidates);
+  }
+  return groups.flatMap((group) => {
+    const labelled = group.flatMap((asked) => {
+      const constraint = constraintOn(asked, group, english);
+      if (asked.span.parts && !constraint && !teacher.knowsSplitVerbs) return [];
+      return { ...asked, label: corrected(asked, constraint), isMarked: Boolean(constraint) };
+    });
+    // The verb of a split phrase has no sense of its own to learn.
+    const phrases = labelled.filter(({ span, label }) => span.parts && label.at(-1) < 0.5);
+    return labelled.filter(({ span }) => span.parts || !phrases.some((p) => isSame(p.span, span)));
   });
-  return { ...(await batchOf(teacher.encoder, examples, lexicon)), vectors: scaled };
+}
+
+export async function batchFor(sentences, tools, random) {
+  const { teacher, lexicon, vectorWeight } = tools;
+  const examples = await examplesOf(sentences, tools, random);
+  const vectors = new Float32Array(examples.length * teacher.rank);
+  for (const [i, { label, opinion, vector, span }] of examples.entries()) {
+    // Where the teacher was wrong, so was its vector. A split verb's word has one already.
+    const agreement = span.parts ? 0 : sum(label.map((p, j) => Math.min(p, opinion[j])));
+    for (let j = 0; j < teacher.rank; j++)
+      vectors[i * teacher.rank + j] = vectorWeight * agreement ** 2 * vector[j];
+  }
+  return { ...(await batchOf(teacher.encoder, examples, lexicon)), vectors };
 }

@@ -13,7 +13,8 @@ import { europarlLines, ntrexLines } from '../sense-encoder/parallel.mjs';
 import { isProse } from './prepare.mjs';
 import { asTyped } from './semcor.mjs';
 
-const IN_LATIN_SCRIPT = `afr cat ces dan deu est eus fin fra gle glg hrv hun ind isl ita lav lit msa nld
+const IN_LATIN_SCRIPT =
+  `afr cat ces dan deu est eus fin fra gle glg hrv hun ind isl ita lav lit msa nld
   nob pol por ron slk slv spa sqi swe tur vie`.split(/\s+/);
 // The rest of NTREX is kept to measure with.
 export const NTREX_TRAINING_LINES = 1400;
@@ -25,7 +26,8 @@ function* sentencesOf({ text, spans = [] }, english) {
     const marks = [];
     for (; spans[next]?.start < end; next++) {
       const mark = spans[next];
-      if (mark.end <= end) marks.push({ ...mark, start: mark.start - start, end: mark.end - start });
+      if (mark.end <= end)
+        marks.push({ ...mark, start: mark.start - start, end: mark.end - start });
     }
     if (end - start <= WHOLE_SENTENCE_CHARS) yield { text: text.slice(start, end), marks };
   }

@@ -37,7 +37,10 @@ function drawn({ vectors, ...batch }, random) {
   const { candidateOffsets } = batch;
   const labels = new Float32Array(batch.labels.length);
   for (let target = 1; target < candidateOffsets.length; target++) {
-    let [choice, left] = [candidateOffsets[target - 1], random.next() - batch.labels[candidateOffsets[target - 1]]];
+    let [choice, left] = [
+      candidateOffsets[target - 1],
+      random.next() - batch.labels[candidateOffsets[target - 1]],
+    ];
     while (left > 0 && choice + 1 < candidateOffsets[target]) left -= batch.labels[++choice];
     labels[choice] = 1;
   }
@@ -67,7 +70,9 @@ export async function pruned(model, importance, { layers, intermediate }) {
 /** Keeps some places along the axis, if any, that is as long as the feed-forward layer is wide. */
 function withUnits({ shape, values }, units, { intermediate }) {
   if (!shape.includes(intermediate)) return { shape, values };
-  const [rows, columns] = [shape[0], shape[1] ?? 1].map((n) => (n === intermediate ? units : range(n)));
+  const [rows, columns] = [shape[0], shape[1] ?? 1].map((n) =>
+    n === intermediate ? units : range(n),
+  );
   const width = shape[1] ?? 1;
   return {
     shape: shape.map((n) => (n === intermediate ? units.length : n)),

@@ -13,7 +13,11 @@ const asIs = (text) => text;
 
 function weighted(random, choices) {
   let left = random.next();
-  return (choices.find(([share]) => (left -= share) < 0) ?? [0, asIs])[1];
+  for (const [share, choice] of choices) {
+    left -= share;
+    if (left < 0) return choice;
+  }
+  return asIs;
 }
 
 /** `text` is as long as the sentence, and the student reads the part from `start` to `end`. */
@@ -23,6 +27,11 @@ export function viewOf(sentence, random, { titles, capitals, lowerCase, queries 
     [titles / 2, everyWord],
     [titles / 2, headline],
     [capitals, upper],
+    [
+      capitals / 4,
+      (text) =>
+        text.replace(/\b[a-z]{3,}\b/g, (word) => (random.next() < 0.1 ? upper(word) : word)),
+    ],
     [lowerCase, lower],
   ]);
   const dropsStop = sentence.endsWith('.') && random.next() < (cased === asIs ? 0.05 : 0.4);

@@ -38,6 +38,8 @@ export function lexiconPath(name: string): string {
 }
 
 export const shippedModelPath: string = join(packageRoot, 'models', 'english');
+export const fastModelPath: string = join(packageRoot, 'models', 'english-fast');
+export const supplementPath: string = join(packageRoot, 'models', 'supplement.tsv');
 export const senseEncoderPath: string = join(packageRoot, 'models', 'multilingual.safetensors');
 
 export function cachePath(...parts: string[]): string {

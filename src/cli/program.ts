@@ -53,6 +53,7 @@ const SHARED = {
   force: (command) => command.option('--force', 'replace an existing output'),
 } satisfies Record<string, (command: Command) => Command>;
 
+const SENSES = ['--senses <set>', 'all, or wordnet for WordNet 3.0 alone (default: all)'] as const;
 const CORPUS = [
   '--corpus <files...>',
   'raw text: files such as .txt, .jsonl, .csv or .parquet, or folders',
@@ -104,6 +105,7 @@ const COMMANDS = [
     .option('--top <n>', 'add the N likeliest senses', number)
     .option('--details', 'add the gloss, synonyms, hypernyms and supersense')
     .option('--only <words>', 'tag only these comma-separated lemmas', list)
+    .option(...SENSES)
     .option('--min-confidence <p>', 'give no sense under this confidence', number)
     .option('--discourse', "let a word's uses in a document vote on one sense")
     .option('--skip-bad', 'set bad records aside, where by default the first stops the run')
@@ -115,6 +117,7 @@ const COMMANDS = [
     .description('score a model on labelled documents')
     .argument('<files...>', 'JSONL, a table, CoNLL-U or NAME.data.xml, with gold senses')
     .option('--find-spans', 'hide the spans, so the model must find them')
+    .option(...SENSES)
     .option('--json', 'print JSON')
     .option('--report <file>', 'write an HTML page with confusion matrices and mistakes')
     .withShared('model', 'force', 'reading', 'compute'),

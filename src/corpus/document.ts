@@ -16,7 +16,11 @@ const spanSchema = z.looseObject({
   gold: oneOrMany(z.string()).nullish(),
 });
 
+export const partsSchema = z.array(z.object({ start: z.int(), end: z.int() }));
+
 export const taggedSpanSchema = spanSchema.extend({
+  /** Where each word of a split phrase stands. The span itself is the first. */
+  parts: partsSchema.optional(),
   /** Null for a word that the model does not know, or a use that fits none of its senses. */
   sense: z.string().nullable(),
   synset: z.string().optional(),

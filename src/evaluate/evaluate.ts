@@ -7,6 +7,7 @@ import { type InputFile, listFiles } from '../corpus/list-files.js';
 import { documentsIn, pathsSchema, type ReadOptions, readOptions } from '../corpus/read.js';
 import { inputsOf } from '../corpus/run-inputs.js';
 import { unifiedName } from '../corpus/unified.js';
+import { tagOptions } from '../tag/decide.js';
 import { checkModel, type Model } from '../tag/model.js';
 import { type GoldDocument, Scorer } from './outcomes.js';
 import { evaluationReport } from './report.js';
@@ -16,6 +17,7 @@ const evaluateOptions = z.strictObject({
   ...readOptions.shape,
   /** Hides the spans: an answer counts only if the model finds the same span itself. */
   findSpans: z.boolean().default(false),
+  senses: tagOptions.shape.senses,
   /** An HTML file to write, with confusion matrices and mistakes. */
   report: z.string().min(1).optional(),
   force: z.boolean().default(false),
@@ -28,7 +30,11 @@ export async function evaluate(
   paths: string | string[],
   options: EvaluateOptions = {},
 ): Promise<Evaluation> {
-  const { findSpans, report, force, ...reading } = validate(evaluateOptions, options, 'evaluate');
+  const { findSpans, senses, report, force, ...reading } = validate(
+    evaluateOptions,
+    options,
+    'evaluate',
+  );
   checkModel(model, 'evaluate');
   const given = validate(pathsSchema, paths, 'evaluate');
   const files: InputFile[][] = [];
@@ -36,7 +42,7 @@ export async function evaluate(
   const inputs = report && (await inputsOf(given, model.folders, files.flat()));
   const page = inputs && (await OutputFile.claim(report, { format: 'html', force, inputs }));
 
-  const scorer = new Scorer(model, findSpans, reading.signal);
+  const scorer = new Scorer(model, findSpans, reading.signal, senses);
   const { outcomes, unreachable } = scorer;
   for (const [i, path] of given.entries()) {
     const before = outcomes.length;

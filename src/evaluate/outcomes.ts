@@ -4,6 +4,7 @@ import { type Document, NO_SENSE, type Span, type TaggedSpan } from '../corpus/d
 import type { Sense } from '../inventory/inventory.js';
 import { lemmaOfKey, senseNamed, standardId } from '../inventory/sense-ids.js';
 import { loadWordNet, type WordNet } from '../inventory/wordnet.js';
+import type { TagOptions } from '../tag/decide.js';
 import type { Model, ModelSense } from '../tag/model.js';
 import { normalisePos } from '../text/analyser.js';
 import { usageInSentence } from '../text/context.js';
@@ -32,6 +33,7 @@ export class Scorer {
     private readonly model: Model,
     private readonly findSpans: boolean,
     private readonly signal?: AbortSignal,
+    private readonly senses?: TagOptions['senses'],
   ) {}
 
   async add(set: string, documents: readonly GoldDocument[]): Promise<void> {
@@ -46,7 +48,7 @@ export class Scorer {
     );
 
     let next = 0;
-    for await (const { text, spans } of model.tagAll(questions, { signal })) {
+    for await (const { text, spans } of model.tagAll(questions, { signal, senses: this.senses })) {
       const found = new Map(spans.map((span) => [`${span.start} ${span.end}`, span]));
       for (const [i, span] of documents[next++]!.spans.entries()) {
         const answer = findSpans ? found.get(`${span.start} ${span.end}`) : spans[i];

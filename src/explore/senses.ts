@@ -6,6 +6,8 @@ import { type Inventory, lemmasAround, type Sense } from '../inventory/inventory
 import { loadInventory } from '../inventory/load.js';
 import { unknownId, unknownWord } from '../inventory/refusals.js';
 import { lemmaOfKey, senseNamed, standardId } from '../inventory/sense-ids.js';
+import { lemmaOfNewId, withSupplement } from '../inventory/supplement.js';
+import { WordNet } from '../inventory/wordnet.js';
 import { inventoryOptions } from '../learn/options.js';
 import type { Pos } from '../text/analyser.js';
 
@@ -29,7 +31,8 @@ export async function senses(
   options: z.input<typeof sensesOptions> = {},
 ): Promise<SenseDescription[]> {
   const settings = validate(sensesOptions, options, 'senses');
-  const inventory = await loadInventory(settings.inventory, settings.language, settings);
+  const listed = await loadInventory(settings.inventory, settings.language, settings);
+  const inventory = listed instanceof WordNet ? await withSupplement(listed) : listed;
   return lookUp(validate(wordSchema, word, 'senses'), inventory).map(([lemma, sense]) => {
     const synset = inventory.synset(sense.synset)!;
     return {
@@ -51,7 +54,7 @@ function lookUp(query: string, inventory: Inventory): [lemma: string, sense: Sen
 
   const synset = inventory.synset(query) ?? inventory.synset(standardId(query));
   if (synset?.lemmas.length === 0) return [['', { ...synset, synset: synset.id }]];
-  const keyLemma = lemmaOfKey(query);
+  const keyLemma = lemmaOfKey(query) ?? lemmaOfNewId(query);
   // Other inventories' ids say nothing of their word, but always hold a digit.
   if (!synset && !keyLemma && !/\d/.test(query)) throw unknownWord(query, inventory);
   const named = [...(synset?.lemmas ?? (keyLemma ? [keyLemma] : inventory.lemmas()))]

@@ -25,20 +25,23 @@ const NONE: readonly never[] = [];
 /** A stretch of text that may be a use of a known word or phrase. */
 export interface Found extends Range {
   candidates: readonly number[];
+  /** Of a phrase whose words stand apart. The range is then that of its verb. */
+  parts?: Range[];
 }
 
 /** All that a token can be, whatever its context. */
-interface TokenType {
+export interface TokenType {
   bases: Base[];
   candidates: readonly number[];
   /** Where its letter case decides among its spellings, these stand in for the candidates. */
   caseSensitive?: Spelling[];
   isFound: 'always' | 'in capitals' | 'never';
+  splitVerbs?: ReadonlyMap<string, readonly number[]>;
 }
 
 /** Finds a model's words in text, and lists the senses that each can have. */
 export class Lexicon extends SenseClasses {
-  private readonly spellings: Spellings;
+  protected readonly spellings: Spellings;
   private readonly types = new Recent<TokenType>(CACHED_KEYS);
 
   /**
@@ -74,21 +77,14 @@ export class Lexicon extends SenseClasses {
     const found: Found[] = [];
     const types = tokens.map(({ key }) => this.typeOf(key));
     for (let first = 0; first < tokens.length; first++) {
-      const phrases = this.phrasesAt(first, text, tokens, types);
-      if (phrases[0] && !this.inflections) {
-        // No class could turn a listed phrase down, so the longest wins.
-        found.push(phrases[0]);
-        first = phrases[0].last;
+      // No class could turn a listed phrase down, so the longest wins.
+      const phrase = !this.inflections && this.phrasesAt(first, text, tokens, types)[0];
+      if (!phrase) {
+        this.findAt(first, text, tokens, types, found);
         continue;
       }
-      for (const phrase of phrases) found.push(phrase);
-
-      const { start, end } = tokens[first]!;
-      const { isFound } = types[first]!;
-      if (isFound === 'never' || (isFound === 'in capitals' && !isCapitalAt(text, end - 1)))
-        continue;
-      const candidates = this.candidatesOfWord(types[first]!, text, tokens[first]!);
-      if (candidates.length > 0) found.push({ start, end, candidates });
+      found.push(phrase);
+      first = phrase.last;
     }
     return found;
   }
@@ -105,8 +101,19 @@ export class Lexicon extends SenseClasses {
     const types = tokens.map(({ key }) => this.typeOf(key));
     if (tokens.length <= 1)
       return types[0] ? this.candidatesOfWord(types[0], text, tokens[0]!) : [];
-    const [longest] = this.phrasesAt(0, text, tokens, types);
-    return longest?.last === tokens.length - 1 ? longest.candidates : [];
+    const found: Found[] = [];
+    this.findAt(0, text, tokens, types, found);
+    return found[0]?.end === tokens.at(-1)!.end ? found[0].candidates : [];
+  }
+
+  /** The candidates of a phrase whose words stand apart. */
+  candidatesOfParts(_words: readonly string[]): readonly number[] {
+    return NONE;
+  }
+
+  /** Whether a sense is one of those that the English model knows besides WordNet's. */
+  isInSupplement(_senseClass: number): boolean {
+    return false;
   }
 
   /** The candidates of a span that someone else found. None if the model does not know the word. */
@@ -131,6 +138,36 @@ export class Lexicon extends SenseClasses {
     // "well known" and "well-known" share a key, and a whole inventory may have both.
     const exact = words.filter((word) => fold(this.lemmaOf(word)) === fold(lemma));
     return (exact.length > 0 || this.inflections ? exact : words).flatMap((i) => this.classesOf(i));
+  }
+
+  /** Appends all that starts at one token. */
+  protected findAt(
+    first: number,
+    text: string,
+    tokens: readonly Token[],
+    types: readonly TokenType[],
+    found: Found[],
+  ): void {
+    this.findPhrases(first, text, tokens, types, found);
+    this.findWord(tokens[first]!, text, types[first]!, found);
+  }
+
+  protected findPhrases(
+    first: number,
+    text: string,
+    tokens: readonly Token[],
+    types: readonly TokenType[],
+    found: Found[],
+  ): void {
+    for (const phrase of this.phrasesAt(first, text, tokens, types)) found.push(phrase);
+  }
+
+  protected findWord(token: Token, text: string, type: TokenType, found: Found[]): void {
+    const { start, end } = token;
+    const { isFound } = type;
+    if (isFound === 'never' || (isFound === 'in capitals' && !isCapitalAt(text, end - 1))) return;
+    const candidates = this.candidatesOfWord(type, text, token);
+    if (candidates.length > 0) found.push({ start, end, candidates });
   }
 
   private candidatesOfWord(type: TokenType, text: string, token: Token): readonly number[] {
@@ -160,7 +197,7 @@ export class Lexicon extends SenseClasses {
     });
   }
 
-  private typeOf(key: string): TokenType {
+  protected typeOf(key: string): TokenType {
     return this.types.remember(key, this.newType);
   }
 
@@ -182,11 +219,12 @@ export class Lexicon extends SenseClasses {
       candidates: this.candidatesOf(spellings, NOT_A_WORD),
       caseSensitive: spellings.some(([, , exact]) => exact) ? spellings : undefined,
       isFound: isLetter ? 'never' : needsCapitals ? 'in capitals' : 'always',
+      splitVerbs: undefined,
     };
   };
 
   /** The listed senses that some spellings allow, and the background senses that compete with them. */
-  private candidatesOf(
+  protected candidatesOf(
     spellings: readonly Spelling[],
     sharedBackground: number,
   ): readonly number[] {

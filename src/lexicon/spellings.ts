@@ -33,6 +33,14 @@ export class Spellings {
     return this.spellingsAt(this.trie.after(ROOT, lemma), pos);
   }
 
+  ofPair({ phraseNode }: Base, second: string, pos: Pos): Spelling[] {
+    return this.spellingsAt(this.trie.after(phraseNode, second), pos);
+  }
+
+  opensAnyPhrase({ phraseNode }: Base): boolean {
+    return phraseNode !== NOWHERE;
+  }
+
   /** Few pairs of words do, and this is far cheaper than following each to its end. */
   opensPhrase(first: readonly Base[], second: readonly Base[]): boolean {
     for (const { phraseNode } of first) {
@@ -68,7 +76,14 @@ export class Spellings {
 
   private recordAt(node: number): KeyRecord {
     const offset = this.trie.valueAt(node);
-    return offset < 0 ? NO_RECORD : readRecord(this.tables, offset);
+    if (offset < 0) return NO_RECORD;
+    const [words, spellings] = readRecord<KeyRecord>(this.tables, offset);
+    // The trie keeps the words that `withRowsBelow` has cut off.
+    const wordCount = this.tables.firstClasses.length - 1;
+    return [
+      words.filter((word) => word < wordCount),
+      spellings.filter(([word]) => word < wordCount),
+    ];
   }
 }
 

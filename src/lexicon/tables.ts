@@ -50,6 +50,18 @@ export function readRecord<T>({ records }: Tables, offset: number): T {
   return JSON.parse(records.toString('utf8', offset, records.indexOf(10, offset)));
 }
 
+/** Without the last words, if their rows are `rows` or more. */
+export function withRowsBelow(tables: Tables, rows: number): Tables {
+  const { classes, firstClasses } = tables;
+  let words = firstClasses.length - 1;
+  while (classes[CLASS_COLUMNS * firstClasses[words - 1]! + 1]! >= rows) words--;
+  return {
+    ...tables,
+    classes: classes.subarray(0, CLASS_COLUMNS * firstClasses[words]!),
+    firstClasses: firstClasses.subarray(0, words + 1),
+  };
+}
+
 /** The `shared` classes come first, and belong to no word. */
 export async function compileTables(
   words: Iterable<WordEntry>,

@@ -7,10 +7,11 @@ import type { z } from 'zod';
 import { messageOf, onFile, PolysemeError } from '../base/errors.js';
 import { sha256OfFile } from '../base/file-system.js';
 import { readText } from '../base/files.js';
-import { lexiconPath } from '../base/paths.js';
+import { lexiconPath, supplementPath } from '../base/paths.js';
 import { parseJson, validate } from '../base/validate.js';
 import { type Encoder, familyOf } from '../encoders/families.js';
 import type { NetworkSpec } from '../engine/addon.js';
+import { EnglishLexicon } from '../lexicon/english.js';
 import { Lexicon } from '../lexicon/lexicon.js';
 import { type PackedParts, unpackLexicon } from '../lexicon/packed.js';
 import type { Segmenter } from '../text/analyser.js';
@@ -62,7 +63,7 @@ export async function writeModel(
   if (lexicon) await write(FILES.lexicon, await promisify(gzip)(lexicon));
   const checksums = partsOf(description).map(async (part) => [part, await sha256Of(folder, part)]);
   const manifest = {
-    formatVersion: lexicon ? 2 : 1,
+    formatVersion: description.supplement ? 3 : lexicon ? 2 : 1,
     ...description,
     sha256: Object.fromEntries(await Promise.all(checksums)),
   };
@@ -88,7 +89,7 @@ export async function readModel(folder: string): Promise<StoredModel & { manifes
 
 /** WordNet's tables are compiled with the package, as that takes seconds. */
 export async function openLexicon(
-  { words, language }: Pick<Manifest, 'words' | 'language'>,
+  { words, language, supplement }: Pick<Manifest, 'words' | 'language' | 'supplement'>,
   folder = '',
 ): Promise<Lexicon> {
   const { segmenter, loadAnalyser } = await loadLanguage(words === 'wordnet' ? 'en' : language);
@@ -96,7 +97,10 @@ export async function openLexicon(
   if (words === 'wordnet') {
     const path = lexiconPath('wordnet.bin');
     const [bytes, english] = await Promise.all([onFile(path, readFile(path)), loadAnalyser()]);
-    return new Lexicon(unpackLexicon(bytes, path), english, english);
+    const lexicon = new EnglishLexicon(unpackLexicon(bytes, path), english, supplement?.senses);
+    if (supplement && lexicon.classAt(lexicon.classCount - 1).synset !== supplement.last)
+      throw damaged(folder, `its senses are not those of ${supplementPath}`);
+    return lexicon;
   }
   const path = join(folder, FILES.lexicon);
   const bytes = await unzipped(await onFile(path, readFile(path))).catch((cause) => {

@@ -1,7 +1,7 @@
 // A softmax head's tensors, and those of the projection that may come before it.
 import { z } from 'zod';
 import { Random } from '../base/random.js';
-import { filledTensor, type MemoryTensor, type Tensors } from '../engine/tensors.js';
+import { filledTensor, type MemoryTensor, type Tensor, type Tensors } from '../engine/tensors.js';
 
 /** The heads that a model folder can hold. */
 export const headSchema = z.object({ kind: z.literal('softmax'), parts: z.int32().nonnegative() });
@@ -36,4 +36,18 @@ export function randomProjection(rank: number, width: number, seed: number): Ten
 export function headTensors(tensors: Tensors, part: 'all' | 'rows' = 'all'): Tensors {
   const prefix = part === 'all' ? 'head.' : 'head.weight';
   return Object.fromEntries(Object.entries(tensors).filter(([name]) => name.startsWith(prefix)));
+}
+
+/** A stored model's tensors, with no more than so many rows in its head. */
+export function withFirstRows(tensors: Tensors, rows: number): Tensors {
+  const cut = ([name, tensor]: [string, Tensor]): [string, Tensor] => {
+    const [all = 0, ...rest] = tensor.shape;
+    if (!/^head\.(?:weight|bias)/.test(name) || 'values' in tensor || all <= rows)
+      return [name, tensor];
+    return [
+      name,
+      { ...tensor, shape: [rows, ...rest], byteLength: (tensor.byteLength / all) * rows },
+    ];
+  };
+  return Object.fromEntries(Object.entries(tensors).map(cut));
 }

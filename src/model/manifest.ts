@@ -5,8 +5,11 @@ import { WHOLE_SENTENCE_CHARS } from '../text/context.js';
 import { languageSchema } from '../text/languages.js';
 import { headSchema } from './head.js';
 
-/** Version 2 added a lexicon of a model's own. A model takes the lowest version that can hold it. */
-export const FORMAT_VERSION = 2;
+/**
+ * Version 2 added a lexicon of a model's own, and 3 the supplement. A model takes
+ * the lowest version that can hold it.
+ */
+export const FORMAT_VERSION = 3;
 
 const count = z.int32().nonnegative();
 
@@ -34,6 +37,8 @@ export const manifestSchema = z.object({
    * for those in the folder's own lexicon.
    */
   words: z.union([z.array(wordEntrySchema).min(1), z.enum(['wordnet', 'lexicon'])]),
+  /** With `wordnet`: how many lines of the supplement have rows too, and the last one's id. */
+  supplement: z.object({ senses: count.min(1), last: z.string() }).optional(),
   /** A record for people; loading ignores it. */
   training: z.record(z.string(), z.unknown()),
   sha256: z.object({ weights: z.string(), tokenizer: z.string(), lexicon: z.string().optional() }),

@@ -11,7 +11,7 @@ import {
   toSpan,
   withNoSense,
 } from './decide.js';
-import { foundIn, type Question, recognisedIn } from './questions.js';
+import { foundIn, inWordNetAlone, type Question, recognisedIn } from './questions.js';
 import type { Tagger } from './tagger.js';
 
 // A shorter text has few sections, and is spared the cost of a stream.
@@ -97,7 +97,9 @@ async function answer(
   const wanted = settings.wanted?.get(lexicon);
   const isWanted = ({ candidates }: Question): boolean => candidates.some((i) => wanted!.has(i));
   const decideOn = async (section: Question[]): Promise<Decision[]> => {
-    const questions = wanted ? section.filter(isWanted) : section;
+    let questions = wanted ? section.filter(isWanted) : section;
+    if (settings.senses === 'wordnet')
+      questions = questions.flatMap((question) => inWordNetAlone(question, lexicon));
     const answers = await tagger.classify(questions, { signal });
     if (turnIsSpent()) await pace(signal);
     return decide(questions, answers, lexicon, settings);

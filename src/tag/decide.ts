@@ -6,6 +6,7 @@ import type { Span, TaggedSpan } from '../corpus/document.js';
 import { discourseWinner, meanProbability } from '../ensemble/discourse.js';
 import type { Lexicon } from '../lexicon/lexicon.js';
 import { NULL_ABOVE } from '../lexicon/senses.js';
+import type { Range } from '../text/analyser.js';
 import { type Weighing, weighGiven } from './given-spans.js';
 import { FoundSpan, type Question } from './questions.js';
 
@@ -16,6 +17,8 @@ export const tagOptions = z.strictObject({
   details: z.boolean().default(false),
   /** Tags these lemmas and no others. */
   only: oneOrMany(z.string()).optional(),
+  /** `wordnet` leaves out the English model's supplement of newer senses. */
+  senses: z.enum(['all', 'wordnet']).default('all'),
   /** Under this confidence the sense is null. */
   minConfidence: z.number().min(0).max(1).default(0),
   /** Where a word occurs three times or more in a document, all its uses get the winning sense. */
@@ -43,9 +46,11 @@ export function decide(
   const wanted = settings.wanted?.get(lexicon);
   const decisions: Decision[] = [];
   let takenUpTo = 0;
+  // Those of the split verbs so far that still lie ahead.
+  let particles: Range[] = [];
   for (let i = 0; i < questions.length; i++) {
     const { span, allowed } = questions[i]!;
-    if (!allowed && span.start < takenUpTo) continue;
+    if (!allowed && (span.start < takenUpTo || isTaken(span as FoundSpan, particles))) continue;
     const decision = weigh(questions[i]!, answers[i]!, lexicon);
     if (allowed) {
       decisions.push({ ...weighGiven(span, allowed, decision, lexicon), span });
@@ -54,10 +59,18 @@ export function decide(
     const { candidates, choice, background } = decision;
     if (background > NULL_ABOVE && lexicon.mayBeNoWord(candidates)) continue;
     takenUpTo = span.end;
+    const { parts } = span as FoundSpan;
+    if (parts) particles = [...particles.filter(({ end }) => end > takenUpTo), parts[1]!];
     // A spelling may be a form of several lemmas, of which only some are wanted.
     if (!wanted || wanted.has(candidates[choice]!)) decisions.push(decision);
   }
   return decisions;
+}
+
+function isTaken(span: FoundSpan, particles: readonly Range[]): boolean {
+  if (particles.length === 0) return false;
+  const { start, end } = span.parts?.[1] ?? span;
+  return particles.some((particle) => start < particle.end && particle.start < end);
 }
 
 /** Takes `probabilities` over, and leaves only the listed senses' in it. */
@@ -113,17 +126,21 @@ export function toSpan(
   const { start, end } = span;
   let tagged: TaggedSpan;
   if (isNull) {
-    tagged = withNoSense({ ...span, lemma: span.lemma ?? lemma });
+    const own = span instanceof FoundSpan && !span.parts ? { start, end } : span;
+    tagged = withNoSense({ ...own, lemma: (span.lemma as Span['lemma']) ?? lemma });
     if (background > NULL_ABOVE) tagged.confidence = rounded(background);
   } else {
     tagged = synset
       ? { start, end, lemma, pos, sense: id, synset, confidence: rounded(confidence) }
       : { start, end, lemma, pos, sense: id, confidence: rounded(confidence) };
-    if (!(span instanceof FoundSpan))
+    if (span instanceof FoundSpan) {
+      if (span.parts) tagged.parts = span.parts as Range[];
+    } else {
       tagged = Object.assign(withoutAnswer(span), tagged, {
         lemma: span.lemma ?? lemma,
         pos: span.pos ?? pos,
       });
+    }
     if (details) Object.assign(tagged, lexicon.details(candidates[choice]!));
   }
   if (top) {

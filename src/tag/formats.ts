@@ -3,6 +3,7 @@ import { tableLine } from '../base/table.js';
 import { toConllu } from '../corpus/conllu-output.js';
 import type { TaggedDocument, TaggedSpan } from '../corpus/document.js';
 import { contentsOf, DOCUMENT_CLOSING, toJson, toJsonLine } from '../corpus/jsonl.js';
+import type { Range } from '../text/analyser.js';
 import { loadLanguage } from '../text/languages.js';
 import type { TextPart } from './parts.js';
 
@@ -36,11 +37,14 @@ function shortened(gloss: string): string {
 /** A part's spans, with offsets that count from the start of its whole document. */
 export function spansInWhole({ spans }: TaggedDocument, part?: TextPart): TaggedSpan[] {
   if (!part) return spans;
-  return spans.map((span) => ({
-    ...span,
-    start: part.start + span.start,
-    end: part.start + span.end,
-  }));
+  const shifted = <T extends Range>(range: T): T => ({
+    ...range,
+    start: part.start + range.start,
+    end: part.start + range.end,
+  });
+  return spans.map((span) =>
+    span.parts ? { ...shifted(span), parts: span.parts.map(shifted) } : shifted(span),
+  );
 }
 
 /** A part gives only its spans, which `tagInOrder` puts after the document's own fields. */

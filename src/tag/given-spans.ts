@@ -3,10 +3,11 @@
 
 import { argmax } from '../base/collections.js';
 import { normalised } from '../base/probabilities.js';
-import type { Span } from '../corpus/document.js';
+import { partsSchema, type Span } from '../corpus/document.js';
 import type { Vote } from '../ensemble/discourse.js';
 import { isProperNoun, type Lexicon } from '../lexicon/lexicon.js';
 import { NULL_ABOVE } from '../lexicon/senses.js';
+import type { Range } from '../text/analyser.js';
 
 const SAME_CONFIDENCE = 1e-5;
 
@@ -20,18 +21,26 @@ export interface GivenCandidates {
 /** Undefined if the lexicon has nothing to say of the span. */
 export function candidatesOfGiven(
   span: Span,
-  surface: string,
+  text: string,
   lexicon: Lexicon,
 ): GivenCandidates | undefined {
+  const surface = text.slice(span.start, span.end);
   const allowed = lexicon.candidatesOfSpan(surface, span.lemma, span.pos);
   if (allowed.length === 0) return undefined;
   if (!wasTagged(span)) return { candidates: allowed, allowed };
-  const found = lexicon.wouldFind(surface) ? lexicon.candidatesOfForm(surface) : [];
+  const found = candidatesAsFound(span, text, lexicon);
   const earlier = earlierSense(span, allowed, lexicon);
   // This model would have passed the form over, so the earlier answer is none of its making.
   const isNamed = earlier !== undefined || (span.sense === null && span.lemma);
   if (!isNamed && found.length === 0) return undefined;
   return { candidates: found.includes(earlier ?? allowed[0]!) ? found : allowed, allowed };
+}
+
+function candidatesAsFound(span: Span, text: string, lexicon: Lexicon): readonly number[] {
+  const written = ({ start, end }: Range): string => text.slice(start, end);
+  const parts = partsSchema.safeParse(span.parts).data;
+  if (parts) return lexicon.candidatesOfParts(parts.map(written));
+  return lexicon.wouldFind(written(span)) ? lexicon.candidatesOfForm(written(span)) : [];
 }
 
 /** `asFound` has the listed senses' probabilities, which with `background` sum to 1. */

@@ -3,6 +3,7 @@ import type { Span } from '../corpus/document.js';
 import type { Lexicon } from '../lexicon/lexicon.js';
 import type { Occurrence } from '../model/classifier.js';
 import { outsideAddresses } from '../text/addresses.js';
+import type { Range } from '../text/analyser.js';
 import { Context, contextsOf } from '../text/context.js';
 import { candidatesOfGiven } from './given-spans.js';
 
@@ -26,6 +27,19 @@ export class Question implements Occurrence {
   }
 }
 
+/** The same question with none of the supplement's senses, unless that leaves it no sense at all. */
+export function inWordNetAlone(question: Question, lexicon: Lexicon): Question[] {
+  const isOld = (senseClass: number): boolean => !lexicon.isInSupplement(senseClass);
+  if (question.candidates.every(isOld)) return [question];
+  const [candidates, allowed] = [
+    question.candidates.filter(isOld),
+    question.allowed?.filter(isOld),
+  ];
+  return (allowed ?? candidates).some((i) => lexicon.isListed(i))
+    ? [{ ...question, candidates, allowed }]
+    : [];
+}
+
 /** A span that the lexicon found. Any other is the caller's. */
 export class FoundSpan implements Span {
   [field: string]: unknown;
@@ -33,6 +47,7 @@ export class FoundSpan implements Span {
   constructor(
     readonly start: number,
     readonly end: number,
+    readonly parts?: Range[],
   ) {}
 }
 
@@ -56,8 +71,8 @@ export function questionsIn(
 ): Question[] {
   for (const sentence of context.sentences) {
     const found = lexicon.find(text, lexicon.segmenter.tokens(text, sentence));
-    for (const { start, end, candidates } of outsideAddresses(found, text, sentence))
-      questions.push(new Question(new FoundSpan(start, end), candidates, context));
+    for (const { start, end, candidates, parts } of outsideAddresses(found, text, sentence))
+      questions.push(new Question(new FoundSpan(start, end, parts), candidates, context));
   }
   return questions;
 }
@@ -91,7 +106,7 @@ export function* recognisedIn(
       yield section;
       [section, start, looked] = [[], context.start, 0];
     }
-    const given = candidatesOfGiven(span, text.slice(span.start, span.end), lexicon);
+    const given = candidatesOfGiven(span, text, lexicon);
     if (given) section.push(new Question(span, given.candidates, context, given.allowed));
     // One sentence may be given any number of spans.
     if (++looked % (4 * SECTION_QUESTIONS) === 0) yield section.splice(0);

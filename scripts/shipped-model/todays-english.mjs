@@ -1,0 +1,214 @@
+// The stages after the student: it learns today's English, and is then pruned and distilled into the fast model.
+import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { Random } from '../../dist/base/random.js';
+import { computeOptions, placeInference, placeTraining } from '../../dist/engine/placement.js';
+import { readSupplement } from '../../dist/inventory/supplement.js';
+import { loadWordNet } from '../../dist/inventory/wordnet.js';
+import { WORDNET_ROWS } from '../../dist/lexicon/english.js';
+import { rowsOfSynsets } from '../../dist/lexicon/entries.js';
+import { SHARED_ROWS } from '../../dist/lexicon/lexicon.js';
+import { openLexicon, readModel, writeModel } from '../../dist/model/folder.js';
+import { headTensors } from '../../dist/model/head.js';
+import { loadAnalyser } from '../../dist/text/english/analyser.js';
+import { distil, mixture } from './distil.mjs';
+import { batchFor } from './examples.mjs';
+import { publicSources } from './marked-sentences.mjs';
+import { pruned, unitImportance } from './prune.mjs';
+import { withSupplementRows } from './supplement-rows.mjs';
+import { Teacher } from './teacher.mjs';
+import { clockTimes, renamed, splitVerbs, writtenSources } from './written-sentences.mjs';
+
+// `newSenses` multiplies the probability of the supplement's senses, which older text cannot have.
+// `doubt` is what a mark leaves to the senses that it rules out, where labels are noisy.
+const SOURCES = {
+  encyclopaedia: { newSenses: 0.1 },
+  semcor: { newSenses: 0 },
+  dictionary: { newSenses: 0 },
+  glosses: { newSenses: 0 },
+  masc: { newSenses: 0.3, doubt: 0.1 },
+  web: { newSenses: 0.3 },
+  news: { newSenses: 0.3 },
+  splitVerbs: { newSenses: 0.1 },
+  renamed: { newSenses: 0.1 },
+  clockTimes: { newSenses: 0.1 },
+};
+
+const SCHEDULE = { batchSequences: 96, warmupShare: 0.02, dropout: 0 };
+
+// `shares` are percent of the sentences.
+export const RECIPES = {
+  english: {
+    ...SCHEDULE,
+    seed: 2,
+    sentences: 480_000,
+    shares: {
+      ...{
+        newSenses: 15,
+        oldSenses: 11,
+        usage: 4,
+        web: 8,
+        splitVerbs: 4,
+        renamed: 1.5,
+        clockTimes: 0.3,
+      },
+      ...{
+        semcor: 13,
+        glosses: 10,
+        masc: 4,
+        dictionary: 12,
+        encyclopaedia: 13,
+        news: 1.2,
+        otherLanguages: 3,
+      },
+    },
+    views: { titles: 0.1, capitals: 0.06, lowerCase: 0.03, queries: 0.08 },
+    vectorWeight: 2,
+    batchSequences: 128,
+    dropout: 0.05,
+    encoderLearningRate: 2.5e-4,
+    headLearningRate: 2e-3,
+    frozenRows: WORDNET_ROWS,
+  },
+  recovered: {
+    ...SCHEDULE,
+    seed: 1,
+    sentences: 600_000,
+    shares: {
+      encyclopaedia: 40,
+      semcor: 14,
+      dictionary: 27,
+      glosses: 5,
+      masc: 5,
+      web: 4,
+      news: 2,
+      otherLanguages: 1.5,
+    },
+    views: { titles: 0.05, capitals: 0.03, lowerCase: 0.03, queries: 0.1 },
+    vectorWeight: 5,
+    encoderLearningRate: 6e-4,
+    headLearningRate: 6e-4,
+  },
+};
+const FAST_SHAPE = { layers: [0, 1, 3, 5], intermediate: 768 };
+
+export async function save(folder, { manifest, encoder }) {
+  const { formatVersion, sha256, ...description } = manifest;
+  const architecture = { ...description.architecture, encoder: encoder.config };
+  mkdirSync(`${folder}.unfinished`, { recursive: true });
+  await writeModel(`${folder}.unfinished`, { ...description, architecture }, encoder, true);
+  renameSync(`${folder}.unfinished`, folder);
+}
+
+export async function todaysEnglish({ data, work, threads, log }) {
+  const at = (name) => join(work, name);
+  const [wordNet, english] = await Promise.all([loadWordNet(), loadAnalyser()]);
+  const supplement = await readSupplement(wordNet);
+  const whole = { senses: supplement.length, last: supplement.at(-1).id };
+  const lexicon = await openLexicon({ words: 'wordnet', supplement: whole });
+  const compute = computeOptions.parse({ threads });
+  const placement = placeTraining(compute);
+  const written = writtenSources(supplement, wordNet);
+
+  const tools = { lexicon, usage: written.training.usage };
+  const from = async (names, make, most = Infinity) => {
+    const sentences = [];
+    for (const name of names) sentences.push((await sentencesOf(name)).slice(0, most));
+    return make(sentences.flat(), { ...tools, random: new Random(1) });
+  };
+  const makers = {
+    ...publicSources(data, at('semcor.jsonl.gz'), { wordNet, english }),
+    splitVerbs: () =>
+      from(['semcor', 'dictionary', 'masc', 'web', 'encyclopaedia'], splitVerbs, 400_000),
+    renamed: () => from(['semcor', 'web'], renamed),
+    clockTimes: () => from(['semcor', 'masc', 'web', 'news', 'encyclopaedia'], clockTimes),
+  };
+  async function sentencesOf(name) {
+    if (written.training[name]) return written.training[name];
+    const path = at(`${name}.sentences.jsonl`);
+    if (!existsSync(path)) {
+      const lines = [];
+      for await (const sentence of await makers[name]()) lines.push(JSON.stringify(sentence));
+      writeFileSync(path, lines.join('\n'));
+    }
+    return readFileSync(path, 'utf8')
+      .trim()
+      .split('\n')
+      .map((line) => JSON.parse(line));
+  }
+  async function sourcesOf(shares) {
+    const sources = [];
+    for (const [name, percent] of Object.entries(shares))
+      sources.push({ ...SOURCES[name], share: percent / 100, sentences: await sentencesOf(name) });
+    return sources;
+  }
+
+  async function withTeacher(folder, use, { knowsSplitVerbs = false } = {}) {
+    const model = await readModel(folder);
+    const own = await openLexicon(model.manifest);
+    const teacher = await Teacher.open(model, own, placeInference(compute), knowsSplitVerbs);
+    return use({ teacher, lexicon: own, english }, model).finally(() => teacher.close());
+  }
+
+  async function train(name, student, teacher, options) {
+    const recipe = { ...RECIPES[name], sources: await sourcesOf(RECIPES[name].shares) };
+    const checkpoint = at(`${name}.checkpoint`);
+    const run = (tools) => distil(student, recipe, { ...tools, checkpoint, placement, log });
+    await save(at(name), await withTeacher(at(teacher), run, options));
+  }
+
+  /** Also what a contributor runs on the shipped model, for lines that were added to the supplement. */
+  function addRows(folder) {
+    return withTeacher(folder, async (tools, model) => {
+      const sources = await sourcesOf({ newSenses: 1, oldSenses: 1, semcor: 1, dictionary: 1 });
+      const sentences = sources.flatMap((source) =>
+        source.sentences
+          .filter(({ illustrates, marks }) => illustrates || marks.length > 0)
+          .map((sentence) => ({ ...sentence, source })),
+      );
+      tools.teacher.lexicon = lexicon;
+      const rowOfSynset = rowsOfSynsets(wordNet, SHARED_ROWS);
+      return withSupplementRows(
+        model,
+        supplement,
+        sentences,
+        { ...tools, lexicon, rowOfSynset },
+        new Random(1),
+      );
+    });
+  }
+
+  const prune = () =>
+    withTeacher(at('student'), async (tools, model) => {
+      const recipe = RECIPES.recovered;
+      const [sentencesOf, random] = [mixture(await sourcesOf(recipe.shares), 2), new Random(3)];
+      async function* batches() {
+        for (let i = 0; i < 80; i++)
+          yield batchFor(sentencesOf(i, 40), { ...tools, ...recipe }, random);
+      }
+      const importance = await unitImportance(
+        model,
+        batches(),
+        tools.lexicon.rowCount,
+        placement,
+        random,
+      );
+      await save(at('pruned'), await pruned(model, importance, FAST_SHAPE));
+    });
+
+  const stages = {
+    rows: async () => save(at('rows'), await addRows(at('student'))),
+    english: async () => train('english', await readModel(at('rows')), 'rows'),
+    pruned: prune,
+    recovered: async () => train('recovered', await readModel(at('pruned')), 'student'),
+    async fast() {
+      const [student, teacher] = [await readModel(at('recovered')), await readModel(at('english'))];
+      const { tensors } = teacher.encoder;
+      const head = { ...headTensors(tensors, 'rows'), 'head.bias': tensors['head.bias'] };
+      const manifest = { ...student.manifest, supplement: whole };
+      const encoder = { ...student.encoder, tensors: { ...student.encoder.tensors, ...head } };
+      await train('fast', { manifest, encoder }, 'english', { knowsSplitVerbs: true });
+    },
+  };
+  return { stages, addRows, heldOut: written.heldOut, withTeacher, lexicon };
+}
