@@ -30,7 +30,8 @@ export class EnglishLexicon extends Lexicon {
 
   constructor(tables: Tables, english: Analyser, supplementRows = 0) {
     const baseForms = (key: string): BaseForm[] => {
-      const plain = withoutAccents(key);
+      // Shorter words with accents are other languages' particles: à, où.
+      const plain = withoutAccents(key).length > 2 ? withoutAccents(key) : key;
       const bases = english.baseForms(plain);
       return plain === key ? bases : [{ lemma: plain }, ...bases];
     };
