@@ -9,7 +9,8 @@ import {
   symlinkSync,
 } from 'node:fs';
 import { availableParallelism } from 'node:os';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
+import { buildCore, whyUnbuildable } from './build-core.mjs';
 import { findCudaHeaders, findLibTorch, hasCuda } from './python.mjs';
 import { root, run, unlessDone } from './shell.mjs';
 
@@ -26,6 +27,12 @@ function stateOf(...paths) {
     .map((file) => `${file} ${statSync(file).mtimeMs}\n`)
     .sort()
     .join('');
+}
+
+function replace(path, source) {
+  mkdirSync(dirname(path), { recursive: true });
+  rmSync(path, { force: true }); // a running process keeps the old file
+  copyFileSync(source, path);
 }
 
 const tool = (name) => join(root, 'node_modules', '.bin', name);
@@ -59,13 +66,19 @@ unlessDone(
       `--CDPOLYSEME_WERROR=${strict}`,
     ]);
     run(tool('cmake-js'), ['build', ...common, '--parallel', String(availableParallelism())]);
-    mkdirSync('build/Release', { recursive: true });
-    rmSync('build/Release/polyseme.node', { force: true }); // a running process keeps the old file
-    copyFileSync('build/cmake/Release/polyseme.node', 'build/Release/polyseme.node');
+    replace('build/Release/polyseme.node', 'build/cmake/Release/polyseme.node');
+    replace(`build/core/${process.platform}-${process.arch}.node`, 'build/cmake/Release/core.node');
     rmSync('build/Release/libtorch', { force: true });
     if (hasCuda(libtorch)) symlinkSync(libtorch, 'build/Release/libtorch');
   },
 );
+
+// Only packing needs it, but where it can be built, it is tested too.
+if (!whyUnbuildable('wasm')) {
+  unlessDone('build/core/.stamp', stateOf('native', 'CMakeLists.txt'), 'Building WebAssembly', () =>
+    buildCore('wasm', 'build/core'),
+  );
+}
 
 unlessDone('dist/.stamp', stateOf('src', 'tsconfig.json'), 'Compiling TypeScript', () => {
   rmSync('dist', { recursive: true, force: true });

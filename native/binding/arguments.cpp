@@ -1,13 +1,8 @@
 #include "binding/arguments.h"
 
-#include "runtime/require.h"
+#include "common/errors.h"
 
 namespace polyseme {
-namespace {
-
-uint64_t readSeed(const Fields& options) { return options.count("seed", UINT32_MAX); }
-
-}  // namespace
 
 TensorSource readTensorSource(const Fields& tensor) {
   TensorSource source;
@@ -16,6 +11,7 @@ TensorSource readTensorSource(const Fields& tensor) {
     source.values = tensor.float32Array("values");
   } else {
     source.path = tensor.string("path");
+    require(!source.path.empty(), "path must name a file");
     source.dtype = tensor.string("dtype");
     source.byteOffset = tensor.count("byteOffset", int64_t{1} << 53);
   }
@@ -28,7 +24,8 @@ NetworkSpec readNetworkSpec(const Fields& spec) {
                      .head = {},
                      .tensors = {},
                      .device = spec.string("device"),
-                     .precision = spec.string("precision")};
+                     .precision = spec.string("precision"),
+ .engine = spec.has("engine") ? spec.string("engine") : ""};
   if (spec.has("head")) result.head = spec.object("head").toSettings();
   const auto tensors = spec.object("tensors");
   for (const auto& name : tensors.keys()) {
@@ -37,42 +34,7 @@ NetworkSpec readNetworkSpec(const Fields& spec) {
   return result;
 }
 
-SchedulerOptions readSchedulerOptions(const Fields& options) {
-  return {.threads = readThreads(options), .maxBatchTokens = options.count("maxBatchTokens")};
-}
-
-TrainingOptions readTrainingOptions(const Fields& options) {
-  const auto trainable = options.strings("trainable");
-  return {.trainable = {trainable.begin(), trainable.end()},
-          .batchSequences = options.count("batchSequences"),
-          .encoderLearningRate = options.number("encoderLearningRate"),
-          .headLearningRate = options.number("headLearningRate"),
-          .weightDecay = options.number("weightDecay"),
-          .warmupShare = options.number("warmupShare"),
-          .maxGradientNorm = options.number("maxGradientNorm"),
-          .dropout = options.number("dropout"),
-          .keepsOrder = options.has("keepsOrder") && options.boolean("keepsOrder"),
-          .frozenRows = options.has("frozenRows") ? options.count("frozenRows") : 0};
-}
-
-TrainingSegment readTrainingSegment(const Fields& segment) {
-  return {.epochs = segment.count("epochs"),
-          .from = segment.has("from") ? segment.number("from") : 0,
-          .to = segment.has("to") ? segment.number("to") : 1,
-          .seed = readSeed(segment)};
-}
-
-Word2vecOptions readWord2vecOptions(const Fields& options) {
-  return {.corpusPath = options.string("corpusPath"),
-          .outputPath = options.string("outputPath"),
-          .counts = options.int32Array("counts"),
-          .dimensions = options.count("dimensions"),
-          .window = options.count("window"),
-          .negatives = options.count("negatives"),
-          .epochs = options.count("epochs"),
-          .threads = readThreads(options),
-          .seed = readSeed(options)};
-}
+uint64_t readSeed(const Fields& options) { return options.count("seed", UINT32_MAX); }
 
 int readThreads(const Fields& options) {
   const auto threads = options.count("threads", 1024);

@@ -2,40 +2,35 @@
 
 #include <cmath>
 
+#include "common/errors.h"
+
 namespace polyseme {
 
-Fields::Fields(const Napi::Value& value, const std::string& name) {
-  expect(value.IsObject(), name, "an object");
-  object_ = value.As<Napi::Object>();
+using Type = Value::Type;
+
+Fields::Fields(const Value& value, const std::string& name) : object_(value) {
+  expect(value.type() >= Type::Object, name, "an object");
 }
 
-bool Fields::has(const std::string& name) const { return !object_.Get(name).IsUndefined(); }
+bool Fields::has(const std::string& name) const { return object_.get(name).type() != Type::Undefined; }
 
-std::vector<std::string> Fields::keys() const {
-  const auto names = object_.GetPropertyNames();
-  std::vector<std::string> result;
-  result.reserve(names.Length());
-  for (uint32_t i = 0; i < names.Length(); ++i) result.push_back(names.Get(i).ToString());
-  return result;
-}
-
-Fields Fields::object(const std::string& name) const { return {object_.Get(name), name}; }
+Fields Fields::object(const std::string& name) const { return {object_.get(name), name}; }
 
 bool Fields::boolean(const std::string& name) const {
-  const auto value = object_.Get(name);
-  expect(value.IsBoolean(), name, "true or false");
-  return value.As<Napi::Boolean>();
+  const auto value = object_.get(name);
+  expect(value.type() == Type::Boolean, name, "true or false");
+  return value.number() != 0;
 }
 
 std::string Fields::string(const std::string& name) const {
-  const auto value = object_.Get(name);
-  expect(value.IsString(), name, "a string");
-  return value.As<Napi::String>();
+  const auto value = object_.get(name);
+  expect(value.type() == Type::String, name, "a string");
+  return value.string();
 }
 
 double Fields::number(const std::string& name) const {
-  const auto value = object_.Get(name);
-  const double number = value.IsNumber() ? value.As<Napi::Number>().DoubleValue() : -1;
+  const auto value = object_.get(name);
+  const double number = value.type() == Type::Number ? value.number() : -1;
   expect(std::isfinite(number) && number >= 0, name, "a number of 0 or more");
   return number;
 }
@@ -46,13 +41,13 @@ int64_t Fields::count(const std::string& name, int64_t most) const {
 
 template <typename T, typename Read>
 std::vector<T> Fields::list(const std::string& name, Read read) const {
-  const auto value = object_.Get(name);
-  expect(value.IsArray(), name, "an array");
+  const auto value = object_.get(name);
+  expect(value.type() == Type::Array, name, "an array");
   const Fields items(value, name);
-  const auto length = value.As<Napi::Array>().Length();
+  const auto length = value.length();
   std::vector<T> result;
   // NOLINTNEXTLINE(performance-inefficient-vector-operation): a sparse array may claim any length
-  for (uint32_t i = 0; i < length; ++i) result.push_back(read(items, std::to_string(i)));
+  for (size_t i = 0; i < length; ++i) result.push_back(read(items, std::to_string(i)));
   return result;
 }
 
@@ -66,21 +61,21 @@ std::vector<std::string> Fields::strings(const std::string& name) const {
 }
 
 template <typename T>
-std::vector<T> Fields::typedArray(const std::string& name, napi_typedarray_type type,
+std::vector<T> Fields::typedArray(const std::string& name, Type type,
                                   const char* typeName) const {
-  const auto value = object_.Get(name);
-  expect(value.IsTypedArray() && value.As<Napi::TypedArray>().TypedArrayType() == type, name,
-         typeName);
-  const auto array = value.As<Napi::TypedArrayOf<T>>();
-  return {array.Data(), array.Data() + array.ElementLength()};
+  const auto value = object_.get(name);
+  expect(value.type() == type, name, typeName);
+  std::vector<T> result(value.length());
+  if (!result.empty()) value.copyTo(result.data());
+  return result;
 }
 
 std::vector<int32_t> Fields::int32Array(const std::string& name) const {
-  return typedArray<int32_t>(name, napi_int32_array, "an Int32Array");
+  return typedArray<int32_t>(name, Type::Int32Array, "an Int32Array");
 }
 
 std::vector<float> Fields::float32Array(const std::string& name) const {
-  return typedArray<float>(name, napi_float32_array, "a Float32Array");
+  return typedArray<float>(name, Type::Float32Array, "a Float32Array");
 }
 
 Batch Fields::toBatch() const {
@@ -106,12 +101,12 @@ Settings Fields::toSettings() const {
 }
 
 Settings::Value Fields::setting(const std::string& name) const {
-  const auto value = object_.Get(name);
-  if (value.IsBoolean()) return boolean(name);
-  if (value.IsNumber()) return number(name);
-  if (value.IsString()) return string(name);
-  if (value.IsArray()) return counts(name);
-  if (value.IsObject() && object(name).has("tokens")) return object(name).toBatch();
+  const auto value = object_.get(name);
+  if (value.type() == Type::Boolean) return boolean(name);
+  if (value.type() == Type::Number) return number(name);
+  if (value.type() == Type::String) return string(name);
+  if (value.type() == Type::Array) return counts(name);
+  if (value.type() >= Type::Object && object(name).has("tokens")) return object(name).toBatch();
   return {};
 }
 

@@ -1,12 +1,11 @@
 #pragma once
 
-#include <napi.h>
-
 #include <cstdint>
 #include <string>
 #include <vector>
 
-#include "runtime/settings.h"
+#include "binding/value.h"
+#include "common/settings.h"
 
 namespace polyseme {
 
@@ -15,10 +14,10 @@ namespace polyseme {
 // nor free what another thread is using.
 class Fields {
  public:
-  Fields(const Napi::Value& value, const std::string& name);
+  Fields(const Value& value, const std::string& name);
 
   [[nodiscard]] bool has(const std::string& name) const;
-  [[nodiscard]] std::vector<std::string> keys() const;
+  [[nodiscard]] std::vector<std::string> keys() const { return object_.keys(); }
 
   [[nodiscard]] Fields object(const std::string& name) const;
   [[nodiscard]] bool boolean(const std::string& name) const;
@@ -38,10 +37,10 @@ class Fields {
   template <typename T, typename Read>
   std::vector<T> list(const std::string& name, Read read) const;
   template <typename T>
-  std::vector<T> typedArray(const std::string& name, napi_typedarray_type type,
+  std::vector<T> typedArray(const std::string& name, Value::Type type,
                             const char* typeName) const;
 
-  Napi::Object object_;
+  Value object_;
 };
 
 }  // namespace polyseme

@@ -4,7 +4,7 @@
 #include <thread>
 
 #include "binding/mailbox.h"
-#include "ops/backend.h"
+#include "binding/addon.h"
 
 namespace polyseme {
 namespace {
@@ -34,7 +34,7 @@ Napi::Value startJob(Napi::Env env, int threads, std::function<MakeValue(const P
       MakeValue makeValue;
       std::exception_ptr error;
       try {
-        useThreads(threads);
+        startJobThread(threads);
         makeValue = work(progress);
       } catch (...) {
         error = std::current_exception();

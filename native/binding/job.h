@@ -1,7 +1,7 @@
 #pragma once
 
 #include "binding/results.h"
-#include "runtime/progress.h"
+#include "common/progress.h"
 
 namespace polyseme {
 

@@ -2,7 +2,8 @@
 
 #include <filesystem>
 
-#include "runtime/weights.h"
+#include "binding/addon.h"
+#include "common/errors.h"
 
 namespace polyseme {
 
@@ -25,10 +26,8 @@ Napi::Error toError(Napi::Env env, const std::exception_ptr& error) {
     result.Set("path", failure.path1().string());
     result.Set("errno", Napi::Number::New(env, failure.code().value()));
     return result;
-  } catch (const c10::Error& failure) {
-    return withCode("COMPUTE_FAILED", failure.what_without_backtrace());
   } catch (const std::exception& failure) {
-    return withCode("COMPUTE_FAILED", failure.what());
+    return withCode("COMPUTE_FAILED", messageOf(failure));
   } catch (...) {
     return withCode("COMPUTE_FAILED", "The native core failed for an unknown reason.");
   }

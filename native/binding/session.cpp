@@ -5,8 +5,7 @@
 #include "binding/fields.h"
 #include "binding/mailbox.h"
 #include "binding/results.h"
-#include "runtime/memory.h"
-#include "runtime/require.h"
+#include "common/errors.h"
 
 namespace polyseme {
 namespace {

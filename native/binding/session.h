@@ -2,7 +2,7 @@
 
 #include <napi.h>
 
-#include "runtime/service.h"
+#include "common/service.h"
 
 namespace polyseme {
 

@@ -4,10 +4,32 @@
 
 #include "binding/arguments.h"
 #include "binding/job.h"
-#include "runtime/require.h"
+#include "common/errors.h"
+#include "runtime/trainer.h"
 
 namespace polyseme {
 namespace {
+
+TrainingOptions readTrainingOptions(const Fields& options) {
+  const auto trainable = options.strings("trainable");
+  return {.trainable = {trainable.begin(), trainable.end()},
+          .batchSequences = options.count("batchSequences"),
+          .encoderLearningRate = options.number("encoderLearningRate"),
+          .headLearningRate = options.number("headLearningRate"),
+          .weightDecay = options.number("weightDecay"),
+          .warmupShare = options.number("warmupShare"),
+          .maxGradientNorm = options.number("maxGradientNorm"),
+          .dropout = options.number("dropout"),
+          .keepsOrder = options.has("keepsOrder") && options.boolean("keepsOrder"),
+ .frozenRows = options.has("frozenRows") ? options.count("frozenRows") : 0};
+}
+
+TrainingSegment readTrainingSegment(const Fields& segment) {
+  return {.epochs = segment.count("epochs"),
+          .from = segment.has("from") ? segment.number("from") : 0,
+          .to = segment.has("to") ? segment.number("to") : 1,
+          .seed = readSeed(segment)};
+}
 
 // { name: { shape, values } }, or with byteOffset in place of values for tensors in a file.
 MakeValue tensorsResult(TensorSources tensors) {

@@ -1,8 +1,8 @@
 #include "encoders/bilstm.h"
 
 #include "encoders/lstm.h"
-#include "ops/pooling.h"
-#include "runtime/require.h"
+#include "common/row_groups.h"
+#include "common/errors.h"
 
 namespace polyseme {
 
@@ -27,7 +27,7 @@ at::Tensor Bilstm::forward(const Batch& batch) const {
 
   auto targets = targetRows(batch);
   for (auto& item : targets.rows) item = order.rowOfItem[item];
-  return backend_.dropout(targets.means(x, backend_));
+  return backend_.dropout(backend_.means(x, targets));
 }
 
 BatchLimits Bilstm::limits() const {

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <string>
 
-#include "runtime/require.h"
+#include "common/errors.h"
 
 namespace polyseme {
 

@@ -4,7 +4,7 @@
 
 #include "encoders/spellings.h"
 #include "ops/backend.h"
-#include "runtime/settings.h"
+#include "common/settings.h"
 #include "runtime/weights.h"
 
 namespace polyseme {

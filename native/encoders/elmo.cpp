@@ -3,8 +3,8 @@
 #include <ATen/ops/cat.h>
 #include <c10/util/StringUtil.h>
 
-#include "ops/pooling.h"
-#include "runtime/require.h"
+#include "common/row_groups.h"
+#include "common/errors.h"
 
 namespace polyseme {
 namespace {
@@ -69,7 +69,7 @@ at::Tensor Elmo::read(const Batch& batch, const Spellings& words, const at::Tens
 
   auto targets = targetWords(batch, words, direction, config_.hidesTargets);
   for (auto& item : targets.rows) item = order.rowOfItem[item];
-  return backend_.dropout(targets.means(x, backend_));  // [targets, projection]
+  return backend_.dropout(backend_.means(x, targets));  // [targets, projection]
 }
 
 BatchLimits Elmo::limits() const {

@@ -6,7 +6,7 @@
 #include <functional>
 #include <numeric>
 
-#include "runtime/require.h"
+#include "common/errors.h"
 
 namespace polyseme {
 namespace {

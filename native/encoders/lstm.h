@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "runtime/settings.h"
+#include "common/settings.h"
 #include "runtime/weights.h"
 
 namespace polyseme {

@@ -3,7 +3,7 @@
 #include <span>
 #include <vector>
 
-#include "runtime/batch.h"
+#include "common/batch.h"
 
 namespace polyseme {
 

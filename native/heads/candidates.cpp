@@ -9,8 +9,7 @@
 #include <limits>
 #include <unordered_map>
 
-#include "ops/pooling.h"
-#include "runtime/require.h"
+#include "common/row_groups.h"
 
 namespace polyseme {
 namespace {
@@ -30,12 +29,6 @@ at::Tensor products(const at::Tensor& targetVectors, const at::Tensor& targets,
 }
 
 }  // namespace
-
-ClassTableConfig::ClassTableConfig(const Settings& settings, int64_t width)
-    : classes(settings.count("classes")), parts(settings.count("parts")) {
-  require(classes > 0, "a head needs a class");
-  require(parts > 0 && width % parts == 0, "parts must divide the encoder's width");
-}
 
 DistinctClasses::DistinctClasses(const std::vector<int32_t>& candidates) {
   std::unordered_map<int32_t, int32_t> places;

@@ -2,18 +2,9 @@
 
 #include "ops/backend.h"
 #include "ops/table.h"
-#include "runtime/batch.h"
-#include "runtime/settings.h"
+#include "common/batch.h"
 
 namespace polyseme {
-
-// The settings of a head that has a row of weights for each class.
-struct ClassTableConfig {
-  ClassTableConfig(const Settings& settings, int64_t width);
-
-  int64_t classes;
-  int64_t parts;  // the input is this many vectors side by side
-};
 
 // The classes that some candidates name, each once, in the order of their first appearance.
 struct DistinctClasses {

@@ -6,7 +6,7 @@
 #include <algorithm>
 
 #include "heads/candidates.h"
-#include "ops/pooling.h"
+#include "common/row_groups.h"
 
 namespace polyseme {
 
@@ -59,7 +59,7 @@ at::Tensor DefinitionsHead::encode(const std::vector<int32_t>& classes) const {
     needed.append(definitions_, sense);
     targets.add(first, static_cast<int32_t>(needed.targetCount()));
   }
-  return unitParts(targets.means(unitParts(encoder_.forward(needed)), backend_)).mul(scale_);
+  return unitParts(backend_.means(unitParts(encoder_.forward(needed)), targets)).mul(scale_);
 }
 
 }  // namespace polyseme

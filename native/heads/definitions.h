@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "heads/head.h"
+#include "encoders/encoder.h"
 #include "ops/table.h"
 
 namespace polyseme {

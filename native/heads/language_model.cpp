@@ -2,7 +2,7 @@
 
 #include <ATen/ops/linear.h>
 
-#include "ops/pooling.h"
+#include "common/row_groups.h"
 
 namespace polyseme {
 

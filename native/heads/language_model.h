@@ -1,7 +1,8 @@
 #pragma once
 
+#include "forward/softmax_head.h"
 #include "heads/candidates.h"
-#include "heads/head.h"
+#include "encoders/encoder.h"
 
 namespace polyseme {
 
@@ -19,7 +20,7 @@ class LanguageModelHead final : public Head {
   [[nodiscard]] bool gainsFromSplitting() const override { return false; }
 
  private:
-  ClassTableConfig config_;
+  forward::ClassTableConfig config_;
   Backend backend_;
   at::Tensor weight_;
   at::Tensor bias_;

@@ -10,7 +10,7 @@
 
 #include "cuda/gpu.h"
 #include "ops/attention_kernel.h"
-#include "ops/pooling.h"
+#include "common/row_groups.h"
 
 namespace polyseme {
 
@@ -21,21 +21,34 @@ Packing::Packing(std::vector<int32_t> offsets, const Backend& backend)
 
 int64_t Packing::longest() const { return std::ranges::max(lengths_); }
 
-Attention::Attention(const Packing& tokens, at::Tensor biasByDistance, Backend backend)
+DistanceBias::DistanceBias(at::Tensor bucketBiases, int64_t /*heads*/,
+                           const std::vector<int32_t>& bucketOfDistance, const Backend& backend)
+    : bucketBiases_(std::move(bucketBiases)), bucketOfDistance_(backend.upload(bucketOfDistance)) {}
+
+at::Tensor DistanceBias::byDistance() const {
+  if (!bucketBiases_.defined()) return {};
+  return bucketBiases_.index_select(0, bucketOfDistance_).t().contiguous();
+}
+
+Attention::Attention(const Packing& tokens, int64_t heads, const DistanceBias& bias, Backend backend)
     : backend_(std::move(backend)),
+      heads_(heads),
       queries_(tokens),
       keys_(tokens),
-      biasByDistance_(std::move(biasByDistance)) {}
+      biasByDistance_(bias.byDistance()) {}
 
-Attention Attention::withQueries(Packing queries, at::Tensor positions) const {
-  Attention result(keys_, biasByDistance_, backend_);
+Attention Attention::withQueries(Packing queries, const std::vector<int32_t>& positions) const {
+  Attention result(keys_, heads_, {}, backend_);
+  result.biasByDistance_ = biasByDistance_;
   result.queries_ = std::move(queries);
-  result.queryPositions_ = std::move(positions);
+  result.queryPositions_ = backend_.upload(positions);
   return result;
 }
 
-at::Tensor Attention::operator()(const at::Tensor& queries, const at::Tensor& keys,
-                                 const at::Tensor& values) {
+at::Tensor Attention::operator()(const at::Tensor& queryRows, const at::Tensor& keyRows,
+                                 const at::Tensor& valueRows) {
+  const auto byHead = [this](const at::Tensor& x) { return x.unflatten(1, {heads_, -1}); };
+  const auto queries = byHead(queryRows), keys = byHead(keyRows), values = byHead(valueRows);
   if constexpr (cuda::kIsBuilt) {
     if (cuda::canAttend(queries, queries.size(2)) && !biasByDistance_.requires_grad()) {
       return cuda::attend(queries, keys, values,

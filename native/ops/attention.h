@@ -22,19 +22,31 @@ class Packing {
   std::vector<int64_t> lengths_;
 };
 
+// What MPNet adds to a score for the distance from the query to the key. By default there is none.
+class DistanceBias {
+ public:
+  DistanceBias() = default;
+  // `bucketBiases` is [buckets, heads].
+  DistanceBias(at::Tensor bucketBiases, int64_t heads, const std::vector<int32_t>& bucketOfDistance,
+               const Backend& backend);
+
+  // [heads, distances], by the key's position minus the query's, with 0 in the middle.
+  [[nodiscard]] at::Tensor byDistance() const;
+
+ private:
+  at::Tensor bucketBiases_, bucketOfDistance_;
+};
+
 // Multi-head attention within each sequence of one batch. What its layers share is built once.
 class Attention {
  public:
-  // `biasByDistance`, if defined, is added to the scores. It is [heads, distances], by the key's
-  // position minus the query's, with 0 in the middle.
-  Attention(const Packing& tokens, at::Tensor biasByDistance, Backend backend);
+  Attention(const Packing& tokens, int64_t heads, const DistanceBias& bias, Backend backend);
 
   // The same keys with fewer queries, which stand at these positions of their sequences.
-  [[nodiscard]] Attention withQueries(Packing queries, at::Tensor positions) const;
+  [[nodiscard]] Attention withQueries(Packing queries, const std::vector<int32_t>& positions) const;
 
-  // Each is [rows, heads, head width]. Returns [query rows, heads * head width].
-  at::Tensor operator()(const at::Tensor& queries, const at::Tensor& keys,
-                        const at::Tensor& values);
+  // Each is [rows, heads * head width], as is the result.
+  at::Tensor operator()(const at::Tensor& queryRows, const at::Tensor& keyRows, const at::Tensor& valueRows);
 
  private:
   // The row in each cell of a [sequences, longest] table, and the cell of each row.
@@ -43,6 +55,7 @@ class Attention {
     at::Tensor cells;
   };
 
+  // These take [rows, heads, head width].
   at::Tensor withCpuKernel(const at::Tensor& queries, const at::Tensor& keys,
                            const at::Tensor& values);
   at::Tensor bySequence(const at::Tensor& queries, const at::Tensor& keys,
@@ -53,6 +66,7 @@ class Attention {
   const at::Tensor& biasByQuery();
 
   Backend backend_;
+  int64_t heads_;
   Packing queries_, keys_;
   at::Tensor queryPositions_;  // undefined when every token is a query
   at::Tensor biasByDistance_;

@@ -4,6 +4,7 @@
 #include <ATen/Parallel.h>
 #include <ATen/Version.h>
 #include <ATen/ops/_fused_dropout.h>
+#include <ATen/ops/embedding_bag.h>
 #include <ATen/ops/empty.h>
 #include <c10/core/impl/VirtualGuardImpl.h>
 #include <torch/version.h>
@@ -13,16 +14,14 @@
 #include <mutex>
 
 #include "ops/dropout.h"
-#include "ops/int8_matrix.h"
-#include "runtime/require.h"
+#include "common/errors.h"
 
 namespace polyseme {
 namespace {
 
 Precision parsePrecision(const std::string& name) {
-  if (name == "int8") return Precision::Int8;
   if (name == "bf16") return Precision::Bf16;
-  require(name == "fp32", "precision must be int8, bf16 or fp32");
+  require(name == "fp32", "precision must be bf16 or fp32");
   return Precision::Fp32;
 }
 
@@ -59,8 +58,6 @@ Backend::Backend(const std::string& device, const std::string& precision)
   require(device_.is_cpu() || (device_.is_cuda() && device_.has_index() &&
                                device_.index() < std::ssize(gpus().list)),
           "device must be cpu, or cuda:N for a GPU that this build can use");
-  require(precision_ != Precision::Int8 || (device_.is_cpu() && Int8Matrix::isSupported()),
-          "int8 needs an x86-64 CPU with AVX2");
   // A GPU before Ampere has no bf16 products. fp32 gives the same answers to bf16's accuracy, so
   // such a GPU can still share a job with newer ones.
   if (isGpuBf16() && gpus().list.at(device_.index()).architecture < 80) {
@@ -69,7 +66,6 @@ Backend::Backend(const std::string& device, const std::string& precision)
 }
 
 Backend Backend::forTraining(double dropout, uint64_t seed) const {
-  require(precision_ != Precision::Int8, "training needs fp32 or bf16");
   require(dropout >= 0 && dropout < 1, "dropout must be at least 0 and under 1");
   auto generator = at::globalContext().defaultGenerator(device_).clone();
   generator.set_current_seed(seed);
@@ -115,10 +111,17 @@ at::Tensor Backend::upload(const std::vector<float>& values) const {
   return copyTo(device_, values);
 }
 
+at::Tensor Backend::means(const at::Tensor& x, const RowGroups& groups) const {
+  constexpr int64_t kMean = 1;
+  return std::get<0>(at::embedding_bag(x.to(at::kFloat), upload(groups.rows),
+                                       upload(groups.offsets),
+                                       /*scale_grad_by_freq=*/false, kMean, /*sparse=*/false,
+                                       /*per_sample_weights=*/{}, /*include_last_offset=*/true));
+}
+
 Capabilities capabilities() {
   return {.libtorchVersion = TORCH_VERSION,
           .cpuInstructions = at::get_cpu_capability(),
-          .cpuInt8 = Int8Matrix::isSupported(),
           .cpuBf16 = hasCpuBf16(),
           .cudaBuilt = cuda::kIsBuilt,
           .gpus = gpus(),

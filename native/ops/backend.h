@@ -7,16 +7,17 @@
 #include <string>
 #include <vector>
 
+#include "common/row_groups.h"
 #include "cuda/gpu.h"
 
 namespace polyseme {
 
-enum class Precision : uint8_t { Int8, Bf16, Fp32 };
+enum class Precision : uint8_t { Bf16, Fp32 };
 
 // Where and how a network computes. Layers pass it on to the ops, which alone look inside.
 class Backend {
  public:
-  // Throws when this build or machine has no such device, or no int8.
+  // Throws when this build or machine has no such device.
   Backend(const std::string& device, const std::string& precision);
 
   // The same backend for training, with dropout drawn from a generator of its own.
@@ -42,6 +43,11 @@ class Backend {
   [[nodiscard]] uint64_t nextDropoutSeed() const;
   [[nodiscard]] at::Tensor upload(const std::vector<int32_t>& values) const;
   [[nodiscard]] at::Tensor upload(const std::vector<float>& values) const;
+  [[nodiscard]] at::Tensor select(const at::Tensor& x, const std::vector<int32_t>& rows) const {
+    return x.index_select(0, upload(rows));
+  }
+  // The mean of each group: [rows, width] to [groups, width], in fp32.
+  [[nodiscard]] at::Tensor means(const at::Tensor& x, const RowGroups& groups) const;
 
  private:
   at::Device device_;
@@ -53,7 +59,6 @@ class Backend {
 struct Capabilities {
   std::string libtorchVersion;
   std::string cpuInstructions;
-  bool cpuInt8 = false;
   bool cpuBf16 = false;
   bool cudaBuilt = false;
   cuda::Devices gpus;

@@ -5,7 +5,7 @@
 #include <c10/core/GradMode.h>
 
 #include "ops/recurrence.h"
-#include "runtime/require.h"
+#include "common/errors.h"
 #include "runtime/silence.h"
 
 namespace polyseme {

@@ -8,7 +8,6 @@
 #include <ATen/ops/linear.h>
 
 #include "cuda/gpu.h"
-#include "ops/row_kernels.h"
 
 namespace polyseme {
 
@@ -25,13 +24,9 @@ Linear::Linear(Weights& weights, const std::string& name, int64_t inputs, int64_
                const Backend& backend)
     : backend_(backend),
       dtype_(backend.precision() == Precision::Bf16 ? at::kBFloat16 : at::kFloat),
-      outputs_(outputs),
       weight_(weights.take(name + ".weight", {outputs, inputs})),
       bias_(weights.take(name + ".bias", {outputs})) {
-  if (backend.precision() == Precision::Int8) {
-    int8_.emplace(weight_, bias_);
-    weight_.reset();
-  } else if (!weight_.requires_grad()) {
+  if (!weight_.requires_grad()) {
     // Only weights that learn need to stay in fp32, where small updates are not rounded away.
     weight_ = weight_.to(dtype_);
     if (!bias_.requires_grad()) bias_ = bias_.to(dtype_);
@@ -39,7 +34,6 @@ Linear::Linear(Weights& weights, const std::string& name, int64_t inputs, int64_
 }
 
 at::Tensor Linear::operator()(const at::Tensor& x) const {
-  if (int8_) return int8_->multiply(x, [](int64_t, float*) {});
   if (dtype_ == at::kFloat) return at::linear(x, weight_, bias_);
   if (x.is_cuda()) return at::linear(x.to(dtype_), weight_.to(dtype_), bias_.to(dtype_));
   // oneDNN compiles a bf16 kernel for each new shape, so on a CPU the row count is rounded up.
@@ -50,7 +44,6 @@ at::Tensor Linear::operator()(const at::Tensor& x) const {
 }
 
 at::Tensor Linear::thenGelu(const at::Tensor& x) const {
-  if (int8_) return int8_->multiply(x, [this](int64_t, float* row) { rows::gelu(row, outputs_); });
   if (x.is_cuda() && dtype_ == at::kBFloat16 && x.is_inference()) {
     // cuBLAS applies GELU as it writes the product. Its tanh formula is off by less than 0.0005.
     return at::_addmm_activation(bias_, x.to(dtype_), weight_.t(), 1, 1, /*use_gelu=*/true);
@@ -60,7 +53,6 @@ at::Tensor Linear::thenGelu(const at::Tensor& x) const {
 
 at::Tensor Linear::thenAddAndNormalise(const at::Tensor& x, const at::Tensor& residual,
                                        const LayerNorm& norm) const {
-  if (!int8_) {
     const auto product = (*this)(x);
     if constexpr (cuda::kIsBuilt) {
       if (cuda::canNormalise(product)) {
@@ -71,15 +63,6 @@ at::Tensor Linear::thenAddAndNormalise(const at::Tensor& x, const at::Tensor& re
       }
     }
     return norm(residual.add(backend_.dropout(product)));
-  }
-
-  const auto* residualRows = residual.const_data_ptr<float>();
-  const auto* gain = norm.gain.const_data_ptr<float>();
-  const auto* bias = norm.bias.const_data_ptr<float>();
-  return int8_->multiply(x, [&](int64_t index, float* row) {
-    rows::addAndNormalise(row, residualRows + (index * outputs_), gain, bias, outputs_,
-                          static_cast<float>(norm.epsilon));
-  });
 }
 
 QueryKeyValue::QueryKeyValue(Weights& weights, const std::string& prefix, int64_t width,
@@ -103,7 +86,6 @@ std::array<at::Tensor, 3> QueryKeyValue::operator()(const at::Tensor& queryRows,
 
 Linear QueryKeyValue::join() const {
   auto joint = query_;
-  joint.outputs_ *= 3;
   joint.weight_ = at::cat({query_.weight_, key_.weight_, value_.weight_});
   joint.bias_ = at::cat({query_.bias_, key_.bias_, value_.bias_});
   return joint;

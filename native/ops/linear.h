@@ -5,7 +5,6 @@
 #include <string>
 
 #include "ops/backend.h"
-#include "ops/int8_matrix.h"
 #include "runtime/weights.h"
 
 namespace polyseme {
@@ -20,7 +19,7 @@ struct LayerNorm {
   double epsilon;
 };
 
-// x W^T + b on [rows, inputs], alone or with the step that follows it, so that int8 can fuse them.
+// x W^T + b on [rows, inputs], alone or with the step that follows it, so that a GPU can fuse them.
 class Linear {
  public:
   Linear(Weights& weights, const std::string& name, int64_t inputs, int64_t outputs,
@@ -37,10 +36,8 @@ class Linear {
 
   Backend backend_;
   at::ScalarType dtype_;
-  int64_t outputs_;
   at::Tensor weight_;
   at::Tensor bias_;
-  std::optional<Int8Matrix> int8_;
 };
 
 // Attention's three linear layers, named query, key and value. A GPU does them as one product.

@@ -6,7 +6,7 @@
 #include <optional>
 #include <span>
 
-#include "runtime/batch.h"
+#include "common/batch.h"
 #include "runtime/weights.h"
 
 namespace polyseme {

@@ -12,8 +12,8 @@
 #include <utility>
 
 #include "heads/candidates.h"
-#include "ops/pooling.h"
-#include "runtime/require.h"
+#include "common/row_groups.h"
+#include "common/errors.h"
 
 namespace polyseme {
 namespace {

@@ -4,8 +4,8 @@
 #include <span>
 
 #include "runtime/adamw.h"
-#include "runtime/network.h"
-#include "runtime/progress.h"
+#include "ops/torch_ops.h"
+#include "common/progress.h"
 #include "runtime/replicas.h"
 
 namespace polyseme {

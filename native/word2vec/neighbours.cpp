@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "ops/backend.h"
-#include "runtime/require.h"
+#include "common/errors.h"
 
 namespace polyseme {
 
@@ -18,7 +18,7 @@ Neighbours nearestNeighbours(const TensorSource& vectors, const std::vector<int3
   require(std::ranges::all_of(queries, [words](int32_t row) { return row >= 0 && row < words; }),
           "queries holds a row that vectors lacks");
 
-  const auto unit = vectors.load("vectors");
+  const auto unit = loadTensor(vectors, "vectors");
   unit.div_(at::linalg_vector_norm(unit, 2, {1}, /*keepdim=*/true).clamp_min(1e-12));
 
   Neighbours result;

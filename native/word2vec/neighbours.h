@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "runtime/progress.h"
+#include "common/progress.h"
 #include "runtime/weights.h"
 
 namespace polyseme {

@@ -10,7 +10,7 @@
 #include <utility>
 
 #include "runtime/finish_writing.h"
-#include "runtime/require.h"
+#include "common/errors.h"
 #include "word2vec/cbow.h"
 
 namespace polyseme {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "runtime/progress.h"
+#include "common/progress.h"
 
 namespace polyseme {
 

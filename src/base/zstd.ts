@@ -9,12 +9,6 @@ interface Libzstd {
   ZSTD_decompressStream(context: number, output: number, input: number): number;
 }
 
-// TypeScript keeps these types among the browser's.
-declare const WebAssembly: {
-  Module: new (bytes: Uint8Array) => object;
-  Instance: new (module: object, imports: object) => { exports: Libzstd };
-};
-
 const BUFFER_BYTES = 2 ** 16;
 const MAX_IDLE_BYTES = 2 ** 25;
 // By their numbers in zstd_errors.h.
@@ -50,7 +44,7 @@ function instantiate(): Instance {
     compiled = new WebAssembly.Module(Buffer.from(/wasm = "(.+?)"/.exec(script)![1]!, 'base64'));
   }
   const env = { emscripten_notify_memory_growth() {} };
-  const zstd = new WebAssembly.Instance(compiled, { env }).exports;
+  const zstd = new WebAssembly.Instance(compiled, { env }).exports as Libzstd;
   const [input, output] = [zstd.malloc(BUFFER_BYTES), zstd.malloc(BUFFER_BYTES)];
   return { zstd, context: zstd.ZSTD_createDCtx(), input, output, cursors: zstd.malloc(24) };
 }

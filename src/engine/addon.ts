@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { createRequire } from 'node:module';
+import { join } from 'node:path';
 import { getSystemErrorName } from 'node:util';
 import { type ErrorCode, fileError, messageOf, PolysemeError } from '../base/errors.js';
 import { packageRoot } from '../base/paths.js';
@@ -35,6 +36,8 @@ export interface Placement {
   device: string;
   precision: 'int8' | 'bf16' | 'fp32';
   threads: number;
+  /** `libtorch`, or for int8 the core's instruction set, such as `avx2` or `wasm`. */
+  engine?: string;
 }
 
 export interface TrainingOptions {
@@ -90,12 +93,17 @@ export interface TrainerHandle {
   close(): void;
 }
 
-interface Addon {
-  capabilities(): Capabilities;
+/** What both addons export. */
+export interface Inference {
   openNetwork(
     spec: NetworkSpec & Placement,
     options: { threads: number; maxBatchTokens: number; sharedAs?: string },
   ): NativeJob<Session>;
+  stopAllThreads(): void;
+}
+
+interface Addon extends Inference {
+  capabilities(): Capabilities;
   openTrainer(
     spec: NetworkSpec & Placement,
     options: TrainingOptions & { threads: number },
@@ -107,12 +115,18 @@ interface Addon {
     count: number;
     threads: number;
   }): NativeJob<{ rows: Int32Array; cosines: Float32Array }>;
-  stopAllThreads(): void;
 }
+
+const NEEDS_LIBTORCH = 'Learning, GPUs, fp32, bf16, and BiLSTM and ELMo models need LibTorch';
 
 let loaded: Addon | undefined;
 
-/** The native core, loaded on first use. */
+/** Whether this is a build for GPUs. Asking does not load LibTorch. */
+export function isCudaBuild(): boolean {
+  return [CUDA_PREBUILDS, join(packageRoot, 'build', 'Release', 'libtorch')].some(existsSync);
+}
+
+/** The addon over LibTorch, loaded on first use. */
 export function addon(): Addon {
   if (loaded) return loaded;
   // OpenMP reads this as it loads. Its usual long spin makes training many times slower whenever
@@ -131,7 +145,7 @@ export function addon(): Addon {
     const explanation = isCudaPrebuild
       ? `${messageOf(cause).split('\n')[0]}\nSet LIBTORCH to the folder of the version that the package is named after.`
       : explainLoadFailure(cause);
-    throw new PolysemeError('ADDON_UNAVAILABLE', `The native core did not load: ${explanation}`, {
+    throw new PolysemeError('ADDON_UNAVAILABLE', `${NEEDS_LIBTORCH}, which did not load: ${explanation}`, {
       cause,
     });
   } finally {
@@ -145,13 +159,14 @@ export function addon(): Addon {
 type NativeError = Error & { code?: ErrorCode; path?: string; errno?: number };
 
 export function fromNative(cause: unknown): Error {
+  if (cause instanceof PolysemeError) return cause;
   const { code = 'COMPUTE_FAILED', path, errno, message } = cause as NativeError;
   if (path && errno)
     return fileError(path, Object.assign(new Error(message), { code: getSystemErrorName(-errno) }));
   return new PolysemeError(code, messageOf(cause).replace(/^: /, ''), { cause });
 }
 
-/** Runs native work to its end, passing progress up and cancellation down. */
+/** Runs LibTorch's work to its end, passing progress up and cancellation down. */
 export async function runJob<T>(
   start: (core: Addon) => NativeJob<T>,
   stage = '',

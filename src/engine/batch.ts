@@ -1,4 +1,4 @@
-/** Many sequences end to end, with no padding. native/runtime/batch.h explains the fields. */
+/** Many sequences end to end, with no padding. native/common/batch.h explains the fields. */
 export interface Batch {
   tokens: Int32Array;
   tokenOffsets: Int32Array;
@@ -73,4 +73,21 @@ export class BatchBuilder {
 
 export function sequencesIn({ tokenOffsets }: Batch): number {
   return tokenOffsets.length - 1;
+}
+
+/** Sequences `first` to `end` of a batch, without what only training needs. */
+export function sliceBatch(batch: Batch, first: number, end: number): Batch {
+  const { tokenOffsets, targetOffsets, candidateOffsets } = batch;
+  const [firstTarget, endTarget] = [targetOffsets[first]!, targetOffsets[end]!];
+  const fromZero = (offsets: Int32Array, from: number, to: number): Int32Array =>
+    offsets.subarray(from, to + 1).map((offset) => offset - offsets[from]!);
+  return {
+    tokens: batch.tokens.slice(tokenOffsets[first], tokenOffsets[end]),
+    tokenOffsets: fromZero(tokenOffsets, first, end),
+    targetOffsets: fromZero(targetOffsets, first, end),
+    targetStarts: batch.targetStarts.slice(firstTarget, endTarget),
+    targetEnds: batch.targetEnds.slice(firstTarget, endTarget),
+    candidateOffsets: fromZero(candidateOffsets, firstTarget, endTarget),
+    candidates: batch.candidates.slice(candidateOffsets[firstTarget], candidateOffsets[endTarget]),
+  };
 }

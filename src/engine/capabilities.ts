@@ -4,13 +4,12 @@ export interface Gpu {
   architecture: number;
 }
 
-/** What the native core finds on this machine. */
+/** What LibTorch finds on this machine. */
 export interface Capabilities {
   libtorchVersion: string;
   /** What `torch.__config__.show()` prints. It is empty where there is no GPU. */
   libtorchConfig: string;
   cpuInstructions: string;
-  cpuInt8: boolean;
   cpuBf16: boolean;
   cudaBuilt: boolean;
   cudaDevices: number;

@@ -1,27 +1,43 @@
 import { PolysemeError } from '../base/errors.js';
-import { fromNative, type NetworkSpec, type Placement, runJob, type Session } from './addon.js';
+import { addon, fromNative, type NetworkSpec, type Placement, type Session } from './addon.js';
 import type { Batch } from './batch.js';
+import { coreAddon, isWasm } from './core.js';
+import { placeNetwork } from './placement.js';
 
 // On a CPU, a batch's activations should stay in the cache; a GPU needs far more to be busy.
+const INT8_BATCH_TOKENS = Number(process.env.BT ?? 144);
 const CPU_BATCH_TOKENS = 288;
 const GPU_BATCH_TOKENS = 16_384;
+
+async function openSession(spec: NetworkSpec & Placement, sharedAs?: string): Promise<Session> {
+  const { device, precision, threads, engine } = spec;
+  if (isWasm(engine)) {
+    const { WasmSession } = await import('./wasm/session.js');
+    return WasmSession.open(spec, INT8_BATCH_TOKENS);
+  }
+  const [inference, maxBatchTokens] =
+    precision === 'int8'
+      ? [coreAddon().addon!, INT8_BATCH_TOKENS]
+      : [addon(), device === 'cpu' ? CPU_BATCH_TOKENS : GPU_BATCH_TOKENS];
+  return inference.openNetwork(spec, { threads, maxBatchTokens, sharedAs }).result;
+}
 
 /** An encoder and perhaps a head, computing on native threads. Concurrent calls share batches. */
 export class Network {
   private readonly unanswered = new Set<Promise<unknown>>();
   private isClosed = false;
 
-  private constructor(private readonly session: Session) {}
+  private constructor(private readonly session: Session, readonly placement: Placement) {}
 
   /** Networks of one `identity` and placement share their weights and threads, across worker threads too. */
-  static async open(spec: NetworkSpec, placement: Placement, identity?: string): Promise<Network> {
-    const { device, threads } = placement;
-    const maxBatchTokens = device === 'cpu' ? CPU_BATCH_TOKENS : GPU_BATCH_TOKENS;
+  static async open(spec: NetworkSpec, wanted: Placement, identity?: string): Promise<Network> {
+    const placement = placeNetwork(spec, wanted);
     const sharedAs = identity && JSON.stringify([identity, placement]);
-    const options = { threads, maxBatchTokens, sharedAs };
-    return new Network(
-      await runJob((core) => core.openNetwork({ ...spec, ...placement }, options)),
-    );
+    try {
+      return new Network(await openSession({ ...spec, ...placement }, sharedAs), placement);
+    } catch (error) {
+      throw fromNative(error);
+    }
   }
 
   /**

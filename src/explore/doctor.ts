@@ -7,7 +7,8 @@ import { usableCores } from '../base/cores.js';
 import { hubSettings } from '../base/hub-settings.js';
 import { lexiconPath, shippedModelPath } from '../base/paths.js';
 import { type Capabilities, hasBf16, whyUnusable } from '../engine/capabilities.js';
-import { howToRestore } from '../engine/load-failure.js';
+import { howToRestore, whyNoLibtorch } from '../engine/load-failure.js';
+import type { Probes } from './probe.js';
 
 export interface Check {
   name: string;
@@ -15,7 +16,7 @@ export interface Check {
   detail: string;
 }
 
-/** Checks the installation. The addon is tried in a child process, so a crash becomes a diagnosis. */
+/** Checks the installation. Each addon is tried in a child process, so a crash becomes a diagnosis. */
 export async function doctor(): Promise<Check[]> {
   return [
     {
@@ -23,7 +24,7 @@ export async function doctor(): Promise<Check[]> {
       isOk: true,
       detail: `${process.version} on ${process.platform}-${process.arch}, ${usableCores()} threads`,
     },
-    ...(await probe()),
+    ...(await Promise.all([checkEngine(), checkLibtorch()])).flat(),
     present('WordNet', lexiconPath('wordnet-synsets.tsv'), '3.0'),
     present('English model', join(shippedModelPath, 'model.safetensors'), shippedModelPath),
     { name: 'Encoder cache', isOk: true, detail: hubSettings().cache },
@@ -35,31 +36,42 @@ function present(name: string, path: string, detail: string): Check {
   return { name, isOk, detail: isOk ? detail : `${path} is missing. ${howToRestore()}` };
 }
 
-async function probe(): Promise<Check[]> {
+/** What the probe found, or why it failed. */
+async function probe<Name extends keyof Probes>(
+  name: Name,
+): Promise<Awaited<ReturnType<Probes[Name]>> | string> {
   const script = fileURLToPath(new URL('probe.js', import.meta.url));
+  const args = [...process.execArgv.filter((flag) => flag === '--no-addons'), script, name];
   try {
-    const { stdout } = await promisify(execFile)(process.execPath, [script], { timeout: 120_000 });
-    const found: Capabilities & { device: string } = JSON.parse(stdout);
-    return [
-      {
-        name: 'Native core',
-        isOk: true,
-        detail: `LibTorch ${found.libtorchVersion}; tagged a sentence on ${found.device}`,
-      },
-      {
-        name: 'CPU',
-        isOk: true,
-        detail: `${found.cpuInstructions}; tags in ${found.cpuInt8 ? 'int8' : 'fp32'}, trains in ${found.cpuBf16 ? 'bf16' : 'fp32'}`,
-      },
-      { name: 'GPU', isOk: true, detail: gpuDetail(found) },
-    ];
+    const { stdout } = await promisify(execFile)(process.execPath, args, { timeout: 120_000 });
+    return JSON.parse(stdout);
   } catch (error) {
     const { signal, stderr } = error as { signal?: string; stderr?: string };
-    const detail = signal
-      ? `the test process died of ${signal}. ${howToRestore()}`
-      : (stderr ?? '').trim();
-    return [{ name: 'Native core', isOk: false, detail }];
+    return signal ? `the test process died of ${signal}. ${howToRestore()}` : (stderr ?? '').trim();
   }
+}
+
+async function checkEngine(): Promise<Check[]> {
+  const found = await probe('engine');
+  if (typeof found === 'string') return [{ name: 'Engine', isOk: false, detail: found }];
+  const { engine, precision, device, whyNoAddon } = found;
+  const reason = whyNoAddon ? ` (${whyNoAddon})` : '';
+  const detail = `${engine}${reason}; tagged a sentence in ${precision} on ${device}`;
+  return [{ name: 'Engine', isOk: true, detail }];
+}
+
+/** A package that never had LibTorch for this platform is not damaged. */
+async function checkLibtorch(): Promise<Check[]> {
+  const absence = whyNoLibtorch();
+  if (absence) return [{ name: 'LibTorch', isOk: true, detail: `needed to learn, but ${absence}` }];
+  const found = await probe('libtorch');
+  if (typeof found === 'string') return [{ name: 'LibTorch', isOk: false, detail: found }];
+  const { libtorchVersion, cpuInstructions, cpuBf16 } = found;
+  const detail = `${libtorchVersion} with ${cpuInstructions}; trains in ${cpuBf16 ? 'bf16' : 'fp32'}`;
+  return [
+    { name: 'LibTorch', isOk: true, detail },
+    { name: 'GPU', isOk: true, detail: gpuDetail(found) },
+  ];
 }
 
 function gpuDetail(found: Capabilities): string {

@@ -108,7 +108,8 @@ test('senses, relatives and doctor answer', async (t) => {
   );
   const { status, stdout } = await polyseme(['doctor']);
   t.is(status, 0);
-  t.regex(stdout, /^ok +Native core +LibTorch 2\./m);
+  t.regex(stdout, /^ok +Engine +\S+; tagged a sentence/m);
+  t.regex(stdout, /^ok +LibTorch +2\./m);
 });
 
 test('doctor explains an addon that does not load', async (t) => {
@@ -116,7 +117,8 @@ test('doctor explains an addon that does not load', async (t) => {
     env: { POLYSEME_PREBUILD: dirname(freshPath('x')) },
   });
   t.is(status, 1);
-  t.regex(stdout, /FAILED +Native core .*npm run setup/);
+  t.regex(stdout, /FAILED +Engine .*npm run setup/);
+  t.regex(stdout, /FAILED +LibTorch .*npm run setup/);
 });
 
 for (const [args, status, message] of [

@@ -10,7 +10,7 @@ import { Network } from '../../dist/engine/network.js';
 import { environment } from '../../scripts/python.mjs';
 import { largestGap, testIf } from '../support/index.js';
 
-const { cudaDevices, cpuInt8 } = addon().capabilities();
+const { cudaDevices } = addon().capabilities();
 const gpuTest = testIf(cudaDevices > 0, 'no GPU');
 const CPU = { device: 'cpu', precision: 'fp32', threads: 2 };
 
@@ -92,7 +92,7 @@ test('its gradients are close in bf16', (t) => checkGradients(t, { precision: 'b
 gpuTest('its gradients are close on CUDA', (t) => checkGradients(t, { device: 'cuda:0' }, 0.01));
 
 for (const precision of ['fp32', 'bf16', 'int8']) {
-  testIf(precision !== 'int8' || cpuInt8, 'no int8')(
+  test(
     `a sentence does not depend on its batch in ${precision}`,
     async (t) => {
       const together = await encode({ precision, threads: 1 });

@@ -5,6 +5,9 @@ import { range } from '../../dist/base/collections.js';
 import { Random } from '../../dist/base/random.js';
 import { addon } from '../../dist/engine/addon.js';
 import { BatchBuilder } from '../../dist/engine/batch.js';
+import { coreAddon, int8Engines, isWasm, wasmCode } from '../../dist/engine/core.js';
+import { placeNetwork } from '../../dist/engine/placement.js';
+import { Instance } from '../../dist/engine/wasm/instance.js';
 import { elmoSettings, untrainedLanguageModel } from '../../dist/learn/pretrain/elmo.js';
 import { fileWith, freshPath, SEED } from '../support/index.js';
 import { JSON_JUNK, RUNS, spoiled } from '../support/mutations.js';
@@ -26,7 +29,7 @@ const JUNK = [
 ];
 const WORD_END = 259;
 const FP32 = { device: 'cpu', precision: 'fp32' };
-const FASTEST = { device: 'cpu', precision: addon().capabilities().cpuInt8 ? 'int8' : 'fp32' };
+const INT8 = { device: 'cpu', precision: 'int8' };
 const QUEUE = { threads: 1, maxBatchTokens: 8 };
 const TRAINING = {
   trainable: ['head.bias'],
@@ -63,6 +66,10 @@ const NETWORKS = {
     ),
     BATCH,
   ],
+  'a transformer of odd sizes, with no head': [
+    randomTransformer({ ...SIZES, hidden: 63, heads: 3, layers: 2, outputLayers: 2, appendSentence: true }),
+    BATCH,
+  ],
   'a bi-encoder': [withDefinitions(randomTransformer(SIZES)), BATCH],
   'a BiLSTM': [withHead(await randomBilstm({ cells: 6 }), 12), BATCH],
   'static vectors': [withHead(randomStaticVectors(7), 7), BATCH],
@@ -97,6 +104,17 @@ async function using(opening, work) {
   }
 }
 
+const modules = {};
+
+function infer(engine, spec, { queue, batch }) {
+  if (isWasm(engine)) {
+    modules[engine] ??= new WebAssembly.Module(wasmCode(engine));
+    return new Instance({ module: modules[engine], spec, files: new Map() }).run(batch);
+  }
+  const inference = engine === 'libtorch' ? addon() : coreAddon().addon;
+  return using(inference.openNetwork(spec, queue), (session) => session.submit(batch));
+}
+
 /** Named on their own, the encoder and the head get a larger share of the changes. */
 function specOf({ spec, encoder, head }, valid) {
   if (encoder !== valid.encoder) return { ...spec, encoder };
@@ -106,16 +124,17 @@ function specOf({ spec, encoder, head }, valid) {
 for (const [name, [network, batch]] of Object.entries(NETWORKS)) {
   const { encoder, head } = network;
 
-  test.serial(`the addon refuses bad networks and batches for ${name}`, async (t) => {
-    for (const placement of [FP32, FASTEST]) {
-      const valid = { spec: { ...network, ...placement }, encoder, head, batch, queue: QUEUE };
-      await survives(t, valid, (given) =>
-        using(addon().openNetwork(specOf(given, network), given.queue), (session) =>
-          session.submit(given.batch),
-        ),
+  const engines = placeNetwork(network, INT8).precision === 'int8' ? [...int8Engines()] : [];
+  for (const engine of ['libtorch', ...engines]) {
+    test.serial(`${engine} refuses bad networks and batches for ${name}`, (t) => {
+      const spec = { ...network, ...(engine === 'libtorch' ? FP32 : INT8), engine };
+      return survives(t, { spec, encoder, head, batch, queue: QUEUE }, (given) =>
+        infer(engine, specOf(given, network), given),
       );
-    }
-  });
+    });
+  }
+
+  if (!head) continue;
 
   test.serial(`the addon refuses bad training of ${name}`, (t) => {
     const path = freshPath('weights.bin');

@@ -11,7 +11,6 @@ const FLAGS = [75, 80, 90].map((n) => `-gencode;arch=compute_${n},code=sm_${n}`)
 
 const machineWith = (gpus, flags = FLAGS) => ({
   ...addon().capabilities(),
-  cpuInt8: true,
   cudaBuilt: true,
   libtorchConfig: `PyTorch built with:\n  - NVCC architecture flags: ${flags}\n  - CuDNN 91.0\n`,
   gpus,
@@ -20,7 +19,7 @@ const on = (device, precision) => ({ device, precision, threads: 2 });
 
 test('auto takes the CPU, and says why, where LibTorch has no code for the GPU', (t) => {
   const machine = machineWith([V100]);
-  t.deepEqual(placeInference(on('auto'), machine), on('cpu', 'int8'));
+  t.like(placeInference(on('auto'), machine), on('cpu', 'int8'));
   t.is(placeTraining(on('auto'), machine).device, 'cpu');
   t.regex(passedOverGpu('auto', machine), /Tesla V100 is sm_70, .* built for sm_75, sm_80, sm_90/);
   t.is(passedOverGpu('cpu', machine), undefined);
@@ -37,8 +36,8 @@ test('a GPU that is asked for and cannot be used is an error', (t) => {
 
 test('the first GPU that can compute is taken, at its own fastest precision', (t) => {
   for (const device of ['auto', 'cuda'])
-    t.deepEqual(placeInference(on(device), machineWith([V100, L4, T4])), on('cuda:1', 'bf16'));
-  t.deepEqual(placeTraining(on('auto'), machineWith([T4, L4])), on('cuda:0', 'fp32'));
+    t.like(placeInference(on(device), machineWith([V100, L4, T4])), on('cuda:1', 'bf16'));
+  t.like(placeTraining(on('auto'), machineWith([T4, L4])), on('cuda:0', 'fp32'));
   t.is(passedOverGpu('auto', machineWith([V100, L4])), undefined);
 });
 
@@ -49,5 +48,5 @@ test('a later generation of GPU needs PTX', (t) => {
 });
 
 test('a T4 accepts bf16, so that it can work for a run on newer GPUs', (t) => {
-  t.deepEqual(placeInference(on('cuda', 'bf16'), machineWith([T4])), on('cuda:0', 'bf16'));
+  t.like(placeInference(on('cuda', 'bf16'), machineWith([T4])), on('cuda:0', 'bf16'));
 });

@@ -1,6 +1,6 @@
 // Drives the scheduler from many threads with a made-up engine. scripts/sanitize.mjs builds it
 // with ThreadSanitizer.
-#include "runtime/scheduler.h"
+#include "common/scheduler.h"
 
 #include <algorithm>
 #include <atomic>

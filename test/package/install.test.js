@@ -140,20 +140,21 @@ installTest('tags and bootstraps after the folder is moved', async (t) => {
 });
 
 installTest('doctor names a missing library and the fix', async (t) => {
-  t.regex(await polyseme(project, ['doctor']), /^ok +Native core/m);
+  t.regex(await polyseme(project, ['doctor']), /^ok +LibTorch/m);
   const library = readdirSync(join(project, PREBUILD)).find((name) => name.startsWith('libc10.'));
   rmSync(join(project, PREBUILD, library));
   const { code, stdout } = await t.throwsAsync(polyseme(project, ['doctor']));
   t.is(code, 1);
   t.regex(
     stdout,
-    /^FAILED +Native core .*libc10\.\w+ is missing\. Delete .* install polyseme again/m,
+    /^FAILED +LibTorch .*libc10\.\w+ is missing\. Delete .* install polyseme again/m,
   );
 });
 
 installTest("doctor says when the package is another platform's", async (t) => {
   renameSync(join(project, PREBUILD), join(project, PREBUILD, '../aix-ppc64'));
-  const { stdout } = await t.throwsAsync(polyseme(project, ['doctor']));
+  const stdout = await polyseme(project, ['doctor']);
+  t.regex(stdout, /^ok +Engine/m);
   t.true(stdout.includes(`has no build for ${process.platform}-${process.arch}. Install`));
 });
 

@@ -146,7 +146,7 @@ for (const [precision, tolerance] of [
         t.is(sense, together[i].spans[j].sense);
         t.true(
           Math.abs(confidence - together[i].spans[j].confidence) <=
-            (addon().capabilities().cpuInt8 ? tolerance : 1e-5),
+            tolerance,
         );
       }
     }

@@ -1,0 +1,41 @@
+# The int8 core: core.node, or with a compiler for WebAssembly, a module for each kind of SIMD.
+file(GLOB core_sources CONFIGURE_DEPENDS native/core/*.cpp)
+list(FILTER core_sources EXCLUDE REGEX /kernels.cpp$)
+add_library(int8 OBJECT ${core_sources})
+target_compile_options(int8 PRIVATE -ffp-contract=off)
+
+# Compiles the kernels with these flags, under a name that engines.cpp knows.
+function(add_kernels target name)
+  add_library(${target}-${name} OBJECT native/core/kernels.cpp)
+  target_compile_definitions(${target}-${name} PRIVATE POLYSEME_KERNELS=${name})
+  target_compile_options(${target}-${name} PRIVATE -ffp-contract=off ${ARGN})
+  target_link_libraries(${target} PRIVATE ${target}-${name})
+endfunction()
+
+function(add_module name)
+  add_executable(${name})
+  set_target_properties(${name} PROPERTIES SUFFIX ".wasm")
+  target_link_libraries(${name} PRIVATE int8 portable wasm-binding)
+  target_link_options(${name} PRIVATE
+    -mexec-model=reactor -Wl,--strip-all,--stack-first,-z,stack-size=262144,--max-memory=4294967296)
+  add_kernels(${name} baseline ${ARGN})
+  install(TARGETS ${name} RUNTIME DESTINATION . COMPONENT core)
+endfunction()
+
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL "wasm32")
+  add_library(wasm-binding OBJECT native/binding/wasm.cpp)
+  add_module(wasm)
+  add_module(wasm-relaxed -mrelaxed-simd)
+  return()
+endif()
+
+add_addon(core native/binding/core_addon.cpp)
+target_link_libraries(core PRIVATE int8)
+add_kernels(core baseline)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  add_kernels(core avx2 -mavx2 -mfma)
+  add_kernels(core avxVnni -mavx2 -mfma -mavxvnni)
+  add_kernels(core avx512Vnni -mfma -mavx512vnni -mavx512bw -mavx512vl -mavx512dq)
+elseif(CMAKE_SYSTEM_NAME STREQUAL "Linux")
+  add_kernels(core neonDotprod -march=armv8.2-a+dotprod)
+endif()
