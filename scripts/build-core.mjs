@@ -52,7 +52,11 @@ export function buildCore(target, folder) {
   const definitions = Object.entries(all).map(([name, value]) => `-DCMAKE_${name}=${value}`);
   const quietly = { stdio: ['ignore', 'ignore', 2] };
   run('cmake', ['-S', root, '-B', work, ...definitions], quietly);
-  run('cmake', ['--build', work, '--parallel', process.env.JOBS || String(availableParallelism())], quietly);
+  run(
+    'cmake',
+    ['--build', work, '--parallel', process.env.JOBS || String(availableParallelism())],
+    quietly,
+  );
   mkdirSync(folder, { recursive: true });
   for (const [built, name] of Object.entries(files)) {
     rmSync(join(folder, name), { force: true }); // a running process keeps the old file

@@ -32,8 +32,8 @@ function testScheduler() {
   const program = join(FOLDER, 'scheduler-test');
   const sources = [
     'test/native/scheduler.cpp',
-    'native/runtime/scheduler.cpp',
-    'native/runtime/batch.cpp',
+    'native/common/scheduler.cpp',
+    'native/common/batch.cpp',
   ];
   run(compiler, [
     '-std=c++20',

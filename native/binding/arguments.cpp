@@ -25,7 +25,7 @@ NetworkSpec readNetworkSpec(const Fields& spec) {
                      .tensors = {},
                      .device = spec.string("device"),
                      .precision = spec.string("precision"),
- .engine = spec.has("engine") ? spec.string("engine") : ""};
+                     .engine = spec.has("engine") ? spec.string("engine") : ""};
   if (spec.has("head")) result.head = spec.object("head").toSettings();
   const auto tensors = spec.object("tensors");
   for (const auto& name : tensors.keys()) {

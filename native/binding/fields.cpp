@@ -12,7 +12,9 @@ Fields::Fields(const Value& value, const std::string& name) : object_(value) {
   expect(value.type() >= Type::Object, name, "an object");
 }
 
-bool Fields::has(const std::string& name) const { return object_.get(name).type() != Type::Undefined; }
+bool Fields::has(const std::string& name) const {
+  return object_.get(name).type() != Type::Undefined;
+}
 
 Fields Fields::object(const std::string& name) const { return {object_.get(name), name}; }
 
@@ -61,8 +63,7 @@ std::vector<std::string> Fields::strings(const std::string& name) const {
 }
 
 template <typename T>
-std::vector<T> Fields::typedArray(const std::string& name, Type type,
-                                  const char* typeName) const {
+std::vector<T> Fields::typedArray(const std::string& name, Type type, const char* typeName) const {
   const auto value = object_.get(name);
   expect(value.type() == type, name, typeName);
   std::vector<T> result(value.length());

@@ -37,8 +37,7 @@ class Fields {
   template <typename T, typename Read>
   std::vector<T> list(const std::string& name, Read read) const;
   template <typename T>
-  std::vector<T> typedArray(const std::string& name, Value::Type type,
-                            const char* typeName) const;
+  std::vector<T> typedArray(const std::string& name, Value::Type type, const char* typeName) const;
 
   Value object_;
 };

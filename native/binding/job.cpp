@@ -3,8 +3,8 @@
 #include <atomic>
 #include <thread>
 
-#include "binding/mailbox.h"
 #include "binding/addon.h"
+#include "binding/mailbox.h"
 
 namespace polyseme {
 namespace {

@@ -21,7 +21,7 @@ TrainingOptions readTrainingOptions(const Fields& options) {
           .maxGradientNorm = options.number("maxGradientNorm"),
           .dropout = options.number("dropout"),
           .keepsOrder = options.has("keepsOrder") && options.boolean("keepsOrder"),
- .frozenRows = options.has("frozenRows") ? options.count("frozenRows") : 0};
+          .frozenRows = options.has("frozenRows") ? options.count("frozenRows") : 0};
 }
 
 TrainingSegment readTrainingSegment(const Fields& segment) {

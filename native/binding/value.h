@@ -20,7 +20,17 @@ class Value {
   using Handle = Napi::Value;
 #endif
   // Those from Object on have fields. src/engine/wasm/instance.ts numbers them alike.
-  enum class Type : uint8_t { Undefined, Boolean, Number, String, Other, Object, Array, Int32Array, Float32Array };
+  enum class Type : uint8_t {
+    Undefined,
+    Boolean,
+    Number,
+    String,
+    Other,
+    Object,
+    Array,
+    Int32Array,
+    Float32Array
+  };
 
   Value(Handle handle) : handle_(handle) {}  // NOLINT(google-explicit-constructor)
 

@@ -1,4 +1,5 @@
-// The core as WebAssembly: one network, on one thread. src/engine/wasm/instance.ts is the other side.
+// The core as WebAssembly: one network, on one thread. src/engine/wasm/instance.ts is the other
+// side.
 #include "binding/arguments.h"
 #include "common/errors.h"
 #include "core/ops.h"
@@ -6,8 +7,7 @@
 namespace polyseme {
 namespace host {
 
-#define HOST(result, name) \
-  [[clang::import_module("host"), clang::import_name(#name)]] result name
+#define HOST(result, name) [[clang::import_module("host"), clang::import_name(#name)]] result name
 
 HOST(int32_t, typeOf)(Value::Handle value);
 HOST(Value::Handle, get)(Value::Handle object, const char* name, size_t length);

@@ -9,7 +9,8 @@ struct DamagedWeights : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-// They throw std::invalid_argument and DamagedWeights. In WebAssembly, JavaScript does the throwing.
+// They throw std::invalid_argument and DamagedWeights. In WebAssembly, JavaScript does the
+// throwing.
 [[noreturn]] void refuse(const std::string& message);
 [[noreturn]] void reportDamage(const std::string& message);
 

@@ -14,11 +14,12 @@ struct OpenedNetwork {
 };
 
 OpenedNetwork opened(auto network, std::function<void()> startThread) {
-  return {.limits = network->limits(),
-          .engine = {.startThread = std::move(startThread),
-                     .compute = [network](const Batch& batch,
-                                          const ValueSink& deliver) { network->infer(batch, deliver); },
-                     .valuesPerTarget = network->valuesPerTarget()}};
+  return {
+      .limits = network->limits(),
+      .engine = {.startThread = std::move(startThread),
+                 .compute = [network](const Batch& batch,
+                                      const ValueSink& deliver) { network->infer(batch, deliver); },
+                 .valuesPerTarget = network->valuesPerTarget()}};
 }
 
 // Each addon defines these two.

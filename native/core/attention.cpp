@@ -28,17 +28,17 @@ Rows Attention::operator()(const Rows& queries, const Rows& keys, const Rows& va
       const auto first = packing.offsets[sequence];
       return x.slice(first, packing.offsets[sequence + 1] - first, kernels_);
     };
-    kernels_.attend(
-        {.queries = rowsOf(queries, queries_),
-         .keys = rowsOf(keys, keys_),
-         .values = rowsOf(values, keys_),
-         .output = rowsOf(output, queries_),
-         .heads = heads_,
-         .biasByDistance = bias_.byDistance.empty() ? nullptr : bias_.byDistance.data(),
-         .farthest = bias_.farthest,
-         .queryPositions =
-             queryPositions_ != nullptr ? queryPositions_ + queries_.offsets[sequence] : nullptr,
-         .scratch = scratch.values});
+    kernels_.attend({.queries = rowsOf(queries, queries_),
+                     .keys = rowsOf(keys, keys_),
+                     .values = rowsOf(values, keys_),
+                     .output = rowsOf(output, queries_),
+                     .heads = heads_,
+                     .biasByDistance = bias_.byDistance.empty() ? nullptr : bias_.byDistance.data(),
+                     .farthest = bias_.farthest,
+                     .queryPositions = queryPositions_ != nullptr
+                                           ? queryPositions_ + queries_.offsets[sequence]
+                                           : nullptr,
+                     .scratch = scratch.values});
   }
   return output;
 }

@@ -319,7 +319,8 @@ void attend(const AttentionView& sequence) {
       (count > kLanes ? attendInHead<2> : attendInHead<1>)(block);
     }
     for (int64_t row = 0; row < count; ++row) {
-      for (auto i = output.width; i < padded(output.width); ++i) valuesOf(block.outputs, row)[i] = 0;
+      for (auto i = output.width; i < padded(output.width); ++i)
+        valuesOf(block.outputs, row)[i] = 0;
     }
     quantise(block.outputs, block.outputs);
   }

@@ -4,7 +4,8 @@
 #include <cstdint>
 
 // The core's arithmetic. kernels.cpp is compiled once for each instruction set, and so takes only
-// plain data. No row's result depends on the rows beside it, apart from attention within a sequence.
+// plain data. No row's result depends on the rows beside it, apart from attention within a
+// sequence.
 namespace polyseme::core {
 
 // Rows are filled with zeros to a multiple of this, so that no loop has a remainder.

@@ -9,8 +9,9 @@
 namespace polyseme::core {
 namespace {
 
-// Few enough that a block's products stay in the L2 cache, and a whole number of any kernel's tiles.
-static const int64_t kBlockRows = getenv("BLOCK") ? atoi(getenv("BLOCK")) : 60;
+// Few enough that a block's products stay in the L2 cache, and a whole number of any kernel's
+// tiles.
+constexpr int64_t kBlockRows = 60;
 // With more, a sum of products could overflow.
 constexpr int64_t kMostInputs = 1 << 16;
 
@@ -54,7 +55,8 @@ Rows LayerNorm::operator()(const Rows& x) const {
 }
 
 void LayerNorm::addAndApply(const RowsView& x, const RowsView& residual) const {
-  kernels_.normalise(x, residual, {.gain = gain_.data(), .bias = bias_.data(), .epsilon = epsilon_});
+  kernels_.normalise(x, residual,
+                     {.gain = gain_.data(), .bias = bias_.data(), .epsilon = epsilon_});
 }
 
 Linear::Linear(const Weights& weights, const std::string& name, int64_t inputs, int64_t outputs,
@@ -129,7 +131,9 @@ Rows Linear::multiply(const Rows& x, const PackedView& weights) const {
   return result;
 }
 
-Rows Linear::operator()(const Rows& x) const { return multiply(x, parts(0, 1)).columns(0, outputs_); }
+Rows Linear::operator()(const Rows& x) const {
+  return multiply(x, parts(0, 1)).columns(0, outputs_);
+}
 
 Rows Linear::thenGelu(const Rows& x) const {
   const auto input = withLevels(x);
@@ -160,7 +164,9 @@ QueryKeyValue::QueryKeyValue(const Weights& weights, const std::string& prefix, 
 
 std::array<Rows, 3> QueryKeyValue::operator()(const Rows& queryRows, const Rows& keyRows) const {
   const auto width = joint_.outputs_;
-  const auto part = [width](const Rows& x, int64_t i) { return x.columns(i * padded(width), width); };
+  const auto part = [width](const Rows& x, int64_t i) {
+    return x.columns(i * padded(width), width);
+  };
   if (queryRows.values == keyRows.values) {
     const auto all = joint_.multiply(keyRows, joint_.parts(0, 3));
     return {part(all, 0), part(all, 1), part(all, 2)};

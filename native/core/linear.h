@@ -22,9 +22,9 @@ class LayerNorm {
   float epsilon_;
 };
 
-// x W^T + b in 8-bit integers. Each row of x and of W has a scale of its own: one scale a batch would
-// make a sentence depend on its neighbours. The step after a product, and the rounding for the next
-// product, are done on a block of rows while it is still in the cache.
+// x W^T + b in 8-bit integers. Each row of x and of W has a scale of its own: one scale a batch
+// would make a sentence depend on its neighbours. The step after a product, and the rounding for
+// the next product, are done on a block of rows while it is still in the cache.
 class Linear {
  public:
   Linear(const Weights& weights, const std::string& name, int64_t inputs, int64_t outputs,

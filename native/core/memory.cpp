@@ -20,6 +20,12 @@ constexpr bool kIsSanitized = true;
 constexpr bool kIsSanitized = false;
 #endif
 
+#ifdef __wasm__
+#define PER_THREAD static  // an instance has one thread
+#else
+#define PER_THREAD thread_local
+#endif
+
 constexpr int64_t kLine = 64;
 
 #if defined(__linux__) && !defined(__SANITIZE_ADDRESS__)
@@ -48,7 +54,7 @@ Block reserve(int64_t bytes) {
 
 std::shared_ptr<std::byte> allocate(int64_t bytes) {
   require(bytes < PTRDIFF_MAX / 2, "a tensor is too large for this engine");
-  thread_local Block rest;
+  PER_THREAD Block rest;
   bytes = (bytes + kLine - 1) & -kLine;
   if (rest.bytes <= bytes) rest = reserve(bytes);
   auto memory = rest.memory;
@@ -58,9 +64,10 @@ std::shared_ptr<std::byte> allocate(int64_t bytes) {
 }
 
 std::shared_ptr<Block> borrow(int64_t bytes) {
-  thread_local std::vector<std::shared_ptr<Block>> blocks;
+  PER_THREAD std::vector<std::shared_ptr<Block>> blocks;
   const auto found = std::ranges::find(blocks, 1, &std::shared_ptr<Block>::use_count);
-  const auto block = found != blocks.end() ? *found : blocks.emplace_back(std::make_shared<Block>());
+  const auto block =
+      found != blocks.end() ? *found : blocks.emplace_back(std::make_shared<Block>());
   if (kIsSanitized || block->bytes < bytes) {
     const auto ample = kIsSanitized ? bytes : bytes + (bytes / 4);
     *block = {.memory = allocate(ample), .bytes = ample};

@@ -15,8 +15,8 @@ struct Block {
   int64_t bytes = 0;
 };
 
-// For what lives within a pass. A thread lends the same few blocks again and again, which keeps them
-// in its cache, and allocates only when one proves too small.
+// For what lives within a pass. A thread lends the same few blocks again and again, which keeps
+// them in its cache, and allocates only when one proves too small.
 std::shared_ptr<Block> borrow(int64_t bytes);
 
 }  // namespace polyseme::core

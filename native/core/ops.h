@@ -24,7 +24,8 @@ struct Ops {
 
   static Rows unitParts(const Rows& vectors, int64_t parts);
   static Rows scoreCandidates(const Rows& targetVectors, const Table& classVectors,
-                              const Vector& classBiases, const Batch& batch, const Backend& backend);
+                              const Vector& classBiases, const Batch& batch,
+                              const Backend& backend);
   static Rows lookUp(const Table& table, const std::vector<int32_t>& ids, const Backend& backend);
   static void addRows(Rows& x, const Table& table, const std::vector<int32_t>& ids,
                       const Backend& backend);

@@ -68,7 +68,8 @@ Table::Table(const Weights& weights, const std::string& name, int64_t rows, int6
   }
 }
 
-void Table::readRows(const TensorReader& reader, int64_t first, int64_t count, std::byte* to) const {
+void Table::readRows(const TensorReader& reader, int64_t first, int64_t count,
+                     std::byte* to) const {
   if (isInt8()) return reader.read(first * width_, count * width_, to);
   readFloats(reader, first * width_, count * width_, reinterpret_cast<float*>(to));
 }

@@ -40,7 +40,7 @@ class Table {
   const Kernels& kernels_;
   int64_t width_, rowBytes_;
   std::vector<float> scales_;
-  std::shared_ptr<std::byte> rows_;      // all of them, or with a reader the latest
+  std::shared_ptr<std::byte> rows_;     // all of them, or with a reader the latest
   std::optional<TensorReader> reader_;  // where the file is in memory already
 };
 

@@ -1,8 +1,8 @@
 #include "encoders/bilstm.h"
 
-#include "encoders/lstm.h"
-#include "common/row_groups.h"
 #include "common/errors.h"
+#include "common/row_groups.h"
+#include "encoders/lstm.h"
 
 namespace polyseme {
 

@@ -2,9 +2,9 @@
 
 #include <vector>
 
+#include "common/settings.h"
 #include "encoders/spellings.h"
 #include "ops/backend.h"
-#include "common/settings.h"
 #include "runtime/weights.h"
 
 namespace polyseme {

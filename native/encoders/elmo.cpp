@@ -3,8 +3,8 @@
 #include <ATen/ops/cat.h>
 #include <c10/util/StringUtil.h>
 
-#include "common/row_groups.h"
 #include "common/errors.h"
+#include "common/row_groups.h"
 
 namespace polyseme {
 namespace {

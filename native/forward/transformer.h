@@ -141,15 +141,16 @@ class Transformer final : public Encoder<Tensor> {
 
   // For a GPU: every layer on every row, so that the work depends on nothing but the shapes.
   [[nodiscard]] Tensor forwardReplayed(const Batch& batch, const Tensor& embedded) const {
-    const auto tops = replayer_.run(embedded, batch.tokenOffsets, [&](Tensor x, const auto& tokens) {
-      auto attention = attentionOver(tokens);
-      std::vector<Tensor> outputs;
-      for (int64_t layer = 0; layer < config_.layers; ++layer) {
-        x = layers_[layer].forward(x, x, attention);
-        if (config_.isOutput(layer)) outputs.push_back(x);
-      }
-      return Ops::toFloats(Ops::sideBySide(outputs));
-    });
+    const auto tops =
+        replayer_.run(embedded, batch.tokenOffsets, [&](Tensor x, const auto& tokens) {
+          auto attention = attentionOver(tokens);
+          std::vector<Tensor> outputs;
+          for (int64_t layer = 0; layer < config_.layers; ++layer) {
+            x = layers_[layer].forward(x, x, attention);
+            if (config_.isOutput(layer)) outputs.push_back(x);
+          }
+          return Ops::toFloats(Ops::sideBySide(outputs));
+        });
     const auto targets = backend_.means(tops, targetRows(batch));
     if (!config_.appendSentence) return targets;
     return Ops::sideBySide({targets, sentenceMeans(batch, tops.slice(1, -config_.hidden))});

@@ -29,8 +29,7 @@ TransformerConfig::TransformerConfig(Settings settings) : given(std::move(settin
   require(layers > 0 && hidden > 0 && intermediate > 0,
           "layers, hidden and intermediate must be 1 or more");
   require(heads > 0 && hidden % heads == 0, "heads must divide hidden");
-  require(outputLayers > 0 && outputStep > 0 &&
-              (outputLayers - 1) * outputStep < layers,
+  require(outputLayers > 0 && outputStep > 0 && (outputLayers - 1) * outputStep < layers,
           "outputLayers must be from 1 to layers, at their outputStep");
   require(distanceBuckets == 0 || (distanceBuckets >= 4 && distanceBuckets < 512),
           "distanceBuckets must be from 4 to 511");

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "common/batch.h"
 #include "ops/backend.h"
 #include "ops/table.h"
-#include "common/batch.h"
 
 namespace polyseme {
 

@@ -5,8 +5,8 @@
 
 #include <algorithm>
 
-#include "heads/candidates.h"
 #include "common/row_groups.h"
+#include "heads/candidates.h"
 
 namespace polyseme {
 

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "encoders/encoder.h"
 #include "forward/softmax_head.h"
 #include "heads/candidates.h"
-#include "encoders/encoder.h"
 
 namespace polyseme {
 

@@ -8,9 +8,9 @@
 #include <array>
 #include <limits>
 
+#include "common/row_groups.h"
 #include "cuda/gpu.h"
 #include "ops/attention_kernel.h"
-#include "common/row_groups.h"
 
 namespace polyseme {
 
@@ -30,7 +30,8 @@ at::Tensor DistanceBias::byDistance() const {
   return bucketBiases_.index_select(0, bucketOfDistance_).t().contiguous();
 }
 
-Attention::Attention(const Packing& tokens, int64_t heads, const DistanceBias& bias, Backend backend)
+Attention::Attention(const Packing& tokens, int64_t heads, const DistanceBias& bias,
+                     Backend backend)
     : backend_(std::move(backend)),
       heads_(heads),
       queries_(tokens),

@@ -46,7 +46,8 @@ class Attention {
   [[nodiscard]] Attention withQueries(Packing queries, const std::vector<int32_t>& positions) const;
 
   // Each is [rows, heads * head width], as is the result.
-  at::Tensor operator()(const at::Tensor& queryRows, const at::Tensor& keyRows, const at::Tensor& valueRows);
+  at::Tensor operator()(const at::Tensor& queryRows, const at::Tensor& keyRows,
+                        const at::Tensor& valueRows);
 
  private:
   // The row in each cell of a [sequences, longest] table, and the cell of each row.

@@ -13,8 +13,8 @@
 #include <bit>
 #include <mutex>
 
-#include "ops/dropout.h"
 #include "common/errors.h"
+#include "ops/dropout.h"
 
 namespace polyseme {
 namespace {

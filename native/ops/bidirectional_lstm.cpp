@@ -4,8 +4,8 @@
 #include <ATen/ops/tensor.h>
 #include <c10/core/GradMode.h>
 
-#include "ops/recurrence.h"
 #include "common/errors.h"
+#include "ops/recurrence.h"
 #include "runtime/silence.h"
 
 namespace polyseme {

@@ -53,16 +53,16 @@ at::Tensor Linear::thenGelu(const at::Tensor& x) const {
 
 at::Tensor Linear::thenAddAndNormalise(const at::Tensor& x, const at::Tensor& residual,
                                        const LayerNorm& norm) const {
-    const auto product = (*this)(x);
-    if constexpr (cuda::kIsBuilt) {
-      if (cuda::canNormalise(product)) {
-        return cuda::addAndNormalise(product, residual, norm.gain, norm.bias,
-                                     {.epsilon = norm.epsilon,
-                                      .dropout = backend_.dropoutRate(),
-                                      .seed = backend_.nextDropoutSeed()});
-      }
+  const auto product = (*this)(x);
+  if constexpr (cuda::kIsBuilt) {
+    if (cuda::canNormalise(product)) {
+      return cuda::addAndNormalise(product, residual, norm.gain, norm.bias,
+                                   {.epsilon = norm.epsilon,
+                                    .dropout = backend_.dropoutRate(),
+                                    .seed = backend_.nextDropoutSeed()});
     }
-    return norm(residual.add(backend_.dropout(product)));
+  }
+  return norm(residual.add(backend_.dropout(product)));
 }
 
 QueryKeyValue::QueryKeyValue(Weights& weights, const std::string& prefix, int64_t width,

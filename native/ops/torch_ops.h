@@ -33,7 +33,8 @@ struct TorchOps {
   static constexpr auto unitParts = polyseme::unitParts;
   static constexpr auto scoreCandidates = polyseme::scoreCandidates;
 
-  static Tensor lookUp(const Table& table, const std::vector<int32_t>& ids, const Backend& backend) {
+  static Tensor lookUp(const Table& table, const std::vector<int32_t>& ids,
+                       const Backend& backend) {
     return table.rows(backend.upload(ids));
   }
   static void addRows(Tensor& x, const Table& table, const std::vector<int32_t>& ids,

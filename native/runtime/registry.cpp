@@ -8,15 +8,15 @@
 namespace polyseme {
 
 std::unique_ptr<Encoder> TorchOps::makeOtherEncoder(const Settings& settings, Weights& weights,
-                                     const Backend& backend) {
+                                                    const Backend& backend) {
   const auto kind = settings.string("kind");
   if (kind == "bilstm") return std::make_unique<Bilstm>(settings, weights, backend);
   if (kind == "elmo") return std::make_unique<Elmo>(settings, weights, backend);
   throw std::invalid_argument("an encoder's kind is unknown: " + kind);
 }
 
-std::unique_ptr<Head> TorchOps::makeOtherHead(const Settings& settings, const Encoder& encoder, Weights& weights,
-                               const Backend& backend) {
+std::unique_ptr<Head> TorchOps::makeOtherHead(const Settings& settings, const Encoder& encoder,
+                                              Weights& weights, const Backend& backend) {
   const auto kind = settings.string("kind");
   if (kind == "definitions")
     return std::make_unique<DefinitionsHead>(settings, encoder, weights, backend);

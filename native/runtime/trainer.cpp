@@ -11,9 +11,9 @@
 #include <random>
 #include <utility>
 
-#include "heads/candidates.h"
-#include "common/row_groups.h"
 #include "common/errors.h"
+#include "common/row_groups.h"
+#include "heads/candidates.h"
 
 namespace polyseme {
 namespace {

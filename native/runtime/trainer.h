@@ -3,9 +3,9 @@
 #include <set>
 #include <span>
 
-#include "runtime/adamw.h"
-#include "ops/torch_ops.h"
 #include "common/progress.h"
+#include "ops/torch_ops.h"
+#include "runtime/adamw.h"
 #include "runtime/replicas.h"
 
 namespace polyseme {

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "ops/backend.h"
 #include "common/errors.h"
+#include "ops/backend.h"
 
 namespace polyseme {
 

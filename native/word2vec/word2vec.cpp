@@ -9,8 +9,8 @@
 #include <numeric>
 #include <utility>
 
-#include "runtime/finish_writing.h"
 #include "common/errors.h"
+#include "runtime/finish_writing.h"
 #include "word2vec/cbow.h"
 
 namespace polyseme {

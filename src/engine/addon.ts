@@ -145,9 +145,13 @@ export function addon(): Addon {
     const explanation = isCudaPrebuild
       ? `${messageOf(cause).split('\n')[0]}\nSet LIBTORCH to the folder of the version that the package is named after.`
       : explainLoadFailure(cause);
-    throw new PolysemeError('ADDON_UNAVAILABLE', `${NEEDS_LIBTORCH}, which did not load: ${explanation}`, {
-      cause,
-    });
+    throw new PolysemeError(
+      'ADDON_UNAVAILABLE',
+      `${NEEDS_LIBTORCH}, which did not load: ${explanation}`,
+      {
+        cause,
+      },
+    );
   } finally {
     if (!isSpinSet) delete env.GOMP_SPINCOUNT;
   }

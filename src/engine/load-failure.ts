@@ -16,10 +16,15 @@ export function howToRestore(): string {
 
 /** The cause and the remedy, where LibTorch is absent by design. */
 export function whyNoLibtorch(): string | undefined {
-  if ([...process.execArgv, ...(process.env.NODE_OPTIONS?.split(' ') ?? [])].includes('--no-addons'))
+  if (
+    [...process.execArgv, ...(process.env.NODE_OPTIONS?.split(' ') ?? [])].includes('--no-addons')
+  )
     return 'addons are turned off. Run Node without --no-addons.';
   const platform = `${process.platform}-${process.arch}`;
-  if (isClone() || [platform, 'cuda'].some((name) => existsSync(join(packageRoot, 'prebuilds', name))))
+  if (
+    isClone() ||
+    [platform, 'cuda'].some((name) => existsSync(join(packageRoot, 'prebuilds', name)))
+  )
     return undefined;
   return `this package has no build for ${platform}. Install the full polyseme package for this platform, or polyseme ${FROM_GIT}.`;
 }

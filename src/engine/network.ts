@@ -5,7 +5,7 @@ import { coreAddon, isWasm } from './core.js';
 import { placeNetwork } from './placement.js';
 
 // On a CPU, a batch's activations should stay in the cache; a GPU needs far more to be busy.
-const INT8_BATCH_TOKENS = Number(process.env.BT ?? 144);
+const INT8_BATCH_TOKENS = 144;
 const CPU_BATCH_TOKENS = 288;
 const GPU_BATCH_TOKENS = 16_384;
 
@@ -27,7 +27,10 @@ export class Network {
   private readonly unanswered = new Set<Promise<unknown>>();
   private isClosed = false;
 
-  private constructor(private readonly session: Session, readonly placement: Placement) {}
+  private constructor(
+    private readonly session: Session,
+    readonly placement: Placement,
+  ) {}
 
   /** Networks of one `identity` and placement share their weights and threads, across worker threads too. */
   static async open(spec: NetworkSpec, wanted: Placement, identity?: string): Promise<Network> {

@@ -101,7 +101,7 @@ export class Model {
     /** Stands for all that its answers depend on: its folders' contents, the precision and polyseme's version. */
     readonly fingerprint: string,
     readonly folders: readonly string[],
-    /** The device, precision and threads that it computes with. */
+    /** The device, precision, engine and threads that it computes with. */
     readonly placement: Readonly<Placement>,
     /** How many of the CPU's cores it may use in all. */
     readonly cores: number,
@@ -139,9 +139,12 @@ export class Model {
       await Promise.all(taggers.map((tagger) => tagger.close()));
       throw error;
     }
-    const fingerprint = `${contents.digest('hex').slice(0, 16)} (${placement.precision}, polyseme ${packageVersion()})`;
+    // Some architectures have no int8.
+    const placements = taggers.map(({ network }) => network.placement);
+    const used = placements.find((one) => one.precision === placement.precision) ?? placements[0]!;
+    const fingerprint = `${contents.digest('hex').slice(0, 16)} (${used.precision}, polyseme ${packageVersion()})`;
     const paths = folders.map((folder) => resolve(folder));
-    return new Model(taggers, language!, fingerprint, paths, placement, cores);
+    return new Model(taggers, language!, fingerprint, paths, used, cores);
   }
 
   /** The words that its folders list. A model of a whole inventory lists none: ask it with `senses`. */

@@ -24,7 +24,7 @@ export class Tagger implements Classifier {
     readonly contextChars: number,
     /** How many sections of one text keep the network busy. */
     readonly sectionsAhead: number,
-    private readonly network: Network,
+    readonly network: Network,
     private readonly classifier: Classifier,
   ) {}
 

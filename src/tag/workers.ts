@@ -6,6 +6,7 @@ import { type Thread, ThreadPool } from '../base/threads.js';
 import type { TaggedSpan } from '../corpus/document.js';
 import { lengthOf } from '../corpus/record.js';
 import type { Placement } from '../engine/addon.js';
+import { isWasm } from '../engine/core.js';
 import type { Chunk, ChunkSettings, TaggedChunk } from './chunk.js';
 import type { TagSettings } from './decide.js';
 
@@ -55,7 +56,8 @@ export class Workers {
     this.pool = new ThreadPool({
       script: new URL('./worker-thread.js', import.meta.url),
       workerData: (): ModelIdentity => ({ folders, placement, fingerprint: model.fingerprint }),
-      size: wanted > 1 ? Math.min(MOST_WORKERS, wanted) : 0,
+      // WebAssembly has threads of its own, which no worker could share.
+      size: wanted > 1 && !isWasm(placement.engine) ? Math.min(MOST_WORKERS, wanted) : 0,
       ordersBeforeStarting: 1,
     });
   }

@@ -92,18 +92,15 @@ test('its gradients are close in bf16', (t) => checkGradients(t, { precision: 'b
 gpuTest('its gradients are close on CUDA', (t) => checkGradients(t, { device: 'cuda:0' }, 0.01));
 
 for (const precision of ['fp32', 'bf16', 'int8']) {
-  test(
-    `a sentence does not depend on its batch in ${precision}`,
-    async (t) => {
-      const together = await encode({ precision, threads: 1 });
-      const alone = await encode(
-        { precision },
-        sentences.map((sentence) => [sentence]),
-      );
-      t.true(largestGap(alone, together) < 1e-5);
-      t.true(largestGap(together, expected.targets) < 0.02);
-    },
-  );
+  test(`a sentence does not depend on its batch in ${precision}`, async (t) => {
+    const together = await encode({ precision, threads: 1 });
+    const alone = await encode(
+      { precision },
+      sentences.map((sentence) => [sentence]),
+    );
+    t.true(largestGap(alone, together) < 1e-5);
+    t.true(largestGap(together, expected.targets) < 0.02);
+  });
 }
 
 test('refuses sizes that do not fit the tensors', async (t) => {

@@ -67,8 +67,15 @@ const NETWORKS = {
     BATCH,
   ],
   'a transformer of odd sizes, with no head': [
-    randomTransformer({ ...SIZES, hidden: 63, heads: 3, layers: 2, outputLayers: 2, appendSentence: true }),
-    BATCH,
+    randomTransformer({
+      ...SIZES,
+      hidden: 63,
+      heads: 3,
+      layers: 2,
+      outputLayers: 2,
+      appendSentence: true,
+    }),
+    randomBatch([5, 3]),
   ],
   'a bi-encoder': [withDefinitions(randomTransformer(SIZES)), BATCH],
   'a BiLSTM': [withHead(await randomBilstm({ cells: 6 }), 12), BATCH],

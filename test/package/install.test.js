@@ -145,10 +145,7 @@ installTest('doctor names a missing library and the fix', async (t) => {
   rmSync(join(project, PREBUILD, library));
   const { code, stdout } = await t.throwsAsync(polyseme(project, ['doctor']));
   t.is(code, 1);
-  t.regex(
-    stdout,
-    /^FAILED +LibTorch .*libc10\.\w+ is missing\. Delete .* install polyseme again/m,
-  );
+  t.regex(stdout, /^FAILED +LibTorch .*libc10\.\w+ is missing\. Delete .* install polyseme again/m);
 });
 
 installTest("doctor says when the package is another platform's", async (t) => {

@@ -144,10 +144,7 @@ for (const [precision, tolerance] of [
     for (let i = 0; i < texts.length; i += 15) {
       for (const [j, { sense, confidence }] of (await onCpu.tag(texts[i])).spans.entries()) {
         t.is(sense, together[i].spans[j].sense);
-        t.true(
-          Math.abs(confidence - together[i].spans[j].confidence) <=
-            tolerance,
-        );
+        t.true(Math.abs(confidence - together[i].spans[j].confidence) <= tolerance);
       }
     }
     await onCpu.close();

@@ -45,7 +45,9 @@ export class WasmSession implements Session {
   }
 
   async submit(batch: Batch): Promise<Float32Array> {
-    const parts = await Promise.all(this.cut(batch).map((part) => this.limit(() => this.run(part))));
+    const parts = await Promise.all(
+      this.cut(batch).map((part) => this.limit(() => this.run(part))),
+    );
     const values = new Float32Array(sum(parts.map((part) => part.length)));
     let at = 0;
     for (const part of parts) {
