@@ -103,7 +103,7 @@ class Cutter {
     for (const cut of this.flush()) yield { ...cut, progress: undefined };
     this.add(record);
     const { chunk, end, progress } = this.cut();
-    for (const { records, part, opening } of partChunks(record, document, this.run)) {
+    for await (const { records, part, opening } of partChunks(record, document, this.run)) {
       const share = part.end / document.text.length;
       yield {
         chunk: { ...chunk, records, part },

@@ -24,15 +24,15 @@ export function longDocumentOf(record: InputRecord, { settings }: TagRun): Docum
 }
 
 /** A chunk for each part. The first comes with what must be written before it. */
-export function* partChunks(
+export async function* partChunks(
   { file, line }: InputRecord,
   document: Document,
   { model, settings }: TagRun,
-): Generator<Required<Pick<Chunk, 'records' | 'part'>> & { opening?: string }> {
+): AsyncGenerator<Required<Pick<Chunk, 'records' | 'part'>> & { opening?: string }> {
   const { text } = document;
   // JSONL has the id in its opening, and the other formats write it as text.
   const id = writtenId(document);
-  for (const part of model.partsOf(text, PART_CHARS)) {
+  for (const part of await model.partsOf(text, PART_CHARS, settings.signal)) {
     const records = [{ file, line, document: { id, text: text.slice(part.start, part.end) } }];
     const hasOpening = part.start === 0 && settings.format === 'jsonl';
     yield { records, part, opening: hasOpening ? documentOpening(document) : undefined };

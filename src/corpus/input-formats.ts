@@ -33,6 +33,9 @@ export const FORMAT_OF_EXTENSION = new Map<string, InputFormat>([
   ['txt', 'text'],
   ['text', 'text'],
   ['md', 'text'],
+  ['markdown', 'text'],
+  ['html', 'text'],
+  ['htm', 'text'],
   ['conllu', 'conllu'],
 ]);
 

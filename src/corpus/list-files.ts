@@ -6,8 +6,8 @@ import type { Watch } from '../base/watch.js';
 import { FORMAT_OF_EXTENSION, formatOfName } from './input-formats.js';
 import { isKeyFile } from './unified.js';
 
-// Hidden files, and the stages of a bootstrap whose output lies within its corpus's folder.
-const NOT_INPUT = /^\.|\.unfinished(?:\.lock)?$/;
+// Hidden files, and the stages and report of a bootstrap whose output lies within its corpus's folder.
+const NOT_INPUT = /^\.|\.unfinished(?:\.lock)?$|\.report\.html$/;
 const DANGLING = /^(?:ENOENT|ENOTDIR|ELOOP)$/;
 
 export interface InputFile {

@@ -2,6 +2,7 @@ import { mapInOrder } from '../base/streams.js';
 import { type Thread, ThreadPool } from '../base/threads.js';
 import type { Segmenter } from '../text/analyser.js';
 import { loadLanguage } from '../text/languages.js';
+import { proseOf } from '../text/markup.js';
 import { type Excerpt, type Scan, type ScanSettings, scan } from './scan.js';
 
 // The larger a batch, the fewer distinct terms there are to merge for its words.
@@ -50,7 +51,8 @@ export async function* scanCorpus(
 async function* batchesOf(documents: Texts, segmenter: Segmenter): AsyncGenerator<Excerpt[]> {
   const batch: Excerpt[] = [];
   let chars = 0;
-  for await (const { text } of documents) {
+  for await (const document of documents) {
+    const { text } = await proseOf(document.text);
     let from = 0;
     for (const { start } of text.length > BATCH_CHARS ? segmenter.sentences(text) : []) {
       if (start - from < BATCH_CHARS) continue;

@@ -11,9 +11,11 @@ import { readDocuments, readOptions } from '../corpus/read.js';
 import { inputsOf } from '../corpus/run-inputs.js';
 import { MAX_SENSES } from '../inventory/targets-file.js';
 import { requiredCorpus } from '../learn/options.js';
+import { withProse } from '../tag/marked-up.js';
 import { checkModel, Model } from '../tag/model.js';
 import type { Usage } from '../text/analyser.js';
 import { usageIn, withPassages, wordOf } from '../text/context.js';
+import { proseOf } from '../text/markup.js';
 import { plainSegmenter } from '../text/plain.js';
 
 const reviewOptions = z.strictObject({
@@ -85,8 +87,9 @@ async function doubtsIn(
   perWord: number,
   signal?: AbortSignal,
 ): Promise<Map<string, Map<string, Doubt[]>>> {
-  async function* texts(): AsyncGenerator<string> {
-    for await (const { text } of documents) yield text;
+  async function* texts(): AsyncGenerator<Document> {
+    for await (const { text } of documents)
+      yield withProse({ text: (await proseOf(text, signal)).text });
   }
   const segmenter = plainSegmenter();
   const byWord = new Map<string, Map<string, Doubt[]>>();

@@ -6,6 +6,7 @@ import type { Document } from '../corpus/document.js';
 import type { TagOptions } from '../tag/decide.js';
 import type { Model } from '../tag/model.js';
 import { foundIn, recognisedIn } from '../tag/questions.js';
+import { proseOf } from '../text/markup.js';
 
 const HEAP_BYTES = { span: 320, details: 640, candidate: 64 };
 // A word and a space.
@@ -35,7 +36,8 @@ export async function checkAnswerSize(
 ): Promise<void> {
   if (mostHeapBytesOf(document, options) <= MOST_HEAP_BYTES) return;
   let bytes = 0;
-  const { text, spans } = document;
+  const { spans } = document;
+  const { text } = spans ? document : await proseOf(document.text, options.signal);
   for (const tagger of model.taggers) {
     for (const section of spans ? recognisedIn(text, spans, tagger) : foundIn(text, tagger)) {
       for (const { candidates } of section) bytes += heapBytesOfSpan(options, candidates.length);

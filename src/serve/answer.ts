@@ -11,6 +11,7 @@ import {
 } from '../corpus/jsonl.js';
 import type { TagOptions } from '../tag/decide.js';
 import { spansInWhole } from '../tag/formats.js';
+import { withProse } from '../tag/marked-up.js';
 import type { Model } from '../tag/model.js';
 import type { TextPart } from '../tag/parts.js';
 import { checkAnswerSize, mostHeapBytesOf } from './answer-size.js';
@@ -90,14 +91,22 @@ function canBeCut({ spans }: Document, { discourse }: TagOptions): boolean {
   return !spans && !discourse;
 }
 
-function* piecesOf(documents: Document[], model: Model, options: TagOptions): Generator<Piece> {
+async function* piecesOf(
+  documents: Document[],
+  model: Model,
+  options: TagOptions,
+): AsyncGenerator<Piece> {
   for (const [index, input] of documents.entries()) {
     const { text } = input;
     if (text.length <= PART_CHARS || !canBeCut(input, options)) {
       yield { index, input };
       continue;
     }
-    for (const part of model.partsOf(text, PART_CHARS))
-      yield { index, input: { text: text.slice(part.start, part.end) }, part };
+    for (const part of await model.partsOf(text, PART_CHARS, options.signal))
+      yield {
+        index,
+        input: withProse({ text: text.slice(part.start, part.end) }, part.prose),
+        part,
+      };
   }
 }

@@ -18,6 +18,8 @@ export interface Chunk {
   step: number;
   /** Its one record is only this part of a long document. */
   part?: TextPart;
+  /** Its texts have had their markup taken out. */
+  isProse?: boolean;
 }
 
 /** A record that could not be tagged. */

@@ -12,6 +12,7 @@ import { watchOptions } from '../base/watch.js';
 import {
   checkDocument,
   type Document,
+  type Span,
   type TaggedDocument,
   type TaggedSpan,
 } from '../corpus/document.js';
@@ -27,10 +28,12 @@ import type { SenseEntry, SensePos } from '../lexicon/entries.js';
 import type { Lexicon } from '../lexicon/lexicon.js';
 import type { SenseDetails } from '../lexicon/senses.js';
 import { openLexicon, readModel } from '../model/folder.js';
+import { proseOf } from '../text/markup.js';
 import { fold } from '../text/tokens.js';
 import { damaged } from '../weights/binary-file.js';
 import { findAndTagSpans, tagGivenSpans } from './annotate.js';
 import { type Criteria, type TagOptions, tagOptions } from './decide.js';
+import { answerInProse, knownProse, moveToSource } from './marked-up.js';
 import { partsOf, type TextPart } from './parts.js';
 import { charsToKeepBusy, ReadAhead } from './read-ahead.js';
 import { Tagger } from './tagger.js';
@@ -214,8 +217,8 @@ export class Model {
   }
 
   /** @internal */
-  partsOf(text: string, chars: number): Iterable<TextPart> {
-    return partsOf(text, this.taggers, chars);
+  async partsOf(text: string, chars: number, signal?: AbortSignal): Promise<Iterable<TextPart>> {
+    return partsOf(text, this.taggers, chars, await proseOf(text, signal));
   }
 
   /** @internal Makes `close` wait for some work, which must not begin after it. */
@@ -244,11 +247,15 @@ export class Model {
 
   private async start(input: Input, settings: Criteria, place: string): Promise<TaggedDocument> {
     const document = checkDocument(typeof input === 'string' ? { text: input } : input, place);
+    const { signal } = settings;
+    const tagGiven = (text: string, spans: readonly Span[]): Promise<TaggedSpan[]> =>
+      tagGivenSpans(text, spans, this.taggers, settings);
     const tag = async (): Promise<TaggedDocument> => {
-      if (turnIsSpent() || settings.signal?.aborted) await pace(settings.signal);
+      if (turnIsSpent() || signal?.aborted) await pace(signal);
+      const prose = knownProse(input) ?? (await proseOf(document.text, signal));
       const spans = document.spans
-        ? await tagGivenSpans(document.text, document.spans, this.taggers, settings)
-        : await this.findAndTag(document.text, settings);
+        ? await answerInProse(document.text, document.spans, prose, tagGiven, signal)
+        : await moveToSource(await this.findAndTag(prose.text, settings), prose, signal);
       return Object.assign(document, { spans });
     };
     return this.during(() => this.limit(tag));

@@ -1,21 +1,32 @@
 import type { Range } from '../text/analyser.js';
 import { contextsOf } from '../text/context.js';
+import {
+  canCutAt,
+  endInSource,
+  hasMarkup,
+  type Prose,
+  plainProse,
+  sliceProse,
+} from '../text/markup/prose.js';
 import type { Scope } from './questions.js';
 
 /** A stretch of a long text that is tagged alone as it would be in the whole. */
 export interface TextPart extends Range {
   sentencesBefore: number;
   isLast: boolean;
+  /** Absent if the stretch has no markup. */
+  prose?: Prose;
 }
 
-/** Cuts a text about every `chars`, where each of the models would begin a new pass anyway. */
+/** Cuts a text about every `chars` of its prose, where each of the models would begin a new pass anyway. */
 export function* partsOf(
   text: string,
   scopes: readonly Scope[],
   chars: number,
+  prose: Prose = plainProse(text),
 ): Generator<TextPart> {
   const [own, ...others] = scopes.map(({ lexicon, contextChars }) =>
-    contextsOf(text, lexicon.segmenter, contextChars),
+    contextsOf(prose.text, lexicon.segmenter, contextChars),
   );
   const reached = others.map(() => 0);
   const allBeginAt = (offset: number): boolean =>
@@ -26,12 +37,24 @@ export function* partsOf(
 
   let open = { start: 0, sentencesBefore: 0 };
   let sentences = 0;
+  const closedAt = (end: number, isLast: boolean): TextPart => {
+    const stretch = sliceProse(prose, { start: open.start, end });
+    return {
+      start: endInSource(prose, open.start),
+      sentencesBefore: open.sentencesBefore,
+      end: isLast ? text.length : endInSource(prose, end),
+      isLast,
+      prose: hasMarkup(stretch) ? stretch : undefined,
+    };
+  };
   for (const context of own!) {
-    if (context.start - open.start >= chars && allBeginAt(context.start)) {
-      yield { ...open, end: context.start, isLast: false };
-      open = { start: context.start, sentencesBefore: sentences };
+    const { start } = context;
+    if (start - open.start >= chars && canCutAt(prose, start) && allBeginAt(start)) {
+      yield closedAt(start, false);
+      open = { start, sentencesBefore: sentences };
     }
     sentences += context.sentences.length;
   }
-  yield { ...open, end: text.length, isLast: true };
+  // One past the end takes in the markup after the last character.
+  yield closedAt(prose.text.length + 1, true);
 }

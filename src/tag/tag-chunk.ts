@@ -2,9 +2,14 @@ import { PolysemeError } from '../base/errors.js';
 import { pace, turnIsSpent } from '../base/pacing.js';
 import type { Document } from '../corpus/document.js';
 import { documentOf, type InputRecord, placeOf, textOf } from '../corpus/record.js';
+import { proseOf } from '../text/markup.js';
 import type { Chunk, ChunkSettings, Reject, TaggedChunk } from './chunk.js';
-import { formatterFor } from './formats.js';
+import { type Format, formatterFor } from './formats.js';
+import { knownProse, withProse } from './marked-up.js';
 import type { Model } from './model.js';
+
+// These have words in their context and no offsets, so they show a text without its markup.
+const PROSE_FORMATS: readonly Format[] = ['table', 'conllu'];
 
 /** Tags in this process: on a worker thread, if the model has one ready. */
 export function tagLocally(
@@ -22,7 +27,7 @@ export function tagLocally(
 /** Parses, tags and formats. Every chunk comes to this, on whichever thread or machine. */
 export async function tagChunk(
   model: Model,
-  { records, first, step, part }: Chunk,
+  { records, first, step, part, isProse }: Chunk,
   { format, skipBad, ...options }: ChunkSettings,
   signal?: AbortSignal,
 ): Promise<TaggedChunk> {
@@ -31,12 +36,16 @@ export async function tagChunk(
   const parsed: Document[] = [];
   for (const record of records) {
     try {
-      parsed.push(documentOf(record));
+      const document = documentOf(record);
+      parsed.push(part || isProse ? withProse(document, part?.prose) : document);
     } catch (error) {
       faults.set(record, error);
     }
     if (turnIsSpent()) await pace(signal);
   }
+
+  if (PROSE_FORMATS.includes(format))
+    for (const [i, document] of parsed.entries()) parsed[i] = await asProse(document, signal);
 
   const details = options.details || format === 'table';
   const tagged = model.tagAll(parsed, { ...options, details, signal });
@@ -56,6 +65,13 @@ export async function tagChunk(
   }
   await tagged.return(undefined);
   return { output: new TextEncoder().encode(text), rejects, documents, spans };
+}
+
+/** A document's own spans may lie in its markup, so it keeps that. */
+async function asProse(document: Document, signal?: AbortSignal): Promise<Document> {
+  if (document.spans) return document;
+  const { text } = knownProse(document) ?? (await proseOf(document.text, signal));
+  return withProse({ ...document, text });
 }
 
 function rejectOf(record: InputRecord, error: unknown): Reject {

@@ -71,7 +71,7 @@ export class Workers {
     return this.threadFor(sum(chunk.records.map(lengthOf)))?.ask([chunk, settings], signal);
   }
 
-  /** As `tagChunk`. The texts of concurrent calls share a chunk. */
+  /** As `tagChunk`, for a text's prose. The texts of concurrent calls share a chunk. */
   tagText(text: string, { signal, ...options }: TagSettings): Promise<TaggedSpan[]> | undefined {
     const thread = text.length <= LONGEST_TEXT_CHARS && this.threadFor(text.length);
     if (!thread) return undefined;
@@ -97,7 +97,7 @@ async function tagAsChunk(calls: TextCall[]): Promise<string[]> {
   const records = calls.map(({ text }) => ({ file: 'text', document: { text } }));
   const { output } = await thread.ask(
     [
-      { records, first: 1, step: 1 },
+      { records, first: 1, step: 1, isProse: true },
       { ...options, format: 'jsonl', skipBad: false },
     ],
     calls.every((call) => call.signal === signal) ? signal : undefined,

@@ -7,6 +7,7 @@ import { Ensemble } from '../../ensemble/ensemble.js';
 import { type Question, questionsIn } from '../../tag/questions.js';
 import type { Tagger } from '../../tag/tagger.js';
 import { type Context, contextsOf } from '../../text/context.js';
+import { proseOf } from '../../text/markup.js';
 import { type Example, hasChoice } from '../example.js';
 import { pseudoLabel } from '../self-training.js';
 import type { SupervisedRun, SupervisedStudent } from './supervised-run.js';
@@ -66,7 +67,8 @@ async function* rawContexts(
   const total = recipe.selfLearning.sentences;
   const contexts: RawContext[] = [];
   let done = 0;
-  for await (const { text } of texts.unlabelled!()) {
+  for await (const document of texts.unlabelled!()) {
+    const { text } = await proseOf(document.text, watch.signal);
     for (const context of contextsOf(text, lexicon.segmenter, contextChars)) {
       const questions = questionsIn(text, context, lexicon).filter(hasChoice);
       await pace(watch.signal);

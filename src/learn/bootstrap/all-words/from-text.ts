@@ -11,6 +11,7 @@ import type { Synset } from '../../../inventory/inventory.js';
 import { type HeadTensors, headRow } from '../../../model/head.js';
 import { allOf, foundIn, type Question } from '../../../tag/questions.js';
 import { WHOLE_SENTENCE_CHARS } from '../../../text/context.js';
+import { proseOf } from '../../../text/markup.js';
 import type { Example } from '../../example.js';
 import type { SenseSpace } from '../../sense-space.js';
 import { emptyCorpus } from '../../survey.js';
@@ -139,7 +140,8 @@ async function sampleSentences(run: AllWordsRun): Promise<string[]> {
   const { paths, ...dialect } = corpus;
   if (paths.length === 0) return [];
   const sample = new Reservoir<string>(recipe.corpusSentences, new Random(seed));
-  for await (const { text } of readDocuments(paths, { ...dialect, ...watch })) {
+  for await (const document of readDocuments(paths, { ...dialect, ...watch })) {
+    const { text } = await proseOf(document.text, watch.signal);
     for (const { start, end } of analyser.sentences(text)) {
       sample.offer(() => detached(text.slice(start, Math.min(end, start + WHOLE_SENTENCE_CHARS))));
       if (turnIsSpent()) await pace(watch.signal);
