@@ -144,15 +144,32 @@ INLINED Ints loadWeights(const int8_t* from) {
   return Ints(__builtin_convertvector(*reinterpret_cast<const Half*>(from), Shorts));
 }
 
-// Keeps the low bits of each lane.
+// Keeps the low bits of each lane. GCC would do the plain conversion a lane at a time.
 INLINED Vector<Level> narrow(Ints lanes) {
-#if defined(__AVX2__) && !defined(__AVX512VNNI__)
+#if defined(__AVX512VNNI__)
+  return Vector<Level>(_mm512_maskz_cvtepi32_epi8(-1, __m512i(lanes)));
+#elif defined(__AVX2__)
   const auto bytes = _mm256_shuffle_epi8(__m256i(lanes), _mm256_set1_epi32(0x0C080400));
   return Vector<Level>(_mm256_permutevar8x32_epi32(bytes, _mm256_set1_epi64x(4LL << 32))[0]);
+#elif defined(__aarch64__)
+  const auto bytes = vqtbl1q_u8(uint8x16_t(lanes), uint8x16_t(vdupq_n_u32(0x0C080400)));
+  return Vector<Level>(Ints(bytes)[0]);
 #else
   return __builtin_convertvector(lanes, Vector<Level>);
 #endif
 }
+
+// Beside a constant, GCC would compare and then blend.
+#if defined(__AVX512VNNI__)
+INLINED Floats lesser(Floats a, Floats b) { return _mm512_maskz_min_ps(-1, b, a); }
+INLINED Floats greater(Floats a, Floats b) { return _mm512_maskz_max_ps(-1, b, a); }
+#elif defined(__AVX2__)
+INLINED Floats lesser(Floats a, Floats b) { return _mm256_min_ps(b, a); }
+INLINED Floats greater(Floats a, Floats b) { return _mm256_max_ps(b, a); }
+#elif defined(__aarch64__)
+INLINED Floats lesser(Floats a, Floats b) { return vminq_f32(a, b); }
+INLINED Floats greater(Floats a, Floats b) { return vmaxq_f32(a, b); }
+#endif
 
 }  // namespace
 }  // namespace polyseme::core

@@ -7,7 +7,6 @@ namespace {
 
 constexpr int kPanelOutputs = kTileVectors * kLanes;
 constexpr int kDepthStep = 4 / sizeof(Level);  // the inputs that one lane of dot() takes
-constexpr int kCacheLine = 64;
 static_assert(kAlignment % kPanelOutputs == 0);
 
 INLINED Level* levelsOf(const RowsView& rows, int64_t row) {
@@ -35,10 +34,9 @@ void pack(const int8_t* weights, int64_t inputs, int8_t* panels, float* sums) {
   }
 }
 
-// `ahead` is memory that will be wanted soon, of which each step fetches a line.
 template <int kRows>
 [[gnu::noinline]] void multiplyTile(const RowsView& x, int64_t firstRow, const PackedView& weights,
-                                    int64_t firstOutput, const int8_t* ahead,
+                                    int64_t firstOutput,
                                     const RowsView& product) {
   const auto inputs = weights.inputs;
   const auto stride = x.stride;
@@ -46,7 +44,6 @@ template <int kRows>
   const auto* panel = weights.panels + (firstOutput * inputs);
   Ints sums[kRows][kTileVectors] = {};
   for (int64_t k = 0; k < inputs; k += kDepthStep, panel += kPanelOutputs * kDepthStep) {
-    __builtin_prefetch(ahead + (k * (kCacheLine / kDepthStep)), 0, 2);
     Ints columns[kTileVectors];
     UNROLLED for (int v = 0; v < kTileVectors; ++v) {
       columns[v] = loadWeights(panel + (v * kLanes * kDepthStep));
@@ -62,7 +59,7 @@ template <int kRows>
   const auto* quantisations = x.quantisations + firstRow;
   auto* values = valuesOf(product, firstRow) + firstOutput;
   const auto productStride = product.stride;
-  const auto [_, scales, weightSums, biases, __, ___] = weights;
+  const auto *scales = weights.scales, *weightSums = weights.sums, *biases = weights.biases;
   UNROLLED for (int row = 0; row < kRows; ++row) {
     const auto scale = splat(quantisations[row].scale);
     const auto shift = splat(-quantisations[row].zeroPoint);
@@ -76,17 +73,11 @@ template <int kRows>
   }
 }
 
-// A panel stays in the nearest cache while all the rows pass it, and meanwhile the next is fetched.
+// A panel stays in the nearest cache while all the rows pass it.
 void multiply(const RowsView& x, const PackedView& weights, const RowsView& product) {
-  const auto panelBytes = kPanelOutputs * weights.inputs;
-  const auto fetchedByTile = weights.inputs / kDepthStep * kCacheLine;
   for (int64_t output = 0; output < weights.outputs; output += kPanelOutputs) {
-    const auto* panel = weights.panels + (output * weights.inputs);
-    const auto toFetch = output + kPanelOutputs < weights.outputs ? panelBytes : 0;
     forTiles<kTileRows>(x.count, [&]<int kRows>(int64_t first) {
-      const auto fetched = first / kTileRows * fetchedByTile;
-      const auto* ahead = fetched < toFetch ? panel + panelBytes + fetched : panel;
-      multiplyTile<kRows>(x, first, weights, output, ahead, product);
+      multiplyTile<kRows>(x, first, weights, output, product);
     });
   }
 }
@@ -102,53 +93,73 @@ INLINED void forVectors(int64_t width, auto step) {
   }
 }
 
-// `compute(i)` gives the vector at i, and must leave it in `values`.
-INLINED void quantiseRow(const float* values, const RowsView& result, int64_t row, auto compute) {
-  const auto width = padded(result.width);
-  Floats lows[kChains] = {};
-  Floats highs[kChains] = {};
-  forVectors(width, [&](int64_t i, int chain) {
-    const auto x = compute(i);
-    lows[chain] = lesser(x, lows[chain]);
-    highs[chain] = greater(x, highs[chain]);
-  });
-  const auto depth = highestOf(-lesser(lesser(lows[0], lows[1]), lesser(lows[2], lows[3])));
-  const auto height = highestOf(greater(greater(highs[0], highs[1]), greater(highs[2], highs[3])));
+// Each step of a row ends in a slow sum or extreme across a register. So a few rows take each step
+// in turn, and one's wait is filled with the next one's work.
+constexpr int kRowsAtOnce = 4;
 
-  // Zero falls on a level. One is spare, so that rounding passes neither end.
-  constexpr float kSteps = kHighest - kLowest - 1;
-  const auto range = greater(depth + height, splat(1e-18F));
-  const auto inverse = kSteps / range;
-  const auto shift = multiplyAdd(depth, inverse, splat(kLowest + 0.25F)) + kRounder;
-  result.quantisations[row] = {.scale = range[0] * (1 / kSteps), .zeroPoint = shift[0] - kRounder};
-  auto* levels = levelsOf(result, row);
-  forVectors(width, [&](int64_t i, int) {
-    store(levels + i, narrow(Ints(multiplyAdd(load(values + i), inverse, shift))));
-  });
-}
-
-void quantise(const RowsView& x, const RowsView& result) {
-  for (int64_t row = 0; row < x.count; ++row) {
-    const auto* values = valuesOf(x, row);
-    quantiseRow(values, result, row, [=](int64_t i) { return load(values + i); });
+INLINED void forRows(int64_t count, auto... steps) {
+  for (int64_t first = 0; first < count; first += kRowsAtOnce) {
+    const auto take = [&](auto step) {
+      for (auto row = first; row < lesser(first + kRowsAtOnce, count); ++row) step(row);
+    };
+    (take(steps), ...);
   }
 }
 
-void gelu(const RowsView& x, const RowsView& result) {
-  for (int64_t row = 0; row < x.count; ++row) {
-    auto* values = valuesOf(x, row);
-    quantiseRow(values, result, row, [=](int64_t i) {
+// Rounds the rows of x, once `earlierSteps` are done and `compute(row)(i)` has given the vector at
+// each i, which it must leave in x.
+INLINED void quantiseRows(const RowsView x, const RowsView result, auto compute,
+                          auto... earlierSteps) {
+  const auto width = padded(x.width);
+  float inverses[kRowsAtOnce] = {};
+  const auto measure = [&](int64_t row) {
+    Floats lows[kChains] = {};
+    Floats highs[kChains] = {};
+    forVectors(width, [&, vectorAt = compute(row)](int64_t i, int chain) {
+      const auto some = vectorAt(i);
+      lows[chain] = lesser(some, lows[chain]);
+      highs[chain] = greater(some, highs[chain]);
+    });
+    const auto low = lesser(lesser(lows[0], lows[1]), lesser(lows[2], lows[3]));
+    const auto high = greater(greater(highs[0], highs[1]), greater(highs[2], highs[3]));
+    const auto depth = highestOf(-low)[0];
+    const auto range = greater(depth + highestOf(high)[0], 1e-18F);
+    // Zero falls on a level. One is spare, so that rounding passes neither end.
+    constexpr float kSteps = kHighest - kLowest - 1;
+    const auto inverse = inverses[row % kRowsAtOnce] = kSteps / range;
+    const auto zeroPoint = (((depth * inverse) + (kLowest + 0.25F)) + kRounder) - kRounder;
+    result.quantisations[row] = {.scale = range * (1 / kSteps), .zeroPoint = zeroPoint};
+  };
+  forRows(x.count, earlierSteps..., measure, [&](int64_t row) {
+    const auto inverse = splat(inverses[row % kRowsAtOnce]);
+    const auto shift = splat(result.quantisations[row].zeroPoint + kRounder);
+    forVectors(width, [=, values = valuesOf(x, row), levels = levelsOf(result, row)](int64_t i, int) {
+      store(levels + i, narrow(Ints(multiplyAdd(load(values + i), inverse, shift))));
+    });
+  });
+}
+
+[[gnu::flatten]] void quantise(const RowsView& x, const RowsView& result) {
+  quantiseRows(x, result, [&](int64_t row) {
+    return [values = valuesOf(x, row)](int64_t i) { return load(values + i); };
+  });
+}
+
+[[gnu::flatten]] void gelu(const RowsView& x, const RowsView& result) {
+  quantiseRows(x, result, [&](int64_t row) {
+    return [values = valuesOf(x, row)](int64_t i) {
       const auto activated = geluOf(load(values + i));
       store(values + i, activated);
       return activated;
-    });
-  }
+    };
+  });
 }
 
-void normalise(const RowsView& x, const RowsView& residual, const NormView& norm) {
-  const auto [gain, bias, epsilon] = norm;
+[[gnu::flatten]] void normalise(const RowsView& x, const RowsView& residual, const NormView& norm) {
   const auto share = 1 / static_cast<float>(x.width);
-  for (int64_t row = 0; row < x.count; ++row) {
+  float means[kRowsAtOnce] = {};
+  float inverseDeviations[kRowsAtOnce] = {};
+  const auto addAndMeasure = [&](int64_t row) {
     auto* values = valuesOf(x, row);
     const auto* added = residual.values != nullptr ? valuesOf(residual, row) : nullptr;
     Floats sums[kChains] = {};
@@ -159,17 +170,22 @@ void normalise(const RowsView& x, const RowsView& residual, const NormView& norm
       sums[chain] += sum;
       squares[chain] = multiplyAdd(sum, sum, squares[chain]);
     });
-    const auto mean = sumOf((sums[0] + sums[1]) + (sums[2] + sums[3])) * share;
-    const auto meanSquare = sumOf((squares[0] + squares[1]) + (squares[2] + squares[3])) * share;
-    const auto variance = greater(meanSquare[0] - (mean[0] * mean[0]), 0.0F);
-    const auto inverseDeviation = splat(1 / __builtin_sqrtf(variance + epsilon));
-    quantiseRow(values, x, row, [=](int64_t i) {
+    const auto mean = sumOf((sums[0] + sums[1]) + (sums[2] + sums[3]))[0] * share;
+    const auto meanSquare = sumOf((squares[0] + squares[1]) + (squares[2] + squares[3]))[0] * share;
+    const auto variance = greater(meanSquare - (mean * mean), 0.0F);
+    means[row % kRowsAtOnce] = mean;
+    inverseDeviations[row % kRowsAtOnce] = 1 / __builtin_sqrtf(variance + norm.epsilon);
+  };
+  const auto standardise = [&](int64_t row) {
+    return [norm, values = valuesOf(x, row), mean = means[row % kRowsAtOnce],
+            inverseDeviation = inverseDeviations[row % kRowsAtOnce]](int64_t i) {
       const auto standard = (load(values + i) - mean) * inverseDeviation;
-      const auto normal = multiplyAdd(standard, load(gain + i), load(bias + i));
+      const auto normal = multiplyAdd(standard, load(norm.gain + i), load(norm.bias + i));
       store(values + i, normal);
       return normal;
-    });
-  }
+    };
+  };
+  quantiseRows(x, x, standardise, addAndMeasure);
 }
 
 // Attention. Each lane of the scores follows one query, so the softmax never adds across a
@@ -214,7 +230,7 @@ struct QueryBlock {
 
 // Spare lanes repeat the last query.
 void transposeQueries(const QueryBlock& block) {
-  const auto [sequence, first, count, head, width, features, _, __] = block;
+  const auto [sequence, first, count, head, width, features, scores, outputs] = block;
   const auto scale = kLog2E / __builtin_sqrtf(static_cast<float>(width));
   const auto* queries = valuesOf(sequence.queries, first) + (head * width);
   const auto stride = sequence.queries.stride;
@@ -265,7 +281,7 @@ INLINED Floats softmax(float* scores, int64_t keys) {
 }
 
 template <int kVectors>
-void attendInHead(const QueryBlock& block) {
+[[gnu::flatten]] void attendInHead(const QueryBlock& block) {
   const auto keys = block.sequence.keys;
   const auto values = block.sequence.values;
   const auto outputs = block.outputs;
@@ -335,9 +351,17 @@ void addRow(float* __restrict sum, const T* __restrict row, float factor, int64_
 
 template <typename T>
 float dotRow(const float* x, const T* row, int64_t width) {
-  float sum = 0;
-#pragma omp simd reduction(+ : sum)
-  for (int64_t i = 0; i < width; ++i) sum += x[i] * static_cast<float>(row[i]);
+  constexpr int kStep = kChains * kLanes;
+  float sums[kStep] = {};
+  int64_t first = 0;
+  for (; first + kStep <= width; first += kStep) {
+#pragma omp simd
+    for (int i = 0; i < kStep; ++i) sums[i] += x[first + i] * static_cast<float>(row[first + i]);
+  }
+  Floats lanes = {};
+  for (int i = 0; i < kStep; i += kLanes) lanes += load(sums + i);
+  auto sum = sumOf(lanes)[0];
+  for (; first < width; ++first) sum += x[first] * static_cast<float>(row[first]);
   return sum;
 }
 

@@ -6,8 +6,7 @@
 
 namespace polyseme::core {
 
-// Aligned to a cache line, and not cleared. Small blocks are cut from large ones, so that all can
-// lie in huge pages.
+// Aligned to a cache line, and not cleared.
 std::shared_ptr<std::byte> allocate(int64_t bytes);
 
 struct Block {

@@ -43,11 +43,13 @@ Rows Ops::scoreCandidates(const Rows& targetVectors, const Table& classVectors,
   const auto& classes = batch.candidates;
   Rows result(1, std::ssize(classes), Rows::kValues);
   auto* scores = result.values;
-  for (size_t i = 0; i < classes.size(); ++i) scores[i] = classBiases[classes[i]];
+  for (size_t i = 0; i < classes.size(); ++i) {
+ classVectors.fetch(classes[i]);
+ scores[i] = classBiases[classes[i]];
+}
   for (size_t target = 0; target < batch.targetCount(); ++target) {
     const size_t first = batch.candidateOffsets[target], end = batch.candidateOffsets[target + 1];
     for (auto i = first; i < end; ++i) {
-      if (i + kFetchedAhead < classes.size()) classVectors.fetch(classes[i + kFetchedAhead]);
       scores[i] += classVectors.dot(classes[i], targetVectors.row(target));
     }
     logSoftmax({scores + first, scores + end});
