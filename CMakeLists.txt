@@ -43,7 +43,6 @@ function(add_addon name)
     # Node unloads an addon with the last worker that used it; LibTorch does not survive that.
     target_link_options(${name} PRIVATE -Wl,-z,nodelete)
   endif()
-  install(TARGETS ${name} LIBRARY DESTINATION . COMPONENT ${name})
 endfunction()
 
 include(native/core/core.cmake)
@@ -57,6 +56,7 @@ add_addon(polyseme ${sources})
 target_include_directories(polyseme SYSTEM PRIVATE
   ${LIBTORCH}/include ${LIBTORCH}/include/torch/csrc/api/include)
 target_precompile_headers(polyseme PRIVATE <ATen/core/Tensor.h>)
+install(TARGETS polyseme LIBRARY DESTINATION .)
 
 # The libraries are linked by name: Torch's own CMake package demands a CUDA toolkit for a CUDA
 # LibTorch, and nothing here needs one.

@@ -1,6 +1,6 @@
 // Builds the int8 core for other platforms: node scripts/build-core.mjs FOLDER [TARGET...]
 import { spawnSync } from 'node:child_process';
-import { copyFileSync, mkdirSync, rmSync } from 'node:fs';
+import { copyFileSync, existsSync, mkdirSync, rmSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -11,6 +11,7 @@ const linux = (arch, processor, debian) => ({
   packages: `g++-${debian}-linux-gnu`,
   settings: { SYSTEM_NAME: 'Linux', SYSTEM_PROCESSOR: processor, SHARED_LINKER_FLAGS: '-s' },
   files: { 'core.node': `linux-${arch}.node` },
+  licences: { 'node-addon-api.md': join(root, 'node_modules/node-addon-api/LICENSE.md') },
 });
 
 export const TARGETS = {
@@ -28,6 +29,7 @@ export const TARGETS = {
       CXX_FLAGS: '-fno-exceptions -msimd128 -mbulk-memory -mnontrapping-fptoint',
     },
     files: { 'wasm.wasm': 'wasm.wasm', 'wasm-relaxed.wasm': 'wasm-relaxed.wasm' },
+    licences: { 'wasi-libc.txt': '/usr/share/doc/wasi-libc/copyright' },
   },
 };
 
@@ -40,7 +42,7 @@ export function whyUnbuildable(target) {
 
 /** Compiles only what has changed since the last time. */
 export function buildCore(target, folder) {
-  const { compiler, settings, files } = TARGETS[target];
+  const { compiler, settings, files, licences } = TARGETS[target];
   const work = join(root, 'build', 'cross', target);
   const headers = ['node-api-headers/include', 'node-addon-api'];
   const all = {
@@ -57,10 +59,15 @@ export function buildCore(target, folder) {
     ['--build', work, '--parallel', process.env.JOBS || String(availableParallelism())],
     quietly,
   );
-  mkdirSync(folder, { recursive: true });
+  mkdirSync(join(folder, 'licences'), { recursive: true });
   for (const [built, name] of Object.entries(files)) {
     rmSync(join(folder, name), { force: true }); // a running process keeps the old file
     copyFileSync(join(work, built), join(folder, name));
+  }
+  // Slim images drop the documentation of system packages.
+  for (const [name, path] of Object.entries(licences)) {
+    if (existsSync(path)) copyFileSync(path, join(folder, 'licences', name));
+    else console.error(`${path} is missing. Add that licence before you publish.`);
   }
 }
 

@@ -1,6 +1,7 @@
-// Fills prebuilds/ for `npm pack`: the addon, and all that it needs to run on another machine.
+// Fills prebuilds/ for `npm pack`: both addons, WebAssembly, and all that they need to run on another machine.
 import { copyFileSync, cpSync, mkdirSync, readdirSync, renameSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { buildCore, whyUnbuildable } from './build-core.mjs';
 import { fetchLibTorch, findLibTorch, hasCuda } from './python.mjs';
 import { root, run } from './shell.mjs';
 
@@ -15,6 +16,16 @@ function addAddon(folder) {
     'node_modules/node-addon-api/LICENSE.md',
     join(folder, 'licences/node-addon-api.md'),
   );
+}
+
+/** The package still works on this platform without WebAssembly, as an install from git needs. */
+function addCore(folder) {
+  const name = `${process.platform}-${process.arch}.node`;
+  mkdirSync(folder, { recursive: true });
+  copyStripped(join('build/core', name), join(folder, name));
+  const reason = whyUnbuildable('wasm');
+  if (reason) console.error(`This package will have no WebAssembly. ${reason}`);
+  else buildCore('wasm', folder);
 }
 
 function addRuntime(libtorch, folder) {
@@ -46,6 +57,7 @@ const libtorch = findLibTorch();
 process.chdir(root);
 run(process.execPath, ['scripts/setup.mjs']);
 rmSync('prebuilds', { recursive: true, force: true });
+addCore(join(root, 'prebuilds', 'core'));
 
 if (hasCuda(libtorch)) {
   const { CUDA_PREBUILDS, libtorchVersion } = await import('../dist/engine/cuda-prebuild.js');

@@ -9,6 +9,9 @@ on:
 permissions:
   contents: read
 
+env:
+  WASM_TOOLS: clang-19 lld-19 wasi-libc libc++-19-dev-wasm32 libc++abi-19-dev-wasm32 libclang-rt-19-dev-wasm32
+
 jobs:
   cpu:
     name: ${{ matrix.platform }}
@@ -28,7 +31,7 @@ jobs:
     steps:
       - uses: actions/checkout@v5
       - if: runner.os == 'Linux'
-        run: apt-get update && apt-get install --yes cmake python3-pip
+        run: apt-get update && apt-get install --yes cmake python3-pip $WASM_TOOLS
       - if: runner.os == 'macOS'
         uses: actions/setup-node@v5
         with:
@@ -57,7 +60,7 @@ jobs:
       LIBTORCH: /opt/pytorch/torch
     steps:
       - uses: actions/checkout@v5
-      - run: apt-get update && apt-get install --yes cmake python3-pip
+      - run: apt-get update && apt-get install --yes cmake python3-pip $WASM_TOOLS
       - run: python3 -m pip install --no-cache-dir --target /opt/pytorch torch==${{ matrix.torch }}
       - run: env -u CI npm run pack:cuda
       - name: Check that it loads; the runner has no GPU

@@ -19,7 +19,6 @@ function(add_module name)
   target_link_options(${name} PRIVATE
     -mexec-model=reactor -Wl,--strip-all,--stack-first,-z,stack-size=262144,--max-memory=4294967296)
   add_kernels(${name} baseline ${ARGN})
-  install(TARGETS ${name} RUNTIME DESTINATION . COMPONENT core)
 endfunction()
 
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL "wasm32")
@@ -31,6 +30,12 @@ endif()
 
 add_addon(core native/binding/core_addon.cpp)
 target_link_libraries(core PRIVATE int8)
+# With its own copy of the C++ library, it loads on systems older than the one that built it.
+include(CheckLinkerFlag)
+check_linker_flag(CXX -static-libstdc++ has_static_library)
+if(has_static_library AND CMAKE_SYSTEM_NAME STREQUAL "Linux" AND NOT CMAKE_CXX_FLAGS_RELEASE MATCHES sanitize)
+  target_link_options(core PRIVATE -static-libstdc++ -Wl,--exclude-libs,ALL,--gc-sections)
+endif()
 add_kernels(core baseline)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   add_kernels(core avx2 -mavx2 -mfma)

@@ -36,8 +36,7 @@ void pack(const int8_t* weights, int64_t inputs, int8_t* panels, float* sums) {
 
 template <int kRows>
 [[gnu::noinline]] void multiplyTile(const RowsView& x, int64_t firstRow, const PackedView& weights,
-                                    int64_t firstOutput,
-                                    const RowsView& product) {
+                                    int64_t firstOutput, const RowsView& product) {
   const auto inputs = weights.inputs;
   const auto stride = x.stride;
   const auto* levels = levelsOf(x, firstRow);
@@ -133,9 +132,10 @@ INLINED void quantiseRows(const RowsView x, const RowsView result, auto compute,
   forRows(x.count, earlierSteps..., measure, [&](int64_t row) {
     const auto inverse = splat(inverses[row % kRowsAtOnce]);
     const auto shift = splat(result.quantisations[row].zeroPoint + kRounder);
-    forVectors(width, [=, values = valuesOf(x, row), levels = levelsOf(result, row)](int64_t i, int) {
-      store(levels + i, narrow(Ints(multiplyAdd(load(values + i), inverse, shift))));
-    });
+    forVectors(width,
+               [=, values = valuesOf(x, row), levels = levelsOf(result, row)](int64_t i, int) {
+                 store(levels + i, narrow(Ints(multiplyAdd(load(values + i), inverse, shift))));
+               });
   });
 }
 

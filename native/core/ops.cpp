@@ -44,9 +44,9 @@ Rows Ops::scoreCandidates(const Rows& targetVectors, const Table& classVectors,
   Rows result(1, std::ssize(classes), Rows::kValues);
   auto* scores = result.values;
   for (size_t i = 0; i < classes.size(); ++i) {
- classVectors.fetch(classes[i]);
- scores[i] = classBiases[classes[i]];
-}
+    classVectors.fetch(classes[i]);
+    scores[i] = classBiases[classes[i]];
+  }
   for (size_t target = 0; target < batch.targetCount(); ++target) {
     const size_t first = batch.candidateOffsets[target], end = batch.candidateOffsets[target + 1];
     for (auto i = first; i < end; ++i) {

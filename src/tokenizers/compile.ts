@@ -4,6 +4,8 @@ import { messageOf } from '../base/errors.js';
 import { FlatTrie } from '../base/flat-trie.js';
 import { parseJson } from '../base/validate.js';
 import { damaged } from '../weights/binary-file.js';
+import type { BertSettings } from './bert-characters.js';
+import { type Marks, marksOf } from './marks.js';
 import { checkTokenizer } from './tokenizer-file.js';
 
 /** A tokenizer.json, checked and made ready for use. It is plain data, so that a thread can make it. */
@@ -11,6 +13,8 @@ export interface CompiledTokenizer {
   /** For the tokenizers library. It lacks the vocabulary if that is in `tables`. */
   settings: string;
   tables?: WordPieceTables | UnigramTables;
+  /** Undefined where only the library can tell. */
+  marks?: Marks;
 }
 
 export interface WordPieceTables {
@@ -19,7 +23,7 @@ export interface WordPieceTables {
   slots: Int32Array;
   unknown: number;
   longestWord: number;
-  isLowerCase: boolean;
+  normaliser: BertSettings;
 }
 
 export interface UnigramTables {
@@ -37,7 +41,13 @@ const onlyMarks = z.array(z.object({ id: z.number(), special: z.literal(true) })
 // BERT's own settings, under which each character is normalised on its own.
 const wordPieceSchema = z.object({
   added_tokens: onlyMarks,
-  normalizer: z.object({ type: z.literal('BertNormalizer'), lowercase: z.boolean() }),
+  normalizer: z.object({
+    type: z.literal('BertNormalizer'),
+    clean_text: z.boolean(),
+    handle_chinese_chars: z.boolean(),
+    strip_accents: z.boolean().nullish(),
+    lowercase: z.boolean(),
+  }),
   pre_tokenizer: z.object({ type: z.literal('BertPreTokenizer') }),
   model: z.object({
     type: z.literal('WordPiece').optional(),
@@ -89,7 +99,11 @@ export function compileTokenizer(definition: string, path: string): CompiledToke
       padding: null,
       truncation: null,
     };
-    return { settings: JSON.stringify(forLibrary), tables };
+    return {
+      settings: JSON.stringify(forLibrary),
+      tables,
+      marks: marksOf(settings.post_processor),
+    };
   } catch (cause) {
     throw notATokenizer(path, cause);
   }
@@ -116,7 +130,7 @@ function wordPieceTables(definition: unknown): WordPieceTables | undefined {
     slots: pieces.slots,
     unknown: vocab[unk_token]!,
     longestWord: max_input_chars_per_word,
-    isLowerCase: data.normalizer.lowercase,
+    normaliser: data.normalizer,
   };
 }
 

@@ -1,4 +1,5 @@
-import { Tokenizer as LibraryTokenizer } from 'tokenizers';
+import type { Tokenizer as LibraryTokenizer } from 'tokenizers';
+import { messageOf, PolysemeError } from '../base/errors.js';
 import { askOnce } from '../base/threads.js';
 import { CachedChunks } from './cached-chunks.js';
 import { type CompiledTokenizer, compileTokenizer, notATokenizer } from './compile.js';
@@ -12,12 +13,17 @@ const COMPILE_THREAD = new URL('./compile-thread.js', import.meta.url);
 
 /** An encoder's own tokenizer, from the text of its tokenizer.json. */
 export async function subwordTokenizer(definition: string, path: string): Promise<Tokenizer> {
-  const { settings, tables } =
+  const { settings, tables, marks } =
     definition.length > LARGE_CHARS
       ? await askOnce<CompiledTokenizer>(COMPILE_THREAD, [definition, path])
       : compileTokenizer(definition, path);
+  if (tables?.kind === 'wordpiece' && marks) {
+    const splitter = new WordPieces(tables);
+    return { definition, ...marks, tokenize: (texts) => splitter.tokenize(texts) };
+  }
+  const { Tokenizer } = await importLibrary(path);
   try {
-    const library = LibraryTokenizer.fromString(settings);
+    const library = Tokenizer.fromString(settings);
     const sample = await library.encode('a 𐌰'); // fails if it cannot stand an unknown letter
     const [ids, isMark] = [sample.getIds(), sample.getSpecialTokensMask()];
     const opening = ids.slice(0, isMark.indexOf(0));
@@ -29,13 +35,23 @@ export async function subwordTokenizer(definition: string, path: string): Promis
   }
 }
 
+function importLibrary(path: string): Promise<typeof import('tokenizers')> {
+  return import('tokenizers').catch((cause: unknown) => {
+    throw new PolysemeError(
+      'ADDON_UNAVAILABLE',
+      `${path} needs the tokenizers package, an addon that did not load (${messageOf(cause).split('\n')[0]}). ` +
+        'Run "npm install tokenizers" and allow addons, or use a model with a WordPiece vocabulary, such as the English one.',
+      { cause },
+    );
+  });
+}
+
 function splitterFor(
   tables: CompiledTokenizer['tables'],
   library: LibraryTokenizer,
 ): Pick<Tokenizer, 'tokenize'> {
   if (!tables) return new CachedChunks(library);
-  const normaliser = library.getNormalizer()!;
   return tables.kind === 'wordpiece'
-    ? new WordPieces(tables, normaliser)
-    : new Unigram(tables, normaliser);
+    ? new WordPieces(tables)
+    : new Unigram(tables, library.getNormalizer()!);
 }

@@ -1,5 +1,5 @@
-import { bertPreTokenizer, type Normalizer } from 'tokenizers';
 import { FlatTrie, NOWHERE, ROOT } from '../base/flat-trie.js';
+import { normalCharacter } from './bert-characters.js';
 import type { WordPieceTables } from './compile.js';
 import { NormalWords } from './normal-words.js';
 import type { Tokenized } from './tokenizer.js';
@@ -8,7 +8,7 @@ const CHUNK_END = /\s|$/g;
 
 /**
  * BERT's tokenizer. Asking its library for each word costs twenty times as much, and remembering the
- * answers takes more memory than a small model. So it is asked only about characters beyond ASCII.
+ * answers takes more memory than a small model.
  */
 export class WordPieces {
   private readonly pieces: FlatTrie;
@@ -16,20 +16,12 @@ export class WordPieces {
   private readonly continuation: number;
   private readonly words: NormalWords;
 
-  constructor(
-    private readonly tables: WordPieceTables,
-    normaliser: Normalizer,
-  ) {
+  constructor(private readonly tables: WordPieceTables) {
     this.pieces = new FlatTrie(tables.slots);
     this.continuation = this.pieces.after(ROOT, '##');
     this.words = new NormalWords({
       letters: /./gsu,
-      normalise(character: string): string {
-        const normal = normaliser.normalizeString(character);
-        // As a punctuation mark or a kanji does.
-        const standsAlone = bertPreTokenizer().preTokenizeString(`a${normal}a`).length > 1;
-        return standsAlone ? ` ${normal.trim()} ` : normal;
-      },
+      normalise: (character) => normalCharacter(character, tables.normaliser),
       splitWord: (word, tokens) => this.splitWord(word, 0, tokens),
     });
   }
@@ -58,7 +50,7 @@ export class WordPieces {
         while (last < end && isLetterOrDigit(text.charCodeAt(last))) last++;
       }
       const word = text.slice(first, last);
-      this.splitWord(this.tables.isLowerCase ? word.toLowerCase() : word, first, tokens);
+      this.splitWord(this.tables.normaliser.lowercase ? word.toLowerCase() : word, first, tokens);
     }
   }
 

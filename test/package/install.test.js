@@ -5,6 +5,7 @@ import { existsSync, readdirSync, renameSync, rmSync, statSync, symlinkSync } fr
 import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
 import test from 'ava';
+import { whyUnbuildable } from '../../scripts/build-core.mjs';
 import { cachePath, root } from '../../scripts/shell.mjs';
 import {
   ENCODER,
@@ -101,6 +102,14 @@ installTest('packs a tarball of under 200 MB', async (t) => {
 installTest('tags with no install script, Python or compiler', async (t) => {
   project = await projectWith('--ignore-scripts', TARBALL);
   await checkTags(t, project);
+});
+
+testIf(
+  !whyUnbuildable('wasm'),
+  'needs clang for WebAssembly',
+  installTest,
+)('tags with no addons', async (t) => {
+  t.is(await run(project, 'node', ['--no-addons', 'import.mjs'], bareEnv()), SENSE);
 });
 
 installTest('carries the licences of what it holds', (t) => {

@@ -3,11 +3,13 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import test from 'ava';
 import fc from 'fast-check';
-import { Tokenizer } from 'tokenizers';
+import { bertNormalizer, bertPreTokenizer, Tokenizer } from 'tokenizers';
 import { shippedModelPath } from '../../dist/base/paths.js';
+import { normalCharacter } from '../../dist/tokenizers/bert-characters.js';
 import { compileTokenizer } from '../../dist/tokenizers/compile.js';
 import { subwordTokenizer } from '../../dist/tokenizers/subwords.js';
 import { fetchRepository } from '../../dist/weights/hub.js';
+import { testIf } from '../support/index.js';
 
 const definitionIn = (folder) => readFileSync(join(folder, 'tokenizer.json'), 'utf8');
 const wordPiece = definitionIn(shippedModelPath);
@@ -40,6 +42,7 @@ for (const [kind, definition] of [
         truncation: null,
       }),
     );
+    t.deepEqual([...subwords.opening, ...subwords.closing], (await library.encode('')).getIds());
     const property = fc.asyncProperty(texts, async (text) => {
       const [{ ids, starts, ends }] = await subwords.tokenize([text]);
       const expected = await library.encode(text, null, { addSpecialTokens: false });
@@ -57,6 +60,25 @@ for (const [kind, definition] of [
     t.false([...subwords.opening, ...subwords.closing].some((mark) => ids.includes(mark)));
   });
 }
+
+testIf(Number(process.versions.unicode) <= 17, 'this Node has a later Unicode')(
+  "BERT's normaliser treats every character as its library does",
+  (t) => {
+    const words = bertPreTokenizer();
+    for (const lowercase of [true, false]) {
+      const library = bertNormalizer({ lowercase, stripAccents: lowercase });
+      const settings = { clean_text: true, handle_chinese_chars: true, lowercase };
+      const differing = [];
+      for (let code = 0; code < 0x110000; code += code < 0x30000 ? 1 : 61) {
+        const character = String.fromCodePoint(code);
+        const expected = words.preTokenizeString(`a${library.normalizeString(character)}a`);
+        const found = `a${normalCharacter(character, settings)}a`.replace(/ +/g, ' ');
+        if (found !== expected.map(([word]) => word).join(' ')) differing.push(code.toString(16));
+      }
+      t.deepEqual(differing, []);
+    }
+  },
+);
 
 test('the fast tokenizers are chosen whether or not the model has a type', (t) => {
   const kindOf = (definition, fields) => {
