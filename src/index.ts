@@ -10,6 +10,12 @@ export type { Document, Span, TaggedDocument, TaggedSpan } from './corpus/docume
 export { type ReadOptions, readDocuments } from './corpus/read.js';
 export type { EvaluateOptions } from './evaluate/evaluate.js';
 export type { Comparison, Evaluation, Scores } from './evaluate/scores.js';
+export type {
+  DiscoveredSense,
+  DiscoveredWord,
+  DiscoverOptions,
+  Discovery,
+} from './explore/discover.js';
 export type { Check } from './explore/doctor.js';
 export type { SenseRelatives } from './explore/relatives.js';
 export type { SenseDescription } from './explore/senses.js';
@@ -25,6 +31,7 @@ export { type LoadOptions, load, type Model, type ModelSense } from './tag/model
 export const bootstrap = lazy(
   async () => (await import('./learn/bootstrap/bootstrap.js')).bootstrap,
 );
+export const discover = lazy(async () => (await import('./explore/discover.js')).discover);
 export const doctor = lazy(async () => (await import('./explore/doctor.js')).doctor);
 export const evaluate = lazy(async () => (await import('./evaluate/evaluate.js')).evaluate);
 export const pretrain = lazy(async () => (await import('./learn/pretrain/pretrain.js')).pretrain);

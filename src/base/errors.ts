@@ -5,6 +5,7 @@ export type ErrorCode =
   | 'BAD_INPUT'
   | 'TOO_LARGE'
   | 'EMPTY_CORPUS'
+  | 'TOO_FEW_USES'
   | 'UNKNOWN_WORD'
   | 'UNKNOWN_SYNSET'
   | 'BAD_MODEL'

@@ -126,6 +126,18 @@ export async function suggest(flags: OptionsOf<typeof api.suggest>): Promise<voi
   ]);
 }
 
+export async function discover(flags: api.DiscoverOptions): Promise<void> {
+  const { words } = await api.discover(flags);
+  const { discoveryRows } = await import('../explore/discover-table.js');
+  print(words, () => discoveryRows(words));
+  if (!flags.output) return;
+  const inventory = flags.inventory ? ', with the same --inventory' : '';
+  notify(
+    flags,
+    `Wrote ${flags.output}. Edit it, then give it to bootstrap as --targets${inventory}.`,
+  );
+}
+
 export function review(flags: ModelFlags & OptionsOf<typeof api.review, 1>): Promise<void> {
   return withModel(flags, async (model, options) => {
     const rows = await api.review(model, options);

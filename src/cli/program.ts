@@ -137,6 +137,13 @@ const COMMANDS = [
     .option('--min-documents <n>', '(default: 200)', number)
     .option(...THREADS)
     .withShared('inventory', 'reading'),
+  new Subcommand('discover')
+    .description('find the senses that some words have in a corpus, and draft a targets file')
+    .requiredOption('--words <words>', 'comma-separated; no dictionary need list them', list)
+    .requiredOption(...CORPUS)
+    .option('--output <file>', 'the draft to write, as JSON')
+    .option('--max-uses <n>', "how many of each word's uses to sample (default: 5000)", number)
+    .withShared('force', 'inventory', 'reading', 'compute', 'seed'),
   new Subcommand('review')
     .description("write the uses most worth a person's answer, as a CSV")
     .requiredOption(...CORPUS)

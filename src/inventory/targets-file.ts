@@ -45,6 +45,8 @@ const senseSchema = z
       .transform((gloss) => gloss?.trim() ?? ''),
     examples: phrases,
     relatives: phrases,
+    /** For the reader alone. */
+    notes: z.unknown().optional(),
   })
   .refine(
     ({ synsets, gloss, examples, relatives }) =>

@@ -30,15 +30,16 @@ export interface TargetWord {
   senses: TargetSense[];
 }
 
+/** A lemma as a user typed it, in the form that it is looked up by. */
+export function plainLemma(lemma: string): string {
+  return fold(lemma)
+    .replace(/[\s_]+/g, ' ')
+    .trim();
+}
+
 /** Each word with every sense that the inventory has for it. */
 export function wordsFromInventory(lemmas: readonly string[], inventory: Inventory): TargetWord[] {
-  return unique(
-    lemmas.map((lemma) =>
-      fold(lemma)
-        .replace(/[\s_]+/g, ' ')
-        .trim(),
-    ),
-  ).map((lemma) => {
+  return unique(lemmas.map(plainLemma)).map((lemma) => {
     const senses = inventorySenses(lemma, inventory);
     if (senses.length === 0) throw unknownWord(lemma, inventory);
     return { lemma, forms: [], caseSensitive: false, senses };

@@ -4,6 +4,7 @@ import type { z } from 'zod';
 import { statOf } from '../base/file-system.js';
 import { STANDARD_INPUT } from '../base/files.js';
 import type { OutputFolder } from '../base/output-folder.js';
+import { withScratchFolder } from '../base/temporary.js';
 import type { Placement } from '../engine/addon.js';
 import { passedOverGpu, placeInference, placeTraining } from '../engine/placement.js';
 import type { Scope } from '../tag/questions.js';
@@ -40,6 +41,24 @@ export async function withRun<T>(
     });
     const encoders = new Encoders(inference, folder.scratch, resources.watch);
     const run = { ...resources, seed, inference, training, encoders, folder };
+    return work(run).finally(() => encoders.close());
+  });
+}
+
+/** A run that trains nothing, and keeps nothing when it ends. */
+export interface ScratchRun extends Omit<Run, 'training' | 'folder'> {
+  scratch: string;
+}
+
+export async function withScratchRun<T>(
+  options: z.output<typeof learningOptions>,
+  work: (run: ScratchRun) => Promise<T>,
+): Promise<T> {
+  const inference = placeInference(options);
+  const resources = await openResources(options);
+  return withScratchFolder((scratch) => {
+    const encoders = new Encoders(inference, scratch, resources.watch);
+    const run = { ...resources, seed: options.seed, inference, encoders, scratch };
     return work(run).finally(() => encoders.close());
   });
 }

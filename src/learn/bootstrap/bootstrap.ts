@@ -21,6 +21,7 @@ import { ALL_WORDS_PRESETS, type allWordsRecipeSchema } from './all-words/run.js
 import { distil } from './distil.js';
 import { exported } from './export.js';
 import { gather } from './gather.js';
+import { leftOutSenses } from './left-out.js';
 import { type BootstrapRun, givenTargets, plan, planOptions } from './plan.js';
 import { PRESETS, type RecipeInput } from './recipe.js';
 import { bootstrapReport } from './report.js';
@@ -83,9 +84,12 @@ async function learnListedWords(settings: Settings): Promise<void> {
     const { model, entries, classifier } = await distil(data, run);
     const uses = data.flatMap((word) => word.uses);
     const answers = await classifier.classify(uses, inStage(watch, 'Checking the model'));
+    const leftOut = await leftOutSenses(data, run);
     const summaries: WordSummary[] = [];
     for (const [i, word] of data.entries()) {
-      summaries.push(summarise(entries[i]!, word, answers.splice(0, word.uses.length), run));
+      summaries.push(
+        summarise(entries[i]!, word, answers.splice(0, word.uses.length), leftOut[i], run),
+      );
       await pace(watch.signal);
     }
 

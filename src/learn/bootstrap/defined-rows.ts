@@ -15,7 +15,10 @@ const MAX_GLOSS_CHARS = 300;
 const OTHER_SENSE_BIAS = 1;
 
 /** By class. */
-export function defineRows(words: readonly TargetWord[], run: Run): Promise<BorrowedRow[]> {
+export function defineRows(
+  words: readonly TargetWord[],
+  run: Pick<Run, 'inventory' | 'encoders' | 'inference' | 'watch'>,
+): Promise<BorrowedRow[]> {
   return SenseSpace.use(run, async (space) => {
     const senses = words.flatMap((word) => word.senses.map((sense) => ({ word, sense })));
     const described = senses.map(({ word, sense }) => ({

@@ -13,7 +13,6 @@ import { type HarvestRequest, harvest } from '../../relatives/harvest.js';
 import { MonosemousRelatives } from '../../relatives/monosemous.js';
 import type { Relative } from '../../relatives/ranking.js';
 import { topicalRelatives } from '../../relatives/topical.js';
-import { Matcher } from '../../text/matcher.js';
 import type { Example } from '../example.js';
 import { surveyCorpus } from '../survey.js';
 import { pretrainMissingElmo } from './members/elmo.js';
@@ -88,17 +87,13 @@ async function readCorpus(
   const { threads } = run.training;
   const wanted = recipe.sources.includes('relatives') ? words : [];
   const candidates = await MonosemousRelatives.of(wanted, inventory, analyser, recipe.maxDistance);
-  const sought = new Matcher<true>(analyser);
-  for (const form of entries.flatMap(({ forms }) => Object.values(forms).flat()))
-    sought.add(form, true);
   const folder = await onFile(run.folder.scratch, mkdtemp(join(run.folder.scratch, 'corpus-')));
   const index = await surveyCorpus(run, {
     folder,
     maxWords: recipe.maxCorpusWords,
     phrases: candidates.phrases(),
     threads,
-    sought: sought.trie,
-    onFind: (find) => sampler.add(find),
+    ...sampler.seeking(entries),
   });
   await pretrainMissingElmo(index, run);
 

@@ -1,9 +1,11 @@
 import { detached, groupBy, range } from '../../base/collections.js';
 import { type Random, Reservoir } from '../../base/random.js';
-import type { Find } from '../../corpus/index-corpus.js';
+import type { Find, IndexSettings } from '../../corpus/index-corpus.js';
+import type { WordEntry } from '../../lexicon/entries.js';
 import type { Lexicon } from '../../lexicon/lexicon.js';
 import { questionsIn } from '../../tag/questions.js';
 import { Context, nearby } from '../../text/context.js';
+import { Matcher } from '../../text/matcher.js';
 import type { RealUse } from './word-data.js';
 
 // A long document is drawn in parts, so that a corpus in one file is sampled as well as any other.
@@ -24,6 +26,14 @@ export class UseSampler {
     this.counts = range(lexicon.wordCount).fill(0);
     this.documents = this.counts.map(() => new Reservoir(size, random));
     this.latest = this.counts.map(() => ({ document: -1, seen: 0 }));
+  }
+
+  /** The settings under which a survey of the corpus feeds this sampler. */
+  seeking(entries: readonly WordEntry[]): Pick<IndexSettings, 'sought' | 'onFind'> {
+    const sought = new Matcher<true>(this.lexicon.segmenter);
+    for (const form of entries.flatMap(({ forms }) => Object.values(forms).flat()))
+      sought.add(form, true);
+    return { sought: sought.trie, onFind: (find) => this.add(find) };
   }
 
   /** Finds the words in a sentence just as `tag` does. */

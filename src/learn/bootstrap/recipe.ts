@@ -62,6 +62,7 @@ export const recipeSchema = z.strictObject({
   keepRelatives: z.boolean().default(true),
   eda: count.max(100).default(0),
 
+  findLeftOut: z.boolean().optional(),
   priorStrength: z.number().min(0).max(1).default(0),
   compact: z.boolean().default(true),
   student: z
@@ -184,6 +185,8 @@ export async function loadBootstrapRecipe(
       member.kind === 'elmo' ? member : { encoder: usual, ...member },
     ),
     student: { ...recipe.student, encoder: recipe.student.encoder! },
+    // It takes the sense encoder, which a user who names another may not have.
+    findLeftOut: recipe.findLeftOut ?? (encoder ?? SENSE_ENCODER) === SENSE_ENCODER,
     sentenceEncoder: encoder === SENSE_ENCODER ? BASE_ENCODER : encoders.small,
   };
 }
