@@ -1,12 +1,12 @@
 /** White space and control characters become single spaces: a text cannot steer the terminal. */
-function printable(text: string): string {
+export function printable(text: string): string {
   return text.replace(/[\s\p{Cc}]+/gu, ' ');
 }
 
 export const WIDE = /[\u3000-\u9fff\uac00-\ud7af\uf900-\ufaff\uff01-\uff60]/g;
 
 /** The terminal columns that a text fills. */
-function widthOf(text: string): number {
+export function widthOf(text: string): number {
   return text.length + (text.match(WIDE)?.length ?? 0);
 }
 

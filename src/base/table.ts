@@ -145,7 +145,8 @@ function repeatsHeader(cells: readonly string[], names: readonly string[]): bool
   return names.length > 1 && names.every((name, i) => name === cells[i]?.trim());
 }
 
-const FORMULA_START = /^'*[=+\-@]/;
+// A negative number is none.
+const FORMULA_START = /^(?!-\d+(?:\.\d+)?$)'*[=+\-@]/;
 
 /** One line of a table. A cell that a spreadsheet would run as a formula gets a leading apostrophe. */
 export function tableLine(

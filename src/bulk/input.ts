@@ -21,6 +21,7 @@ export const positionSchema = z.object({
   offset: z.int().optional(),
   /** Whether any of its spans are written, so that the next needs a comma. */
   hasSpans: z.boolean().optional(),
+  hasHeader: z.boolean().optional(),
 });
 export type Position = z.output<typeof positionSchema>;
 
@@ -36,7 +37,7 @@ export interface Cut {
 
 /** Cuts the shard's records into chunks, one of which ends after `cutAfter` records. */
 export async function* chunksOf(run: TagRun, cutAfter = 0): AsyncGenerator<Cut, void> {
-  const { files, settings, tagger } = run;
+  const { files, settings, tagger, columns } = run;
   const { text, shard, format, signal, onWarning } = settings;
   const cutter = new Cutter(run);
   const batches =
@@ -56,6 +57,7 @@ export async function* chunksOf(run: TagRun, cutAfter = 0): AsyncGenerator<Cut, 
   try {
     for await (const batch of batches) {
       for (const record of batch) {
+        columns.takeFrom(record);
         if (++seen !== shard.first + cutter.taken * shard.step) continue;
         const document = longDocumentOf(record, run);
         if (document) {
@@ -123,7 +125,8 @@ class Cutter {
     hash.update(records.map(textOf).join('\n')).update('\n');
     this.chars = 0;
     this.bytesGivenOut = progress?.done ?? 0;
-    const chunk = { records, first: first + (taken - records.length) * step, step };
+    const columns = this.run.columns.names;
+    const chunk = { records, first: first + (taken - records.length) * step, step, columns };
     return { chunk, chars, end: { records: taken, digest: hash.copy().digest('hex') }, progress };
   }
 }

@@ -1,10 +1,11 @@
 // A long document is tagged in parts, which keeps memory flat, spreads it over threads or
 // machines, and lets a broken run resume in the middle of it.
 import type { Document } from '../corpus/document.js';
-import { documentOpening } from '../corpus/jsonl.js';
+import { documentOpening, toJson } from '../corpus/jsonl.js';
 import { documentOf, type InputRecord, lengthOf } from '../corpus/record.js';
 import type { Chunk } from '../tag/chunk.js';
-import { writtenId } from '../tag/formats.js';
+import { JSON_FRAMES } from '../tag/formats.js';
+import { cellsOf } from '../tag/rows.js';
 import type { TagRun } from './run.js';
 
 const LONG_CHARS = 2 ** 16;
@@ -27,14 +28,16 @@ export function longDocumentOf(record: InputRecord, { settings }: TagRun): Docum
 export async function* partChunks(
   { file, line }: InputRecord,
   document: Document,
-  { model, settings }: TagRun,
+  { model, settings, columns: { names = [] } }: TagRun,
 ): AsyncGenerator<Required<Pick<Chunk, 'records' | 'part'>> & { opening?: string }> {
-  const { text } = document;
-  // JSONL has the id in its opening, and the other formats write it as text.
-  const id = writtenId(document);
+  const { id, text } = document;
+  const kept = Object.fromEntries(cellsOf(document, names).map((cell, i) => [names[i], cell]));
+  const [before] = JSON_FRAMES[settings.format] ?? [];
   for (const part of await model.partsOf(text, PART_CHARS, settings.signal)) {
-    const records = [{ file, line, document: { id, text: text.slice(part.start, part.end) } }];
-    const hasOpening = part.start === 0 && settings.format === 'jsonl';
-    yield { records, part, opening: hasOpening ? documentOpening(document) : undefined };
+    // As JSON, its numbers reach another thread as they were written.
+    const raw = toJson({ ...kept, id, text: text.slice(part.start, part.end) });
+    const hasOpening = part.start === 0 && before !== undefined;
+    const opening = hasOpening ? before + documentOpening(document) : undefined;
+    yield { records: [{ file, line, raw }], part, opening };
   }
 }

@@ -4,9 +4,11 @@ import { mapInOrder } from '../base/streams.js';
 import { inStage } from '../base/watch.js';
 import { toJsonLine } from '../corpus/jsonl.js';
 import type { InputFile } from '../corpus/list-files.js';
-import { headerOf } from '../tag/formats.js';
+import { JSON_FRAMES } from '../tag/formats.js';
 import type { Model } from '../tag/model.js';
 import type { ChunkTagger } from './chunk-tagger.js';
+import type { KeptColumns } from './columns.js';
+import { closingOf, withHeader } from './frame.js';
 import type { Cut, Position } from './input.js';
 import type { TagFilesSettings } from './options.js';
 import type { TagSummary } from './summary.js';
@@ -21,6 +23,7 @@ export interface TagRun {
   /** Where bad records go, if not to warnings. */
   rejects?: OutputFile;
   tagger: ChunkTagger;
+  columns: KeptColumns;
 }
 
 /** Some of the output, and how far the run has come with it. */
@@ -29,7 +32,7 @@ export interface OutputPiece {
   /** Lines for the rejects file. */
   rejects: string;
   summary: TagSummary;
-  /** Missing before the first record. */
+  /** Missing before the first record, and after the last. */
   position?: Position;
 }
 
@@ -39,11 +42,10 @@ export async function* tagInOrder(
   cuts: AsyncIterable<Cut>,
   start?: Pick<OutputPiece, 'summary' | 'position'>,
 ): AsyncGenerator<OutputPiece> {
-  const { tagger, settings } = run;
+  const { tagger, settings, columns } = run;
   const { onProgress } = inStage(settings, 'Tagging');
   let summary = start?.summary ?? { documents: 0, spans: 0, rejected: 0 };
-  const header = Buffer.from(start ? '' : headerOf(settings));
-  yield { output: header, rejects: '', summary, position: start?.position };
+  yield { output: new Uint8Array(), rejects: '', summary, position: start?.position };
 
   const results = mapInOrder(
     cuts,
@@ -52,15 +54,17 @@ export async function* tagInOrder(
     1,
     ({ chars }) => tagger.shareOf(chars),
   );
-  let hasSpans = start?.position?.hasSpans;
+  let { hasSpans, hasHeader } = start?.position ?? {};
   for await (const { tagged, part, opening, end, progress } of results) {
     settings.signal?.throwIfAborted();
     let { output, rejects, documents, spans } = tagged;
     // A long document's parts make one line of JSON.
-    if (part && settings.format === 'jsonl') {
+    if (part && JSON_FRAMES[settings.format]) {
       output = Buffer.concat([Buffer.from(opening ?? (hasSpans && spans ? ',' : '')), output]);
       hasSpans = spans > 0 || (hasSpans && !opening);
     }
+    if (!hasHeader && output.length > 0) [output, hasHeader] = [withHeader(output, run), true];
+    columns.note(tagged.fields);
     if (rejects[0] && !settings.skipBad) {
       // A stream gets the good records before the bad one. A file resumes from the chunk's start.
       if (!run.file) yield { output, rejects: '', summary };
@@ -76,8 +80,11 @@ export async function* tagInOrder(
       spans: summary.spans + spans,
       rejected: summary.rejected + rejects.length,
     };
-    const position = { ...end, hasSpans };
+    const position = { ...end, hasSpans, hasHeader };
     yield { output, rejects: rejects.map(toJsonLine).join(''), summary, position };
     if (progress) onProgress?.(progress);
   }
+  // A resumed run has not seen all the documents.
+  if (!start && summary.documents > 0) columns.warn(settings);
+  yield { output: closingOf(run, hasHeader), rejects: '', summary };
 }

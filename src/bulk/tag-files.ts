@@ -8,7 +8,9 @@ import { pathsSchema } from '../corpus/read.js';
 import { inputsOf } from '../corpus/run-inputs.js';
 import { checkModel, type Model } from '../tag/model.js';
 import type { OpenChunkTagger } from './chunk-tagger.js';
+import { KeptColumns } from './columns.js';
 import { localChunkTagger } from './local.js';
+import { withNamedSenses } from './named-senses.js';
 import {
   chunkSettingsOf,
   settingsOf,
@@ -35,20 +37,26 @@ export async function tagThrough(
   options: TagFilesOptions,
 ): Promise<TagSummary> {
   checkModel(model, 'tag');
-  const settings = settingsOf(options);
+  const given = settingsOf(options);
+  await model.tag('', { only: given.only }); // refuses a word that it does not know
+  const settings = await withNamedSenses(model, given);
   const corpus = validate(pathsSchema, paths, 'tag');
   const files = await listFiles(corpus, settings);
   if (settings.text !== undefined && files.length > 0)
     throw new PolysemeError('INVALID_ARGUMENT', 'Give either files or --text.');
-  await model.tag('', { only: settings.only }); // refuses a word that it does not know
 
   const inputs = await inputsOf(corpus, model.folders, files);
   const output = await claimOutput(settings, inputs);
   const file = output instanceof OutputFile && !output.isDevice ? output : undefined;
+  if (!file && settings.format === 'parquet')
+    throw new PolysemeError(
+      'INVALID_ARGUMENT',
+      'Parquet must be written to a file. Give --output NAME.parquet.',
+    );
   const rejects = await claimRejects(settings, inputs, file);
 
   const tagger = await openTagger(model, chunkSettingsOf(settings), settings);
-  const run = { model, files, settings, file, rejects, tagger };
+  const run = { model, files, settings, file, rejects, tagger, columns: new KeptColumns(settings) };
   try {
     const summary = await (file ? tagToFile(run, file) : tagToStream(run, output));
     if (summary.rejected > 0) {

@@ -21,7 +21,9 @@ export async function tagToFile(run: TagRun, file: OutputFile): Promise<TagSumma
       await output.add(piece);
       summary = piece.summary;
     }
-    await output.finish(run.rejects);
+    const { format, signal } = run.settings;
+    const parquet = format === 'parquet' ? await import('./to-parquet.js') : undefined;
+    await output.finish(run.rejects, parquet && ((path) => parquet.toParquet(path, signal)));
     return summary!;
   } catch (error) {
     if (summary && (await output.canResume()))
@@ -77,10 +79,12 @@ async function resumption(
 function originOf({ model, files, settings }: TagRun): OutputCheckpoint['origin'] {
   const { skipBad, only, ...shaping } = chunkSettingsOf(settings);
   const {
+    columns,
     textColumn = 'text',
     shard: { first, step },
   } = settings;
-  const given = { ...shaping, only: only?.toSorted(), textColumn, shard: `${first}/${step}` };
+  const shard = `${first}/${step}`;
+  const given = { ...shaping, only: only?.toSorted(), columns, textColumn, shard };
   const flags = Object.entries(given).map(([name, value]) => [
     `--${name.replace(/[A-Z]/g, '-$&').toLowerCase()}`,
     String(value ?? 'none'),

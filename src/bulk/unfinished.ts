@@ -9,7 +9,7 @@ import { range } from '../base/collections.js';
 import { onFile } from '../base/errors.js';
 import { type Lock, lockFolder } from '../base/lock.js';
 import { refusal } from '../base/output-checks.js';
-import { type OutputFile, writeWhole } from '../base/output-file.js';
+import { type OutputFile, type Pieces, writeWhole } from '../base/output-file.js';
 import { positionSchema } from './input.js';
 import type { OutputPiece } from './run.js';
 import { summarySchema } from './summary.js';
@@ -103,18 +103,25 @@ export class UnfinishedOutput {
     this.waiting.push(piece);
     this.waitingBytes += piece.output.length;
     if (piece.position) this.timer ??= setTimeout(() => this.save(), SAVE_EVERY_MS);
-    if (this.waitingBytes < SAVE_EVERY_BYTES) return;
+    if (!piece.position || this.waitingBytes < SAVE_EVERY_BYTES) return;
     const earlier = this.saving;
     this.save();
     await earlier;
   }
 
-  /** Gives the output its name. The rejects, if only an empty list, go to `rejects`. */
-  async finish(rejects?: OutputFile): Promise<void> {
+  /**
+   * Gives the output its name. The rejects, if only an empty list, go to `rejects`. With `pack`, the
+   * output is what that makes of the file.
+   */
+  async finish(rejects?: OutputFile, pack?: (path: string) => Pieces): Promise<void> {
     await this.save(true);
     if (this.failure) throw this.failure;
     await rejects?.write(createReadStream(this.file('rejects')));
     await this.lock.check();
+    if (pack) {
+      await this.output.write(pack(this.file('output')));
+      return this.remove();
+    }
     // An output that has been kept under another name is gone from the folder too.
     await this.output.replaceWith(this.file('output')).finally(async () => {
       if (!existsSync(this.file('output'))) await this.remove();

@@ -65,7 +65,9 @@ export function tag(
     const { spans } = await (queue === undefined
       ? api.tagFiles(model, paths, options)
       : api.tagOnQueue(model, paths, { ...options, queue }));
-    if (spans === 0 && (format === 'table' || format === 'tsv'))
+    if (spans > 0) return;
+    if (rest.sense) notify(flags, `No use in the text has the sense ${rest.sense}.`);
+    else if (format === 'table' || format === 'tsv' || format === 'csv')
       notify(flags, "None of the model's words occurs in the text.");
   });
 }

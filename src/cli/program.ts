@@ -54,6 +54,8 @@ const SHARED = {
 } satisfies Record<string, (command: Command) => Command>;
 
 const SENSES = ['--senses <set>', 'all, or wordnet for WordNet 3.0 alone (default: all)'] as const;
+const POS = ['--pos <tags>', 'keep only these of NOUN, VERB, ADJ and ADV', list] as const;
+const OFFSETS = ['--offsets <unit>', 'utf16, or codepoints for Python (default: utf16)'] as const;
 const CORPUS = [
   '--corpus <files...>',
   'raw text: files such as .txt, .jsonl, .csv or .parquet, or folders',
@@ -100,11 +102,23 @@ const COMMANDS = [
     .option('--output <file>', 'write here, resuming a broken run (default: standard output)')
     .option(
       '--format <name>',
-      'jsonl, table, tsv, conllu or keys (default: table on a terminal, else jsonl)',
+      'jsonl, json, table, tsv, csv, parquet, conllu or keys (default: table on a terminal, else jsonl)',
     )
     .option('--top <n>', 'add the N likeliest senses', number)
     .option('--details', 'add the gloss, synonyms, hypernyms and supersense')
     .option('--only <words>', 'tag only these comma-separated lemmas', list)
+    .option(...POS)
+    .option(
+      '--sense <id>',
+      'a concordance: keep only this sense or synset; may be repeated',
+      repeated,
+    )
+    .option(...OFFSETS)
+    .option(
+      '--columns <names>',
+      "the input's columns to keep in tsv, csv or parquet (default: the first document's)",
+      list,
+    )
     .option(...SENSES)
     .option('--min-confidence <p>', 'give no sense under this confidence', number)
     .option('--discourse', "let a word's uses in a document vote on one sense")

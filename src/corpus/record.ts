@@ -11,7 +11,13 @@ import { linesOf, type OpenFile } from './open-file.js';
  */
 export type InputRecord = { file: string; line?: number } & (
   | { document: Document }
-  | { raw: string; textColumn?: string; fault?: { code: ErrorCode; message: string } }
+  | {
+      raw: string;
+      textColumn?: string;
+      fault?: { code: ErrorCode; message: string };
+      /** Its reader made its spans, so they count UTF-16 units whatever the input's do. */
+      isUtf16?: boolean;
+    }
 );
 
 export async function* readJsonLines(file: OpenFile): AsyncGenerator<InputRecord[]> {

@@ -12,6 +12,8 @@ import { fromRusseRow, RUSSE_COLUMNS } from './russe.js';
 interface TableKind {
   /** The last holds the text. */
   columns: string[];
+  /** Its spans are made from the row, where other tables bring theirs as JSON. */
+  isUtf16?: boolean;
   toDocument(row: Row, place: string, watch: Watch): unknown;
 }
 
@@ -19,8 +21,8 @@ interface TableKind {
 export async function* readTableRows(file: OpenFile): AsyncGenerator<InputRecord[]> {
   const { pieces, name, encoding, textColumn = TEXT_COLUMN } = file;
   const kinds: TableKind[] = [
-    { columns: RUSSE_COLUMNS, toDocument: fromRusseRow },
-    { columns: ['word', 'sense', 'text'], toDocument: fromReviewRow },
+    { columns: RUSSE_COLUMNS, toDocument: fromRusseRow, isUtf16: true },
+    { columns: ['word', 'sense', 'text'], toDocument: fromReviewRow, isUtf16: true },
     {
       columns: [columnKey(textColumn)],
       toDocument: (row, place) => fromTextRow(row, place, textColumn),
@@ -46,7 +48,7 @@ export async function* readTableRows(file: OpenFile): AsyncGenerator<InputRecord
           'the row ends before its text. Quote any cell that holds a line break.',
         );
       const document = kind!.toDocument(row, place, file.watch);
-      return { file: name, line: row.line, raw: toJson(document) };
+      return { file: name, line: row.line, raw: toJson(document), isUtf16: kind!.isUtf16 };
     } catch (error) {
       return badRecord(name, row.line, row.raw, error);
     }

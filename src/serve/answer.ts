@@ -13,6 +13,7 @@ import type { TagOptions } from '../tag/decide.js';
 import { spansInWhole } from '../tag/formats.js';
 import { withProse } from '../tag/marked-up.js';
 import type { Model } from '../tag/model.js';
+import { fromCodePoints } from '../tag/offsets.js';
 import type { TextPart } from '../tag/parts.js';
 import { checkAnswerSize, mostHeapBytesOf } from './answer-size.js';
 import type { ResponseWriter } from './connection.js';
@@ -48,8 +49,10 @@ export async function writeAnswer(
   }
   const documents = isList ? body : [body];
   for (const [i, document] of documents.entries()) {
-    if (!canBeCut(document, options))
-      await checkAnswerSize(model, document, options, isList ? `body[${i}]` : 'body');
+    if (canBeCut(document, options)) continue;
+    const place = isList ? `body[${i}]` : 'body';
+    const inUtf16 = options.offsets === 'codepoints' ? fromCodePoints(document, place) : document;
+    await checkAnswerSize(model, inUtf16, options, place);
   }
 
   const charsAhead = CHARS_AHEAD_A_CORE * model.cores;
@@ -76,7 +79,7 @@ export async function writeAnswer(
       await writer.write(comma + documentOpening(documents[index]!));
       hasSpans = false;
     }
-    for (const spans of chunks(spansInWhole(tagged, part), SPANS_A_WRITE)) {
+    for (const spans of chunks(spansInWhole(tagged.spans, part, options.offsets), SPANS_A_WRITE)) {
       await writer.write((hasSpans ? ',' : '') + contentsOf(spans));
       hasSpans = true;
       if (turnIsSpent()) await pace(options.signal);

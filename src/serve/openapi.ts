@@ -41,9 +41,12 @@ const tag = {
   })),
   requestBody: {
     required: true,
-    ...json('With spans, exactly those are tagged. Offsets count UTF-16 units.', {
-      oneOf: [one('Document'), many('Document')],
-    }),
+    ...json(
+      'With spans, exactly those are tagged. Offsets count UTF-16 units, or what `offsets` names.',
+      {
+        oneOf: [one('Document'), many('Document')],
+      },
+    ),
   },
   responses: {
     200: json('The same, with tagged spans.', {

@@ -20,7 +20,7 @@ export const sensesOptions = z.strictObject({ pos: z.string().optional() });
 export function optionsOf(query: Query): TagOptions {
   const entries = Object.entries(query).map(([name, value]) => [
     name,
-    name === 'only' ? String(value).split(',') : literal(String(value)),
+    name === 'only' || name === 'pos' ? String(value).split(',') : literal(String(value)),
   ]);
   return entries.length === 0 ? {} : validate(queryOptions, Object.fromEntries(entries), 'query');
 }

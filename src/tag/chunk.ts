@@ -9,6 +9,8 @@ export interface ChunkSettings extends Omit<TagSettings, 'signal'> {
   format: Format;
   /** Without it, a chunk's output ends before its first bad record. */
   skipBad: boolean;
+  /** Keeps only the spans that have one of these sense ids. */
+  sense?: string[];
 }
 
 export interface Chunk {
@@ -18,6 +20,8 @@ export interface Chunk {
   step: number;
   /** Its one record is only this part of a long document. */
   part?: TextPart;
+  /** Those of the input that its rows keep. */
+  columns?: string[];
   /** Its texts have had their markup taken out. */
   isProse?: boolean;
 }
@@ -39,4 +43,6 @@ export interface TaggedChunk {
   rejects: Reject[];
   documents: number;
   spans: number;
+  /** The names of its documents' other fields, if the format has rows. */
+  fields: string[];
 }

@@ -6,8 +6,9 @@ import type { Span, TaggedSpan } from '../corpus/document.js';
 import { discourseWinner, meanProbability } from '../ensemble/discourse.js';
 import type { Lexicon } from '../lexicon/lexicon.js';
 import { NULL_ABOVE } from '../lexicon/senses.js';
-import type { Range } from '../text/analyser.js';
+import { normalisePos, posSchema, type Range } from '../text/analyser.js';
 import { type Weighing, weighGiven } from './given-spans.js';
+import { offsetsSchema } from './offsets.js';
 import { FoundSpan, type Question } from './questions.js';
 
 export const tagOptions = z.strictObject({
@@ -17,12 +18,16 @@ export const tagOptions = z.strictObject({
   details: z.boolean().default(false),
   /** Tags these lemmas and no others. */
   only: oneOrMany(z.string()).optional(),
+  /** Keeps the spans whose sense has one of these parts of speech. */
+  pos: oneOrMany(posSchema).optional(),
   /** `wordnet` leaves out the English model's supplement of newer senses. */
   senses: z.enum(['all', 'wordnet']).default('all'),
   /** Under this confidence the sense is null. */
   minConfidence: z.number().min(0).max(1).default(0),
   /** Where a word occurs three times or more in a document, all its uses get the winning sense. */
   discourse: z.boolean().default(false),
+  /** What the offsets of given and returned spans count. Python's strings count `codepoints`. */
+  offsets: offsetsSchema.default('utf16'),
   signal: z.instanceof(AbortSignal).optional(),
 });
 export type TagOptions = z.input<typeof tagOptions>;
@@ -153,6 +158,17 @@ export function toSpan(
       .slice(0, top);
   }
   return tagged;
+}
+
+/** Leaves out the spans of other parts of speech. Those that were given stay, with no sense. */
+export function ofPos(
+  spans: TaggedSpan[],
+  pos: readonly string[],
+  given?: Span[] | null,
+): TaggedSpan[] {
+  const fits = (span: TaggedSpan): boolean => pos.includes(normalisePos(span.pos ?? ''));
+  if (!given) return spans.filter(fits);
+  return spans.map((span, i) => (fits(span) ? span : withNoSense(given[i]!)));
 }
 
 export function withNoSense(span: Span): TaggedSpan {

@@ -1,103 +1,48 @@
-import { aligned, WIDE } from '../base/columns.js';
 import { tableLine } from '../base/table.js';
 import { toConllu } from '../corpus/conllu-output.js';
 import type { TaggedDocument, TaggedSpan } from '../corpus/document.js';
 import { contentsOf, DOCUMENT_CLOSING, toJson, toJsonLine } from '../corpus/jsonl.js';
-import type { Range } from '../text/analyser.js';
 import { loadLanguage } from '../text/languages.js';
+import { asConcordance, asTable } from './concordance.js';
+import { moved, type Offsets, toCodePoints } from './offsets.js';
 import type { TextPart } from './parts.js';
+import { columnsOf, type RowLayout, rowMaker } from './rows.js';
 
-export const FORMATS = ['jsonl', 'table', 'tsv', 'conllu', 'keys'] as const;
+export const FORMATS = [
+  'jsonl',
+  'json',
+  'table',
+  'tsv',
+  'csv',
+  'parquet',
+  'conllu',
+  'keys',
+] as const;
 export type Format = (typeof FORMATS)[number];
 
-const SIDE_CHARS = 40;
-const GLOSS_CHARS = 44;
-const BLANK_LINE = /\n\s*\n/;
+export const ROW_FORMATS: readonly Format[] = ['tsv', 'csv', 'parquet'];
 
-/** The word in brackets, with whole words of its own paragraph around it. */
-function inContext(text: string, { start, end }: TaggedSpan): string {
-  const isWide = text.slice(Math.max(0, start - 1), end + 1).search(WIDE) >= 0;
-  const side = isWide ? SIDE_CHARS / 2 : SIDE_CHARS;
-  let before = text
-    .slice(Math.max(0, start - side), start)
-    .split(BLANK_LINE)
-    .at(-1)!;
-  let after = text.slice(end, end + side).split(BLANK_LINE)[0]!;
-  if (before.length === side) before = `…${before.replace(/^\S*\s/, '')}`;
-  if (after.length === side) after = `${after.replace(/\s\S*$/, '')}…`;
-  return `${before}[${text.slice(start, end)}]${after}`.trim();
-}
-
-function shortened(gloss: string): string {
-  return gloss.length > GLOSS_CHARS
-    ? `${gloss.slice(0, GLOSS_CHARS).replace(/[,;]?\s\S*$/, '')}…`
-    : gloss;
-}
+/** What stands before and after each document, in the formats that write one as JSON. */
+export const JSON_FRAMES: Partial<Record<Format, [before: string, after: string]>> = {
+  jsonl: ['', '\n'],
+  json: [',\n', ''],
+};
 
 /** A part's spans, with offsets that count from the start of its whole document. */
-export function spansInWhole({ spans }: TaggedDocument, part?: TextPart): TaggedSpan[] {
+export function spansInWhole(
+  spans: TaggedSpan[],
+  part?: TextPart,
+  offsets?: Offsets,
+): TaggedSpan[] {
   if (!part) return spans;
-  const shifted = <T extends Range>(range: T): T => ({
-    ...range,
-    start: part.start + range.start,
-    end: part.start + range.end,
-  });
-  return spans.map((span) =>
-    span.parts ? { ...shifted(span), parts: span.parts.map(shifted) } : shifted(span),
-  );
+  const start = offsets === 'codepoints' ? part.codePointsBefore : part.start;
+  return moved(spans, (offset) => start + offset);
 }
 
-/** A part gives only its spans, which `tagInOrder` puts after the document's own fields. */
-function asJsonl(document: TaggedDocument, part?: TextPart): string {
-  if (!part) return toJsonLine(document);
-  return contentsOf(spansInWhole(document, part)) + (part.isLast ? `${DOCUMENT_CLOSING}\n` : '');
-}
-
-/** An id may be any JSON value. */
-export function writtenId({ id }: Record<string, unknown>): string | undefined {
-  if (id === undefined || id === null) return undefined;
-  return typeof id === 'object' ? toJson(id) : String(id);
-}
-
-function asTable({ text, spans }: TaggedDocument): string {
-  return aligned(
-    spans.flatMap((span) => [
-      [
-        inContext(text, span),
-        span.sense ?? (span.confidence ? '(no listed sense)' : '(no answer)'),
-        span.confidence?.toFixed(2) ?? '',
-        shortened(span.gloss ?? ''),
-      ],
-      ...(span.candidates ?? [])
-        .filter(({ sense }) => sense !== span.sense)
-        .map(({ sense, confidence }) => ['', sense, confidence.toFixed(2)]),
-    ]),
-  );
-}
-
-function tsvColumns({ top, details }: OutputLayout): string[] {
-  return [
-    ...['id', 'start', 'end', 'word', 'lemma', 'pos', 'sense', 'synset', 'confidence'],
-    ...(top ? ['candidates'] : []),
-    ...(details ? ['gloss', 'synonyms', 'hypernyms'] : []),
-  ];
-}
-
-function asTsv(document: TaggedDocument, id: string, columns: string[], part?: TextPart): string {
-  const words = document.spans.map(({ start, end }) => document.text.slice(start, end));
-  const lines = spansInWhole(document, part).map((span, i) => {
-    const cellOf = (column: string): string | number => {
-      if (column === 'id') return id;
-      if (column === 'word') return words[i]!;
-      const value =
-        column === 'candidates'
-          ? span.candidates?.map(({ sense, confidence }) => `${sense} ${confidence}`)
-          : (span[column] as string | number | string[] | null | undefined);
-      return Array.isArray(value) ? value.join(' | ') : (value ?? '');
-    };
-    return tableLine(columns.map(cellOf), '\t');
-  });
-  return lines.join('');
+/** A field may hold any JSON value. */
+export function asText(value: unknown): string | undefined {
+  if (value === undefined || value === null) return undefined;
+  return typeof value === 'object' ? toJson(value) : String(value);
 }
 
 /** The formats that other tools read end an id at white space. */
@@ -108,39 +53,65 @@ function withoutSpaces(id: string): string {
 /** The standard scorer's input. A span with no sense has no line, which lowers only recall. */
 function asKeys(spans: TaggedSpan[], documentId: string): string {
   const lines = spans.map((span) => {
-    const id = writtenId(span) ?? `${documentId}.${span.start}-${span.end}`;
+    const id = asText(span.id) ?? `${documentId}.${span.start}-${span.end}`;
     return span.sense === null ? '' : `${withoutSpaces(id)} ${withoutSpaces(span.sense)}\n`;
   });
   return lines.join('');
 }
 
-export interface OutputLayout {
+/** Parquet's rows are kept as lines of JSON until the last has come. */
+function rowLine(cells: unknown[], format: Format): string {
+  if (format === 'parquet') return toJsonLine(cells);
+  const written = cells.map((cell) => (typeof cell === 'number' ? cell : asText(cell)));
+  return tableLine(written, format === 'csv' ? ',' : '\t');
+}
+
+export interface OutputLayout extends RowLayout {
   format: Format;
-  top?: number;
-  details?: boolean;
+  offsets?: Offsets;
 }
 
-/** What stands before the first document. */
+/** What stands before the first row. */
 export function headerOf(layout: OutputLayout): string {
-  return layout.format === 'tsv' ? tableLine(tsvColumns(layout), '\t') : '';
+  return ROW_FORMATS.includes(layout.format) ? rowLine(columnsOf(layout), layout.format) : '';
 }
 
-/** A document's number in the input stands in for a missing id. */
+/** Is given offsets in UTF-16. A document's number in the input stands in for a missing id. */
 export type Formatter = (document: TaggedDocument, number: number, part?: TextPart) => string;
 
 /** CoNLL-U is tokenized as `language`. */
 export async function formatterFor(layout: OutputLayout, language: string): Promise<Formatter> {
-  const columns = tsvColumns(layout);
+  const { format, offsets, sense } = layout;
   const { segmenter } = await loadLanguage(language);
-  const idOf = (document: TaggedDocument, number: number): string =>
-    withoutSpaces(writtenId(document) ?? `d${number}`);
-  const formatters: Record<Format, Formatter> = {
-    jsonl: (document, _, part) => asJsonl(document, part),
-    table: asTable,
-    tsv: (document, number, part) =>
-      asTsv(document, writtenId(document) ?? String(number), columns, part),
-    conllu: (document, number, part) => toConllu(document, idOf(document, number), segmenter, part),
-    keys: (document, number, part) => asKeys(spansInWhole(document, part), idOf(document, number)),
+  const rowsOf = rowMaker(layout);
+  const idOf = ({ id }: TaggedDocument, number: number): string =>
+    withoutSpaces(asText(id) ?? `d${number}`);
+  const written = ({ text, spans }: TaggedDocument, part?: TextPart): TaggedSpan[] =>
+    spansInWhole(offsets === 'codepoints' ? toCodePoints(spans, text) : spans, part, offsets);
+
+  // A part gives only its spans, which `tagInOrder` puts after the document's own fields.
+  const asJson: Formatter = (document, _, part) => {
+    const [before, after] = JSON_FRAMES[format]!;
+    const spans = written(document, part);
+    if (part) return contentsOf(spans) + (part.isLast ? DOCUMENT_CLOSING + after : '');
+    return before + toJson(spans === document.spans ? document : { ...document, spans }) + after;
   };
-  return formatters[layout.format];
+  const asRows: Formatter = (document, number, part) =>
+    rowsOf(document, written(document, part), document.id ?? number)
+      .map((cells) => rowLine(cells, format))
+      .join('');
+  const formatters: Record<Format, Formatter> = {
+    jsonl: asJson,
+    json: asJson,
+    table: (document, number) =>
+      sense
+        ? asConcordance(document, asText(document.id) ?? String(number), sense.length > 1)
+        : asTable(document),
+    tsv: asRows,
+    csv: asRows,
+    parquet: asRows,
+    conllu: (document, number, part) => toConllu(document, idOf(document, number), segmenter, part),
+    keys: (document, number, part) => asKeys(written(document, part), idOf(document, number)),
+  };
+  return formatters[format];
 }

@@ -32,8 +32,9 @@ import { proseOf } from '../text/markup.js';
 import { fold } from '../text/tokens.js';
 import { damaged } from '../weights/binary-file.js';
 import { findAndTagSpans, tagGivenSpans } from './annotate.js';
-import { type Criteria, type TagOptions, tagOptions } from './decide.js';
+import { type Criteria, ofPos, type TagOptions, tagOptions } from './decide.js';
 import { answerInProse, knownProse, moveToSource } from './marked-up.js';
+import { fromCodePoints, toCodePoints } from './offsets.js';
 import { partsOf, type TextPart } from './parts.js';
 import { charsToKeepBusy, ReadAhead } from './read-ahead.js';
 import { Tagger } from './tagger.js';
@@ -247,15 +248,19 @@ export class Model {
 
   private async start(input: Input, settings: Criteria, place: string): Promise<TaggedDocument> {
     const document = checkDocument(typeof input === 'string' ? { text: input } : input, place);
-    const { signal } = settings;
+    const { signal, pos } = settings;
+    const isInCodePoints = settings.offsets === 'codepoints';
+    const { spans: given } = isInCodePoints ? fromCodePoints(document, place) : document;
     const tagGiven = (text: string, spans: readonly Span[]): Promise<TaggedSpan[]> =>
       tagGivenSpans(text, spans, this.taggers, settings);
     const tag = async (): Promise<TaggedDocument> => {
       if (turnIsSpent() || signal?.aborted) await pace(signal);
       const prose = knownProse(input) ?? (await proseOf(document.text, signal));
-      const spans = document.spans
-        ? await answerInProse(document.text, document.spans, prose, tagGiven, signal)
+      let spans = given
+        ? await answerInProse(document.text, given, prose, tagGiven, signal)
         : await moveToSource(await this.findAndTag(prose.text, settings), prose, signal);
+      if (pos) spans = ofPos(spans, pos, given);
+      if (isInCodePoints) spans = toCodePoints(spans, document.text);
       return Object.assign(document, { spans });
     };
     return this.during(() => this.limit(tag));

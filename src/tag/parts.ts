@@ -8,11 +8,13 @@ import {
   plainProse,
   sliceProse,
 } from '../text/markup/prose.js';
+import { pairsIn } from './offsets.js';
 import type { Scope } from './questions.js';
 
 /** A stretch of a long text that is tagged alone as it would be in the whole. */
 export interface TextPart extends Range {
   sentencesBefore: number;
+  codePointsBefore: number;
   isLast: boolean;
   /** Absent if the stretch has no markup. */
   prose?: Prose;
@@ -37,15 +39,20 @@ export function* partsOf(
 
   let open = { start: 0, sentencesBefore: 0 };
   let sentences = 0;
+  let pairs = 0;
   const closedAt = (end: number, isLast: boolean): TextPart => {
     const stretch = sliceProse(prose, { start: open.start, end });
-    return {
-      start: endInSource(prose, open.start),
+    const start = endInSource(prose, open.start);
+    const part = {
+      start,
       sentencesBefore: open.sentencesBefore,
+      codePointsBefore: start - pairs,
       end: isLast ? text.length : endInSource(prose, end),
       isLast,
       prose: hasMarkup(stretch) ? stretch : undefined,
     };
+    pairs += pairsIn(text.slice(start, part.end)).length;
+    return part;
   };
   for (const context of own!) {
     const { start } = context;

@@ -1,12 +1,15 @@
+import { unique } from '../base/collections.js';
 import { PolysemeError } from '../base/errors.js';
 import { pace, turnIsSpent } from '../base/pacing.js';
-import type { Document } from '../corpus/document.js';
-import { documentOf, type InputRecord, placeOf, textOf } from '../corpus/record.js';
+import { type Document, NO_SENSE, type TaggedSpan } from '../corpus/document.js';
+import { type InputRecord, placeOf, textOf } from '../corpus/record.js';
 import { proseOf } from '../text/markup.js';
 import type { Chunk, ChunkSettings, Reject, TaggedChunk } from './chunk.js';
-import { type Format, formatterFor } from './formats.js';
+import { type Format, formatterFor, ROW_FORMATS } from './formats.js';
 import { knownProse, withProse } from './marked-up.js';
 import type { Model } from './model.js';
+import { documentInUtf16 } from './offsets.js';
+import { otherFields } from './rows.js';
 
 // These have words in their context and no offsets, so they show a text without its markup.
 const PROSE_FORMATS: readonly Format[] = ['table', 'conllu'];
@@ -27,16 +30,16 @@ export function tagLocally(
 /** Parses, tags and formats. Every chunk comes to this, on whichever thread or machine. */
 export async function tagChunk(
   model: Model,
-  { records, first, step, part, isProse }: Chunk,
-  { format, skipBad, ...options }: ChunkSettings,
+  { records, first, step, part, columns, isProse }: Chunk,
+  { format, skipBad, sense, offsets, ...options }: ChunkSettings,
   signal?: AbortSignal,
 ): Promise<TaggedChunk> {
-  const write = await formatterFor({ format, ...options }, model.language);
+  const write = await formatterFor({ format, sense, offsets, columns, ...options }, model.language);
   const faults = new Map<InputRecord, unknown>();
   const parsed: Document[] = [];
   for (const record of records) {
     try {
-      const document = documentOf(record);
+      const document = documentInUtf16(record, offsets);
       parsed.push(part || isProse ? withProse(document, part?.prose) : document);
     } catch (error) {
       faults.set(record, error);
@@ -50,11 +53,14 @@ export async function tagChunk(
   const details = options.details || format === 'table';
   const tagged = model.tagAll(parsed, { ...options, details, signal });
   const rejects: Reject[] = [];
+  const isWanted = (span: TaggedSpan): boolean =>
+    span.confidence !== undefined && sense!.includes(span.sense ?? NO_SENSE);
   let [text, documents, spans] = ['', 0, 0];
   for (const [i, record] of records.entries()) {
     const document = faults.has(record) ? undefined : (await tagged.next()).value;
     try {
       if (!document) throw faults.get(record);
+      if (sense) document.spans = document.spans.filter(isWanted);
       text += write(document, first + i * step, part);
       if (!part || part.isLast) documents++;
       spans += document.spans.length;
@@ -64,7 +70,8 @@ export async function tagChunk(
     }
   }
   await tagged.return(undefined);
-  return { output: new TextEncoder().encode(text), rejects, documents, spans };
+  const fields = ROW_FORMATS.includes(format) ? unique(parsed.flatMap(otherFields)) : [];
+  return { output: new TextEncoder().encode(text), rejects, documents, spans, fields };
 }
 
 /** A document's own spans may lie in its markup, so it keeps that. */

@@ -98,7 +98,7 @@ async function tagAsChunk(calls: TextCall[]): Promise<string[]> {
   const { output } = await thread.ask(
     [
       { records, first: 1, step: 1, isProse: true },
-      { ...options, format: 'jsonl', skipBad: false },
+      { ...options, offsets: 'utf16', format: 'jsonl', skipBad: false },
     ],
     calls.every((call) => call.signal === signal) ? signal : undefined,
   );

@@ -28,10 +28,13 @@ test('a long document is tagged in parts, with the result of the whole', async (
   const input = fileWith('in.jsonl', jsonl(WITH_LONG));
   const whole = await collect(model.tagAll(WITH_LONG));
   for (const format of ['jsonl', 'tsv', 'conllu', 'keys']) {
-    const write = await formatterFor({ format }, 'en');
-    const expected = headerOf({ format }) + whole.map((one, i) => write(one, i + 1)).join('');
+    const layout = { format, columns: ['n'] };
+    const write = await formatterFor(layout, 'en');
+    const expected = headerOf(layout) + whole.map((one, i) => write(one, i + 1)).join('');
     t.true((await tagged(model, input, { format })) === expected, format);
   }
+
+  t.deepEqual(JSON.parse(await tagged(model, input, { format: 'json' })), whole);
 
   const shares = [];
   const onProgress = ({ done, total }) => shares.push(done / total);

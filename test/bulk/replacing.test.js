@@ -65,10 +65,10 @@ test('shards and rejects may not be written into the folder that is read', async
 
 test('no format is written under the name of another', async (t) => {
   for (const [name, format] of [
-    ['x.json'],
-    ['x.parquet'],
+    ['x.json', 'jsonl'],
+    ['x.parquet', 'csv'],
+    ['x.parquet.gz'],
     ['x.xlsx'],
-    ['x.csv'],
     ['x.csv', 'tsv'],
   ]) {
     const output = freshPath(name);

@@ -34,7 +34,7 @@ test('writes what tagging each document gives, in order, and counts it', async (
 
 test('where chunks end does not show in any format', async (t) => {
   const input = fileWith('in.jsonl', jsonl(documents(8, 0)));
-  for (const format of ['jsonl', 'table', 'tsv', 'conllu', 'keys']) {
+  for (const format of ['jsonl', 'json', 'table', 'tsv', 'conllu', 'keys']) {
     for (const chunkChars of [1, 200]) {
       const output = freshPath('out');
       const open = async (...args) => ({ ...(await localChunkTagger(...args)), chunkChars });

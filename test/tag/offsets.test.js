@@ -1,0 +1,85 @@
+import test from 'ava';
+import fc from 'fast-check';
+import { load, serve } from '../../dist/index.js';
+import { fromCodePoints, toCodePoints } from '../../dist/tag/offsets.js';
+import { tagged } from '../support/batch.js';
+import { fileWith, jsonl, parseJsonl, polyseme, SEED } from '../support/index.js';
+import { fixture } from '../support/tiny.js';
+
+const folder = fixture('models/v1/bootstrap');
+const model = await load(folder, { threads: 1 });
+const offsets = 'codepoints';
+const TEXT = '🏦🏦 The <b>bank</b> 👩‍👩‍👧 lends to a 𠮷 bank.';
+const LONG_TEXT = `${TEXT} ${'So it 😀 goes. '.repeat(1500)}`.repeat(4) + TEXT;
+/** As Python would slice them. */
+function wordsOf({ text, spans }) {
+  const characters = [...text];
+  return spans.map(({ start, end }) => characters.slice(start, end).join(''));
+}
+
+test('spans and their parts go to UTF-16 and back, whatever the text', (t) => {
+  const text = fc.string({ unit: fc.constantFrom('a', '😀', '\ud800x', 'x\udc00'), minLength: 1 });
+  const property = fc.property(text, fc.nat(), fc.nat(), (text, a, b) => {
+    const { length } = [...text];
+    const range = { start: a % length, end: (a % length) + 1 + (b % (length - (a % length))) };
+    const spans = [{ ...range, parts: [range] }];
+    const [span] = fromCodePoints({ text, spans }, 'here').spans;
+    for (const { start, end } of [span, ...span.parts])
+      t.deepEqual([text.slice(start, end)], wordsOf({ text, spans }));
+    t.deepEqual(toCodePoints([span], text), spans);
+  });
+  fc.assert(property, { seed: SEED });
+});
+
+test('found and given spans count code points, and tagging again changes nothing', async (t) => {
+  const found = await model.tag(TEXT, { offsets });
+  t.deepEqual(wordsOf(found), ['bank', 'bank']);
+  t.deepEqual(await model.tag(found, { offsets }), found);
+  const end = [...TEXT].length + 1;
+  await t.throwsAsync(model.tag({ text: TEXT, spans: [{ start: 1, end }] }, { offsets }), {
+    code: 'BAD_INPUT',
+    message: /spans\[0\].*outside its text of \d+ code points/,
+  });
+});
+
+test('every format with offsets has them in code points, in a long document too', async (t) => {
+  const given = { text: TEXT, spans: [{ start: 10, end: 14, parts: 'mine' }] };
+  const documents = [{ text: TEXT }, { text: LONG_TEXT }, given];
+  const input = fileWith('in.jsonl', jsonl(documents));
+  const expected = await Promise.all(documents.map((one) => model.tag(one, { offsets })));
+  t.deepEqual(expected.flatMap(wordsOf), Array(13).fill('bank'));
+  t.deepEqual(parseJsonl(await tagged(model, input, { offsets })), expected);
+  const rows = (await tagged(model, input, { offsets, format: 'tsv' })).trim().split('\n');
+  t.deepEqual(
+    rows.slice(1).map((row) => row.split('\t').slice(1, 4).join()),
+    expected.flatMap(({ spans }) => spans.map(({ start, end }) => `${start},${end},bank`)),
+  );
+  t.regex(await tagged(model, input, { offsets, format: 'keys' }), /^d1\.10-14 /);
+});
+
+test('the spans that a reader makes are not converted twice', async (t) => {
+  const input = fileWith('review.csv', 'word,sense,text\nbank,,😀😀 A [[bank]] lends.\n');
+  t.deepEqual(parseJsonl(await tagged(model, input, { offsets })).flatMap(wordsOf), ['bank']);
+});
+
+test('the command sets aside a span that lies outside its text', async (t) => {
+  const input = jsonl([{ text: '😀 bank', spans: [{ start: 3, end: 7 }] }, { text: TEXT }]);
+  const flags = ['--model', folder, '--offsets', offsets, '--skip-bad'];
+  const { stdout, stderr } = await polyseme(['tag', ...flags], { input });
+  t.deepEqual(parseJsonl(stdout).flatMap(wordsOf), ['bank', 'bank']);
+  t.regex(stderr, /:1: spans\[0\]: 3\.\.7 lies outside its text of 6 code points/);
+});
+
+test('the service takes offsets and pos in its query', async (t) => {
+  const service = await serve({ model: folder, port: 0, threads: 1 });
+  t.teardown(() => service.close());
+  const post = (query, body) =>
+    fetch(`${service.url}/v1/tag?${query}`, { method: 'POST', body: JSON.stringify(body) });
+  const documents = [{ text: LONG_TEXT }, await model.tag(TEXT, { offsets })];
+  const answer = await (await post('offsets=codepoints&pos=noun,adj', documents)).json();
+  t.deepEqual(answer.flatMap(wordsOf), Array(12).fill('bank'));
+  t.deepEqual((await (await post('pos=ADV', { text: TEXT })).json()).spans, []);
+  const outside = { text: '😀 bank', spans: [{ start: 3, end: 7 }] };
+  const refusal = await (await post('offsets=codepoints', [documents[0], outside])).json();
+  t.regex(refusal.error.message, /^body\[1\]: spans\[0\]/);
+});
