@@ -25,7 +25,7 @@ export async function doctor(): Promise<Check[]> {
       detail: `${process.version} on ${process.platform}-${process.arch}, ${usableCores()} threads`,
     },
     ...(await Promise.all([checkEngine(), checkLibtorch()])).flat(),
-    present('WordNet', lexiconPath('wordnet-synsets.tsv'), '3.0'),
+    present('WordNet', lexiconPath('wordnet-synsets.tsv.gz'), '3.0'),
     present('English model', join(shippedModelPath, 'model.safetensors'), shippedModelPath),
     { name: 'Encoder cache', isOk: true, detail: hubSettings().cache },
   ];

@@ -1,6 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { groupBy, unique } from '../base/collections.js';
 import { onFile } from '../base/errors.js';
+import { unzipped } from '../base/gunzip.js';
 import { lexiconPath } from '../base/paths.js';
 import type { Pos } from '../text/analyser.js';
 import { fold } from '../text/tokens.js';
@@ -98,8 +99,8 @@ export function posOf(synset: string): Pos {
 }
 
 async function readTable(name: string): Promise<SortedTable> {
-  const path = lexiconPath(name);
-  return new SortedTable(await onFile(path, readFile(path)));
+  const path = lexiconPath(`${name}.gz`);
+  return new SortedTable(await onFile(path, readFile(path).then(unzipped)));
 }
 
 // Every inventory that links to it shares one copy, for as long as any is in use.

@@ -13,7 +13,7 @@ import {
   SHARED_ROWS,
   type TokenType,
 } from './lexicon.js';
-import { type Tables, withRowsBelow } from './tables.js';
+import { type OpenTables, withRowsBelow } from './tables.js';
 
 /** The backgrounds' rows and WordNet's. The supplement's come after them, one a line. */
 export const WORDNET_ROWS = SHARED_ROWS + 117_659;
@@ -28,7 +28,7 @@ export class EnglishLexicon extends Lexicon {
   /** Only a model that has learned the supplement has learned split verbs too. */
   private readonly findsSplitVerbs: boolean;
 
-  constructor(tables: Tables, english: Analyser, supplementRows = 0) {
+  constructor(tables: OpenTables, english: Analyser, supplementRows = 0) {
     const baseForms = (key: string): BaseForm[] => {
       // Shorter words with accents are other languages' particles: à, où.
       const plain = withoutAccents(key).length > 2 ? withoutAccents(key) : key;

@@ -7,7 +7,7 @@ import { fold, isCapitalAt } from '../text/tokens.js';
 import { fitsPos, type SenseEntry, type WordEntry } from './entries.js';
 import { SenseClasses } from './senses.js';
 import { type Base, fitsCase, Spellings } from './spellings.js';
-import { compileTables, type Spelling, type Tables } from './tables.js';
+import { compileTables, type OpenTables, openTables, type Spelling, type Tables } from './tables.js';
 
 // Among all the words of a language, much that is spelled like one is none. These classes say so.
 export const [NOT_A_WORD, NOT_A_PHRASE] = [0, 1];
@@ -49,7 +49,7 @@ export class Lexicon extends SenseClasses {
    * finds all that may be a word or phrase, overlaps too, and the network turns down what is none.
    */
   constructor(
-    tables: Tables,
+    tables: OpenTables,
     readonly segmenter: Segmenter,
     private readonly inflections?: Inflections,
   ) {
@@ -58,7 +58,7 @@ export class Lexicon extends SenseClasses {
   }
 
   static async ofWords(words: Iterable<WordEntry>, segmenter: Segmenter): Promise<Lexicon> {
-    return new Lexicon(await compileTables(words, segmenter), segmenter);
+    return new Lexicon(openTables(await compileTables(words, segmenter)), segmenter);
   }
 
   /** The words that were listed one by one, with their listed senses. A whole inventory has none. */

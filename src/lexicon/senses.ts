@@ -1,7 +1,7 @@
 import { range, sum } from '../base/collections.js';
 import { normalised } from '../base/probabilities.js';
 import type { SensePos } from './entries.js';
-import { CLASS_COLUMNS, readRecord, type SenseRecord, type Tables } from './tables.js';
+import { CLASS_COLUMNS, readRecord, type SenseRecord, type OpenTables } from './tables.js';
 
 /** A use whose background share is above this fits no listed sense. */
 export const NULL_ABOVE = 0.5;
@@ -44,7 +44,7 @@ export class SenseClasses {
   /** A class has one place here, which it shares with others. */
   private readonly cache = new Array<SenseClass>(CACHED_CLASSES);
 
-  constructor(protected readonly tables: Tables) {
+  constructor(protected readonly tables: OpenTables) {
     this.classCount = tables.classes.length / CLASS_COLUMNS;
     this.wordCount = tables.firstClasses.length - 1;
     for (let i = 0; i < this.classCount; i++)

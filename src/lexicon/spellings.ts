@@ -2,7 +2,7 @@ import { getOrCreate } from '../base/collections.js';
 import { FlatTrie, NOWHERE, ROOT } from '../base/flat-trie.js';
 import type { BaseForm, Pos, Token } from '../text/analyser.js';
 import { fitsPos } from './entries.js';
-import { exactSpelling, type KeyRecord, readRecord, type Spelling, type Tables } from './tables.js';
+import { exactSpelling, type KeyRecord, readRecord, type Spelling, type OpenTables } from './tables.js';
 
 const SPACE = 32;
 const NO_RECORD: KeyRecord = [[], []];
@@ -17,7 +17,7 @@ export interface Base extends BaseForm {
 export class Spellings {
   private readonly trie: FlatTrie;
 
-  constructor(private readonly tables: Tables) {
+  constructor(private readonly tables: OpenTables) {
     this.trie = new FlatTrie(tables.trie);
   }
 

@@ -6,10 +6,11 @@ import { FlatTrie } from '../base/flat-trie.js';
 import { pace, turnIsSpent } from '../base/pacing.js';
 import { keyOf, type Segmenter, type Token } from '../text/analyser.js';
 import type { SenseEntry, SensePos, WordEntry } from './entries.js';
+import { type Lines, linesIn } from './paged-records.js';
 
-export interface Tables {
+export interface Tables<Records = Buffer> {
   /** Lines of JSON. The other tables point at them by their byte offsets. */
-  records: Buffer;
+  records: Records;
   /** For each class: its SenseRecord, its row of the head, and 1 if it is a listed sense. */
   classes: Int32Array;
   /** Where each word's classes start, and then where the last word's end. */
@@ -46,12 +47,19 @@ export function exactSpelling(text: string, tokens: readonly Token[]): string[] 
   );
 }
 
-export function readRecord<T>({ records }: Tables, offset: number): T {
-  return JSON.parse(records.toString('utf8', offset, records.indexOf(10, offset)));
+/** Tables that are ready to be searched. */
+export type OpenTables = Tables<Lines>;
+
+export function openTables(tables: Tables): OpenTables {
+  return { ...tables, records: linesIn(tables.records) };
+}
+
+export function readRecord<T>({ records }: OpenTables, offset: number): T {
+  return JSON.parse(records.lineAt(offset));
 }
 
 /** Without the last words, if their rows are `rows` or more. */
-export function withRowsBelow(tables: Tables, rows: number): Tables {
+export function withRowsBelow(tables: OpenTables, rows: number): OpenTables {
   const { classes, firstClasses } = tables;
   let words = firstClasses.length - 1;
   while (classes[CLASS_COLUMNS * firstClasses[words - 1]! + 1]! >= rows) words--;

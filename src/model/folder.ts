@@ -2,11 +2,12 @@ import { existsSync } from 'node:fs';
 import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
-import { gunzip, gzip } from 'node:zlib';
+import { gzip } from 'node:zlib';
 import type { z } from 'zod';
 import { messageOf, onFile, PolysemeError } from '../base/errors.js';
 import { sha256OfFile } from '../base/file-system.js';
 import { readText } from '../base/files.js';
+import { unzipped } from '../base/gunzip.js';
 import { lexiconPath, supplementPath } from '../base/paths.js';
 import { parseJson, validate } from '../base/validate.js';
 import { type Encoder, familyOf } from '../encoders/families.js';
@@ -14,6 +15,8 @@ import type { NetworkSpec } from '../engine/addon.js';
 import { EnglishLexicon } from '../lexicon/english.js';
 import { Lexicon } from '../lexicon/lexicon.js';
 import { type PackedParts, unpackLexicon } from '../lexicon/packed.js';
+import { linesInPages } from '../lexicon/paged-records.js';
+import { openTables } from '../lexicon/tables.js';
 import type { Segmenter } from '../text/analyser.js';
 import { loadLanguage } from '../text/languages.js';
 import { damaged } from '../weights/binary-file.js';
@@ -97,7 +100,9 @@ export async function openLexicon(
   if (words === 'wordnet') {
     const path = lexiconPath('wordnet.bin');
     const [bytes, english] = await Promise.all([onFile(path, readFile(path)), loadAnalyser()]);
-    const lexicon = new EnglishLexicon(unpackLexicon(bytes, path), english, supplement?.senses);
+    const parts = unpackLexicon(bytes, path);
+    const tables = { ...parts, records: linesInPages(parts.records) };
+    const lexicon = new EnglishLexicon(tables, english, supplement?.senses);
     if (supplement && lexicon.classAt(lexicon.classCount - 1).synset !== supplement.last)
       throw damaged(folder, `its senses are not those of ${supplementPath}`);
     return lexicon;
@@ -109,19 +114,13 @@ export async function openLexicon(
   return lexiconOf(unpackLexicon(bytes, path), segmenter, path);
 }
 
-/** A gzip file closes with its contents' length. Unpacked in one piece, they need not be copied. */
-async function unzipped(bytes: Buffer): Promise<Buffer> {
-  const chunkSize = Math.min(bytes.readUInt32LE(bytes.length - 4) + 64, 2 ** 30);
-  return promisify(gunzip)(bytes, { chunkSize });
-}
-
 export async function lexiconOf(
   parts: PackedParts,
   segmenter: Segmenter,
   source: string,
 ): Promise<Lexicon> {
   const { openInflections } = await import('../text/inflections/stored.js');
-  return new Lexicon(parts, segmenter, await openInflections(parts.inflections, source));
+  return new Lexicon(openTables(parts), segmenter, await openInflections(parts.inflections, source));
 }
 
 /** The names of a model's manifest, and of the files whose checksums it has. */
