@@ -1,13 +1,11 @@
 // The CPU's fp32, which transformer-parity.test.js holds to PyTorch, is the standard for all of these.
 import { execFileSync } from 'node:child_process';
-import { readFileSync } from 'node:fs';
 import test from 'ava';
 import { argmax, chunks, range } from '../../dist/base/collections.js';
-import { lexiconPath } from '../../dist/base/paths.js';
 import { Random } from '../../dist/base/random.js';
 import { addon } from '../../dist/engine/addon.js';
 import { Network } from '../../dist/engine/network.js';
-import { load } from '../../dist/index.js';
+import { load, loadInventory } from '../../dist/index.js';
 import { elmoSettings, untrainedLanguageModel } from '../../dist/learn/pretrain/elmo.js';
 import { node, testIf } from '../support/index.js';
 import {
@@ -178,8 +176,9 @@ gpuTest("a projected bi-encoder gives the CPU's gradients", (t) => {
 });
 
 gpuTest("the shipped model labels 99% of words as the CPU's fp32 does", async (t) => {
-  const synsets = readFileSync(lexiconPath('wordnet-synsets.tsv'), 'utf8').trim().split('\n');
-  const glosses = synsets.filter((_, i) => i % 50 === 1).map((line) => line.split('\t').at(-1));
+  const wordNet = await loadInventory();
+  const ids = wordNet.synsetIds().filter((_, i) => i % 50 === 1);
+  const glosses = ids.map((id) => wordNet.synset(id).gloss);
   const sensesOn = async (options) => {
     const model = await load(undefined, options);
     const tagged = await Promise.all(glosses.map((gloss) => model.tag(gloss)));

@@ -2,6 +2,7 @@ import test from 'ava';
 import { loadInventory } from '../../dist/inventory/load.js';
 import { entriesOfInventory } from '../../dist/lexicon/entries.js';
 import { compileInventory, Lexicon, SHARED_ROWS } from '../../dist/lexicon/lexicon.js';
+import { openTables } from '../../dist/lexicon/tables.js';
 import { openLexicon } from '../../dist/model/folder.js';
 import { loadLanguage } from '../../dist/text/languages.js';
 import { fileWith, LIBRARY, node } from '../support/index.js';
@@ -61,7 +62,7 @@ test('finds every word of any inventory, in any form that its analyser knows', a
   const inventory = await loadInventory(fileWith('tiny.tab', rows.join('\n')));
   const russian = await analyserOf('ru');
   const tables = await compileInventory(entriesOfInventory(inventory, SHARED_ROWS), russian);
-  const lexicon = new Lexicon(tables, russian, russian);
+  const lexicon = new Lexicon(openTables(tables), russian, russian);
   t.deepEqual(findsIn(lexicon, 'Мы шли к замку. Дверной замок.'), [
     ['шли', ['01835496-v', null]],
     ['замку', ['02980441-n', '03682487-n', null]],
