@@ -36,14 +36,14 @@ void pack(const int8_t* weights, int64_t inputs, int8_t* panels, float* sums) {
 
 template <int kRows>
 INLINED void multiplyTile(const RowsView& x, int64_t firstRow, const PackedView& weights,
-                                    int64_t firstOutput, const RowsView& product) {
+                          int64_t firstOutput, const RowsView& product) {
   const auto inputs = weights.inputs;
   const auto stride = x.stride;
   const auto* levels = levelsOf(x, firstRow);
   const auto* panel = weights.panels + (firstOutput * inputs);
   // The first few tiles each fetch a share of the next panel, which other programs may have pushed
   // out of every cache.
-  constexpr int kShares = 8, kFetchedByInput = kPanelOutputs / kShares;
+  constexpr int kShares = 4, kFetchedByInput = kPanelOutputs / kShares;
   const auto share = lesser<int64_t>(firstRow / kTileRows, kShares - 1);
   const auto ahead =
       reinterpret_cast<uintptr_t>(panel) + ((kPanelOutputs + (share * kFetchedByInput)) * inputs);
@@ -80,7 +80,8 @@ INLINED void multiplyTile(const RowsView& x, int64_t firstRow, const PackedView&
 }
 
 // A panel stays in the nearest cache while all the rows pass it.
-[[gnu::flatten]] void multiply(const RowsView& x, const PackedView& weights, const RowsView& product) {
+[[gnu::flatten]] void multiply(const RowsView& x, const PackedView& weights,
+                               const RowsView& product) {
   for (int64_t output = 0; output < weights.outputs; output += kPanelOutputs) {
     forTiles<kTileRows>(x.count, [&]<int kRows>(int64_t first) {
       multiplyTile<kRows>(x, first, weights, output, product);

@@ -11,7 +11,7 @@ namespace {
 
 // Few enough that a block's products stay in the L2 cache, and a whole number of any kernel's
 // tiles.
-constexpr int64_t kBlockRows = 60;
+constexpr int64_t kBlockRows = 120;
 // With more, a sum of products could overflow.
 constexpr int64_t kMostInputs = 1 << 16;
 

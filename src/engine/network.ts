@@ -5,20 +5,17 @@ import { coreAddon, isWasm } from './core.js';
 import { placeNetwork } from './placement.js';
 
 // On a CPU, a batch's activations should stay in the cache; a GPU needs far more to be busy.
-const INT8_BATCH_TOKENS = 144;
 const CPU_BATCH_TOKENS = 288;
 const GPU_BATCH_TOKENS = 16_384;
 
 async function openSession(spec: NetworkSpec & Placement, sharedAs?: string): Promise<Session> {
   const { device, precision, threads, engine } = spec;
+  const maxBatchTokens = device === 'cpu' ? CPU_BATCH_TOKENS : GPU_BATCH_TOKENS;
   if (isWasm(engine)) {
     const { WasmSession } = await import('./wasm/session.js');
-    return WasmSession.open(spec, INT8_BATCH_TOKENS);
+    return WasmSession.open(spec, maxBatchTokens);
   }
-  const [inference, maxBatchTokens] =
-    precision === 'int8'
-      ? [coreAddon().addon!, INT8_BATCH_TOKENS]
-      : [addon(), device === 'cpu' ? CPU_BATCH_TOKENS : GPU_BATCH_TOKENS];
+  const inference = precision === 'int8' ? coreAddon().addon! : addon();
   return inference.openNetwork(spec, { threads, maxBatchTokens, sharedAs }).result;
 }
 

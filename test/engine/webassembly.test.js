@@ -68,6 +68,15 @@ wasmTest('a tokenizer that needs its library says so', async (t) => {
   t.regex(stdout, /^bpe\.json needs the tokenizers package/);
 });
 
+wasmTest("under Node's permission model, it tags on threads or names the flag", async (t) => {
+  const flags = process.allowedNodeEnvironmentFlags;
+  const permission = flags.has('--permission') ? '--permission' : '--experimental-permission';
+  const tag = (...allowed) =>
+    node([permission, '--allow-fs-read=*', ...allowed, CLI, 'tag', '--text', TEXT]);
+  t.regex((await tag()).stderr, /--allow-addons or --allow-worker/);
+  t.regex((await tag('--allow-worker')).stdout, /bank%1:14:00::/);
+});
+
 test('an engine that cannot run here is refused, with those that can', async (t) => {
   const { status, stderr } = await polyseme(['tag', '--text', TEXT, '--device', 'cpu'], {
     env: { POLYSEME_ENGINE: 'abacus' },

@@ -3,7 +3,7 @@
 import { open } from 'node:fs/promises';
 import pLimit, { type LimitFunction } from 'p-limit';
 import { sum } from '../../base/collections.js';
-import { onFile } from '../../base/errors.js';
+import { onFile, PolysemeError } from '../../base/errors.js';
 import { Thread } from '../../base/threads.js';
 import type { NetworkSpec, Placement, Session } from '../addon.js';
 import { type Batch, sequencesIn, sliceBatch } from '../batch.js';
@@ -39,7 +39,11 @@ export class WasmSession implements Session {
     const session = new WasmSession({ module, spec, files }, maxBatchTokens);
     await session.addThread().catch((error) => {
       session.close();
-      throw error;
+      if (error.code !== 'ERR_ACCESS_DENIED') throw error;
+      throw new PolysemeError(
+        'ADDON_UNAVAILABLE',
+        'polyseme computes in an addon or on worker threads. Run Node with --allow-addons or --allow-worker.',
+      );
     });
     return session;
   }
