@@ -24,48 +24,73 @@ export interface HeadRows {
   rowOf(candidate: number): number;
 }
 
-type Columns = Record<Exclude<keyof Batch, 'vectors'>, number[]>;
+/** A growing list of whole numbers, which is quicker to fill and to copy than an array. */
+class Column {
+  values = new Int32Array(16); // small enough for V8 to keep within its heap
+  length = 0;
+
+  push(value: number): void {
+    if (this.length === this.values.length) {
+      const grown = new Int32Array(Math.max(1024, 2 * this.length));
+      grown.set(this.values);
+      this.values = grown;
+    }
+    this.values[this.length++] = value;
+  }
+
+  get filled(): Int32Array {
+    return this.values.slice(0, this.length);
+  }
+}
 
 export class BatchBuilder {
-  private readonly columns: Columns = {
-    tokens: [],
-    tokenOffsets: [0],
-    targetOffsets: [0],
-    targetStarts: [],
-    targetEnds: [],
-    candidateOffsets: [0],
-    candidates: [],
-    labels: [],
-    weights: [],
-  };
+  private readonly tokens = new Column();
+  private readonly tokenOffsets = new Column();
+  private readonly targetOffsets = new Column();
+  private readonly targetStarts = new Column();
+  private readonly targetEnds = new Column();
+  private readonly candidateOffsets = new Column();
+  private readonly candidates = new Column();
+  private readonly labels: number[] = [];
+  private readonly weights: number[] = [];
 
   constructor(private readonly rows?: HeadRows) {}
 
   addSequence(ids: readonly number[]): void {
-    const { tokens, tokenOffsets, targetOffsets, targetStarts } = this.columns;
-    for (const id of ids) tokens.push(id);
-    tokenOffsets.push(tokens.length);
-    targetOffsets.push(targetStarts.length);
+    const { tokens } = this;
+    this.tokenOffsets.push(tokens.length);
+    this.targetOffsets.push(this.targetStarts.length);
+    for (let i = 0; i < ids.length; i++) tokens.push(ids[i]!);
   }
 
   /** Adds a target, on tokens `start` to `end` of the last sequence. */
   addTarget(start: number, end: number, { candidates = [], label, weight = 1 }: Target): void {
-    const { columns } = this;
-    columns.targetStarts.push(start);
-    columns.targetEnds.push(end);
-    columns.targetOffsets[columns.targetOffsets.length - 1]!++;
-    for (const candidate of candidates)
-      columns.candidates.push(this.rows?.rowOf(candidate) ?? candidate);
-    columns.candidateOffsets.push(columns.candidates.length);
+    const { rows, candidates: column } = this;
+    this.targetStarts.push(start);
+    this.targetEnds.push(end);
+    this.candidateOffsets.push(column.length);
+    for (let i = 0; i < candidates.length; i++)
+      column.push(rows ? rows.rowOf(candidates[i]!) : candidates[i]!);
     if (!label) return;
-    for (let i = 0; i < label.length; i++) columns.labels.push(label[i]!);
-    columns.weights.push(weight);
+    for (let i = 0; i < label.length; i++) this.labels.push(label[i]!);
+    this.weights.push(weight);
   }
 
+  /** Ends the builder's work. */
   build(): Batch {
-    const { labels, weights, ...indices } = this.columns;
-    const typed = Object.entries(indices).map(([name, values]) => [name, new Int32Array(values)]);
-    const batch: Batch = Object.fromEntries(typed);
+    const { labels, weights } = this;
+    this.tokenOffsets.push(this.tokens.length);
+    this.targetOffsets.push(this.targetStarts.length);
+    this.candidateOffsets.push(this.candidates.length);
+    const batch = {
+      tokens: this.tokens.filled,
+      tokenOffsets: this.tokenOffsets.filled,
+      targetOffsets: this.targetOffsets.filled,
+      targetStarts: this.targetStarts.filled,
+      targetEnds: this.targetEnds.filled,
+      candidateOffsets: this.candidateOffsets.filled,
+      candidates: this.candidates.filled,
+    };
     if (weights.length === 0) return batch;
     return { ...batch, labels: new Float32Array(labels), weights: new Float32Array(weights) };
   }

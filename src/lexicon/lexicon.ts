@@ -205,9 +205,10 @@ export class Lexicon extends SenseClasses {
     const { inflections } = this;
     const key = detached(token);
     const forms = [{ lemma: key }, ...(inflections?.baseForms(key) ?? NONE)];
+    const bases = forms.map((form) => this.spellings.baseOf(form));
     // A wordnet lists a few numerals, and the letters, but those are no words to tell apart.
     const isNumeral = inflections && !/\p{L}/u.test(key);
-    const spellings = isNumeral ? [] : forms.flatMap((form) => this.spellings.ofWord(form));
+    const spellings = isNumeral ? [] : bases.flatMap((base) => this.spellings.ofWord(base));
     const isLetter =
       inflections &&
       key.length === 1 &&
@@ -215,7 +216,7 @@ export class Lexicon extends SenseClasses {
       spellings.every(([word]) => this.lemmaOf(word).length <= 2); // Italian's è is a verb
     const needsCapitals = inflections?.isAlwaysFunctionWord(key);
     return {
-      bases: forms.map((form) => this.spellings.baseOf(form)),
+      bases,
       candidates: this.candidatesOf(spellings, NOT_A_WORD),
       caseSensitive: spellings.some(([, , exact]) => exact) ? spellings : undefined,
       isFound: isLetter ? 'never' : needsCapitals ? 'in capitals' : 'always',

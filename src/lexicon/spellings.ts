@@ -4,13 +4,17 @@ import type { BaseForm, Pos, Token } from '../text/analyser.js';
 import { fitsPos } from './entries.js';
 import { exactSpelling, type KeyRecord, readRecord, type Spelling, type OpenTables } from './tables.js';
 
-const SPACE = 32;
+const [SPACE, LETTER_A, LETTER_Z] = [32, 97, 122];
 const NO_RECORD: KeyRecord = [[], []];
 
 /** A token's key itself, or a lemma that it may be an inflection of. */
 export interface Base extends BaseForm {
+  node: number;
   /** Where, in the trie, the phrases that start with it go on from. */
   phraseNode: number;
+  /** A bit for each of a to z: whether it has been looked for after that node, and whether it is there. */
+  lettersTried: number;
+  lettersThere: number;
 }
 
 /** Looks words and phrases up by their tokens' keys. */
@@ -26,11 +30,13 @@ export class Spellings {
   }
 
   baseOf({ lemma, pos }: BaseForm): Base {
-    return { lemma, pos, phraseNode: this.trie.next(this.trie.after(ROOT, lemma), SPACE) };
+    const node = this.trie.after(ROOT, lemma);
+    const phraseNode = this.trie.next(node, SPACE);
+    return { lemma, pos, node, phraseNode, lettersTried: 0, lettersThere: 0 };
   }
 
-  ofWord({ lemma, pos }: BaseForm): Spelling[] {
-    return this.spellingsAt(this.trie.after(ROOT, lemma), pos);
+  ofWord({ node, pos }: Base): Spelling[] {
+    return this.spellingsAt(node, pos);
   }
 
   ofPair({ phraseNode }: Base, second: string, pos: Pos): Spelling[] {
@@ -43,12 +49,25 @@ export class Spellings {
 
   /** Few pairs of words do, and this is far cheaper than following each to its end. */
   opensPhrase(first: readonly Base[], second: readonly Base[]): boolean {
-    for (const { phraseNode } of first) {
-      if (phraseNode === NOWHERE) continue;
-      for (const { lemma } of second)
-        if (this.trie.after(phraseNode, lemma) !== NOWHERE) return true;
+    for (const base of first) {
+      if (base.phraseNode === NOWHERE) continue;
+      for (const { lemma } of second) {
+        if (!this.goesOnWith(base, lemma.charCodeAt(0))) continue;
+        if (this.trie.after(base.phraseNode, lemma) !== NOWHERE) return true;
+      }
     }
     return false;
+  }
+
+  /** The trie is too large for the processor's cache, so a first step into it is remembered. */
+  private goesOnWith(base: Base, unit: number): boolean {
+    if (unit < LETTER_A || unit > LETTER_Z) return true;
+    const bit = 1 << (unit - LETTER_A);
+    if ((base.lettersTried & bit) === 0) {
+      base.lettersTried |= bit;
+      if (this.trie.next(base.phraseNode, unit) !== NOWHERE) base.lettersThere |= bit;
+    }
+    return (base.lettersThere & bit) !== 0;
   }
 
   /**

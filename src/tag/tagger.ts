@@ -7,7 +7,7 @@ import { type Classifier, networkClassifier, type Occurrence } from '../model/cl
 import { type StoredModel, specOf } from '../model/folder.js';
 
 const GPU_SECTIONS_AHEAD = 64;
-const FULL_CALL = 128;
+const FULL_CALL = 320;
 
 /** One model at work: gives the probabilities of its words' senses. */
 export class Tagger implements Classifier {

@@ -5,6 +5,7 @@ import { NormalWords } from './normal-words.js';
 import type { Tokenized } from './tokenizer.js';
 
 const CHUNK_END = /\s|$/g;
+const LOWER_CASE_BIT = 32;
 
 /**
  * BERT's tokenizer. Asking its library for each word costs twenty times as much, and remembering the
@@ -22,7 +23,7 @@ export class WordPieces {
     this.words = new NormalWords({
       letters: /./gsu,
       normalise: (character) => normalCharacter(character, tables.normaliser),
-      splitWord: (word, tokens) => this.splitWord(word, 0, tokens),
+      splitWord: (word, tokens) => this.splitWord(word, 0, word.length, tokens),
     });
   }
 
@@ -49,22 +50,24 @@ export class WordPieces {
       if (isLetterOrDigit(text.charCodeAt(first))) {
         while (last < end && isLetterOrDigit(text.charCodeAt(last))) last++;
       }
-      const word = text.slice(first, last);
-      this.splitWord(this.tables.normaliser.lowercase ? word.toLowerCase() : word, first, tokens);
+      this.splitWord(text, first, last, tokens);
     }
   }
 
   /** Greedily, the longest piece first. A word that cannot be spelt so is unknown as a whole. */
-  private splitWord(word: string, offset: number, { ids, starts, ends }: Tokenized): void {
+  private splitWord(text: string, first: number, last: number, tokens: Tokenized): void {
     const { pieces, tables } = this;
+    const { ids, starts, ends } = tokens;
+    const toLowerCase = tables.normaliser.lowercase ? LOWER_CASE_BIT : 0;
     const before = ids.length;
-    let start = 0;
-    while (start < word.length && word.length <= tables.longestWord) {
+    let start = first;
+    while (start < last && last - first <= tables.longestWord) {
       let longest = -1;
       let end = start;
-      let node = start === 0 ? ROOT : this.continuation;
-      for (let at = start; at < word.length; ) {
-        node = pieces.next(node, word.charCodeAt(at++));
+      let node = start === first ? ROOT : this.continuation;
+      for (let at = start; at < last; ) {
+        const code = text.charCodeAt(at++);
+        node = pieces.next(node, code >= 65 && code <= 90 ? code | toLowerCase : code);
         if (node === NOWHERE) break;
         if (pieces.valueAt(node) < 0) continue;
         longest = pieces.valueAt(node);
@@ -72,14 +75,14 @@ export class WordPieces {
       }
       if (longest < 0) break;
       ids.push(longest);
-      starts.push(offset + start);
-      ends.push(offset + end);
+      starts.push(start);
+      ends.push(end);
       start = end;
     }
-    if (start === word.length) return;
-    ids.splice(before, word.length, tables.unknown);
-    starts.splice(before, word.length, offset);
-    ends.splice(before, word.length, offset + word.length);
+    if (start === last) return;
+    ids.splice(before, last - first, tables.unknown);
+    starts.splice(before, last - first, first);
+    ends.splice(before, last - first, last);
   }
 }
 

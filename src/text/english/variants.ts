@@ -33,5 +33,6 @@ export function variantsOf(lemma: string, isWord: (spelling: string) => boolean)
 }
 
 export function withoutAccents(key: string): string {
+  if (!/[^ -~]/.test(key)) return key;
   return key.normalize('NFD').replace(/\p{M}/gu, '');
 }
