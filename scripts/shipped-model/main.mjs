@@ -1,13 +1,15 @@
-// Rebuilds models/english. Each stage leaves its result in the work folder and is skipped once done.
+// Rebuilds models/english and models/english-fast. Each stage leaves its result in the work folder and is skipped once done.
 //   node scripts/shipped-model/main.mjs --data DIR --work DIR [--changes FILE.json] [STAGE…]
-import { cpSync, existsSync, mkdirSync, readFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
-import { shippedModelPath } from '../../dist/base/paths.js';
+import { fastModelPath, shippedModelPath } from '../../dist/base/paths.js';
 import { train } from '../../dist/index.js';
-import { openLexicon } from '../../dist/model/folder.js';
+import { openLexicon, readModel } from '../../dist/model/folder.js';
+import { install } from './install.mjs';
 import { prepare } from './prepare.mjs';
-import { calibrate, changeManifest, scoreOf, trialsOf, withoutOwnCounts } from './settle.mjs';
+import { calibrate, scoreOf, trialsOf, withoutOwnCounts } from './settle.mjs';
+import { todaysEnglish } from './todays-english.mjs';
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
@@ -78,6 +80,7 @@ const lexicon = await openLexicon({ words: 'wordnet' });
 
 /** The held-out part of SemCor and SemEval-2007, with counts that do not give them away. */
 async function developmentTrials(folder) {
+  const lexicon = await openLexicon((await readModel(folder)).manifest);
   const heldOut = await trialsOf(folder, at('held-out.jsonl.gz'), lexicon);
   const semEval = await trialsOf(folder, at('semeval2007.data.xml'), lexicon);
   return {
@@ -125,6 +128,21 @@ async function trainModel(name) {
   );
 }
 
+// Leaning away from common senses costs little overall, and gains much on the others.
+const COUNT_WEIGHT = -0.2;
+
+async function calibrateShipped(folder) {
+  const { heldOut, semEval, trials, recounted } = await developmentTrials(folder);
+  // Users' texts are not SemCor's, so the small SemEval set counts as much as the held-out one.
+  const repeats = Math.round(heldOut.trials.length / semEval.trials.length);
+  const balanced = [...heldOut.trials, ...Array(repeats).fill(semEval.trials).flat()];
+  const weights = { rankWeight: 0, countWeight: COUNT_WEIGHT };
+  const calibration = await calibrate(folder, balanced, recounted, weights);
+  log(folder, calibration, 'development', scoreOf([{ trials, calibration }], recounted));
+}
+
+const today = await todaysEnglish({ ...values, log });
+
 const unlessThere = (name, work) => () => existsSync(at(name)) || work(name);
 
 const STAGES = {
@@ -139,29 +157,24 @@ const STAGES = {
       log(file, 'each teacher', alone, 'their mean', scoreOf(teachers, lexicon));
     }
   },
+  ...Object.fromEntries(
+    Object.entries(today.stages).map(([name, run]) => [name, unlessThere(name, run)]),
+  ),
   async install() {
-    cpSync(at('student'), shippedModelPath, { recursive: true });
-    // Neighbouring sentences add 0.2 on the development data: too little to pay for in speed, or to
-    // let one sentence sway the next.
-    changeManifest(shippedModelPath, ({ architecture, training }) => {
-      architecture.contextChars = 0;
-      training.encoder = MODELS.student.encoder;
-    });
-    // There, leaning away from common senses costs 0.2 overall and gains 2.6 on the others.
-    const { heldOut, semEval, trials, recounted } = await developmentTrials(shippedModelPath);
-    // Users' texts are not SemCor's, so the small SemEval set counts as much as the held-out one.
-    const repeats = Math.round(heldOut.trials.length / semEval.trials.length);
-    const balanced = [...heldOut.trials, ...Array(repeats).fill(semEval.trials).flat()];
-    const calibration = await calibrate(shippedModelPath, balanced, recounted, {
-      rankWeight: 0,
-      countWeight: -0.2,
-    });
-    log(calibration, 'development', scoreOf([{ trials, calibration }], recounted));
+    await install(await readModel(at('english')), await readModel(at('fast')), values.work);
+    for (const folder of [shippedModelPath, fastModelPath]) await calibrateShipped(folder);
   },
 };
 
+// Gives the shipped models the lines that were added to the supplement. It needs no data.
+async function addSenses() {
+  const english = await today.addRows(shippedModelPath, ['dictionary']);
+  await install(english, await readModel(fastModelPath), values.work);
+}
+
 mkdirSync(values.work, { recursive: true });
 for (const name of positionals.length > 0 ? positionals : Object.keys(STAGES)) {
-  if (!STAGES[name]) throw new Error(`The stages are ${Object.keys(STAGES).join(', ')}.`);
-  await STAGES[name]();
+  const run = { ...STAGES, 'add-senses': addSenses }[name];
+  if (!run) throw new Error(`The stages are ${Object.keys(STAGES).join(', ')}, and add-senses.`);
+  await run();
 }

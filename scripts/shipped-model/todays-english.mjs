@@ -8,8 +8,7 @@ import { loadWordNet } from '../../dist/inventory/wordnet.js';
 import { WORDNET_ROWS } from '../../dist/lexicon/english.js';
 import { rowsOfSynsets } from '../../dist/lexicon/entries.js';
 import { SHARED_ROWS } from '../../dist/lexicon/lexicon.js';
-import { openLexicon, readModel, writeModel } from '../../dist/model/folder.js';
-import { headTensors } from '../../dist/model/head.js';
+import { openLexicon, readModel, tablesOf, writeModel } from '../../dist/model/folder.js';
 import { loadAnalyser } from '../../dist/text/english/analyser.js';
 import { distil, mixture } from './distil.mjs';
 import { batchFor } from './examples.mjs';
@@ -74,6 +73,8 @@ export const RECIPES = {
     ...SCHEDULE,
     seed: 1,
     sentences: 600_000,
+    // The next stage raises the rate again, so the end of this one's fall would be wasted.
+    stopsAt: 0.8,
     shares: {
       encyclopaedia: 40,
       semcor: 14,
@@ -88,6 +89,36 @@ export const RECIPES = {
     vectorWeight: 5,
     encoderLearningRate: 6e-4,
     headLearningRate: 6e-4,
+  },
+  fast: {
+    ...SCHEDULE,
+    seed: 3,
+    sentences: 1_020_000,
+    shares: {
+      ...{
+        newSenses: 9,
+        oldSenses: 6.5,
+        usage: 2,
+        web: 5,
+        splitVerbs: 2.5,
+        renamed: 1,
+        clockTimes: 0.2,
+      },
+      ...{
+        semcor: 14,
+        glosses: 6,
+        masc: 4,
+        dictionary: 23,
+        encyclopaedia: 23,
+        news: 1.6,
+        otherLanguages: 2.2,
+      },
+    },
+    views: { titles: 0.07, capitals: 0.04, lowerCase: 0.03, queries: 0.07 },
+    vectorWeight: 4,
+    batchSequences: 128,
+    encoderLearningRate: 5e-4,
+    headLearningRate: 5e-4,
   },
 };
 const FAST_SHAPE = { layers: [0, 1, 3, 5], intermediate: 768 };
@@ -158,9 +189,11 @@ export async function todaysEnglish({ data, work, threads, log }) {
   }
 
   /** Also what a contributor runs on the shipped model, for lines that were added to the supplement. */
-  function addRows(folder) {
+  function addRows(folder, rivalSources) {
     return withTeacher(folder, async (tools, model) => {
-      const sources = await sourcesOf({ newSenses: 1, oldSenses: 1, semcor: 1, dictionary: 1 });
+      const sources = await sourcesOf(
+        Object.fromEntries(['newSenses', 'oldSenses', ...rivalSources].map((name) => [name, 1])),
+      );
       const sentences = sources.flatMap((source) =>
         source.sentences
           .filter(({ illustrates, marks }) => illustrates || marks.length > 0)
@@ -197,18 +230,19 @@ export async function todaysEnglish({ data, work, threads, log }) {
     });
 
   const stages = {
-    rows: async () => save(at('rows'), await addRows(at('student'))),
+    rows: async () => save(at('rows'), await addRows(at('student'), ['semcor', 'dictionary'])),
     english: async () => train('english', await readModel(at('rows')), 'rows'),
     pruned: prune,
     recovered: async () => train('recovered', await readModel(at('pruned')), 'student'),
     async fast() {
       const [student, teacher] = [await readModel(at('recovered')), await readModel(at('english'))];
-      const { tensors } = teacher.encoder;
-      const head = { ...headTensors(tensors, 'rows'), 'head.bias': tensors['head.bias'] };
       const manifest = { ...student.manifest, supplement: whole };
-      const encoder = { ...student.encoder, tensors: { ...student.encoder.tensors, ...head } };
+      const encoder = {
+        ...student.encoder,
+        tensors: { ...student.encoder.tensors, ...tablesOf(teacher.encoder.tensors) },
+      };
       await train('fast', { manifest, encoder }, 'english', { knowsSplitVerbs: true });
     },
   };
-  return { stages, addRows, heldOut: written.heldOut, withTeacher, lexicon };
+  return { stages, addRows };
 }

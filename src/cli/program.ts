@@ -26,7 +26,7 @@ const SHARED = {
     command
       .option(
         '--model <dir>',
-        'a model folder, or "default" for the shipped one; of several, the first that has a sense for a use tags it',
+        'a model folder, or "default" or "fast" for a shipped one; of several, the first that has a sense for a use tags it',
         repeated,
       )
       .option('--precision <name>', 'int8, bf16 or fp32 (default: the fastest)'),

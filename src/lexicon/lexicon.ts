@@ -7,7 +7,13 @@ import { fold, isCapitalAt } from '../text/tokens.js';
 import { fitsPos, type SenseEntry, type WordEntry } from './entries.js';
 import { SenseClasses } from './senses.js';
 import { type Base, fitsCase, Spellings } from './spellings.js';
-import { compileTables, type OpenTables, openTables, type Spelling, type Tables } from './tables.js';
+import {
+  compileTables,
+  type OpenTables,
+  openTables,
+  type Spelling,
+  type Tables,
+} from './tables.js';
 
 // Among all the words of a language, much that is spelled like one is none. These classes say so.
 export const [NOT_A_WORD, NOT_A_PHRASE] = [0, 1];

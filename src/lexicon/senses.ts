@@ -1,7 +1,7 @@
 import { range, sum } from '../base/collections.js';
 import { normalised } from '../base/probabilities.js';
 import type { SensePos } from './entries.js';
-import { CLASS_COLUMNS, readRecord, type SenseRecord, type OpenTables } from './tables.js';
+import { CLASS_COLUMNS, type OpenTables, readRecord, type SenseRecord } from './tables.js';
 
 /** A use whose background share is above this fits no listed sense. */
 export const NULL_ABOVE = 0.5;

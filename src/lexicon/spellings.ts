@@ -2,7 +2,13 @@ import { getOrCreate } from '../base/collections.js';
 import { FlatTrie, NOWHERE, ROOT } from '../base/flat-trie.js';
 import type { BaseForm, Pos, Token } from '../text/analyser.js';
 import { fitsPos } from './entries.js';
-import { exactSpelling, type KeyRecord, readRecord, type Spelling, type OpenTables } from './tables.js';
+import {
+  exactSpelling,
+  type KeyRecord,
+  type OpenTables,
+  readRecord,
+  type Spelling,
+} from './tables.js';
 
 const [SPACE, LETTER_A, LETTER_Z] = [32, 97, 122];
 const NO_RECORD: KeyRecord = [[], []];

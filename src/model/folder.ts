@@ -8,10 +8,11 @@ import { messageOf, onFile, PolysemeError } from '../base/errors.js';
 import { sha256OfFile } from '../base/file-system.js';
 import { readText } from '../base/files.js';
 import { unzipped } from '../base/gunzip.js';
-import { lexiconPath, supplementPath } from '../base/paths.js';
+import { lexiconPath, shippedModelPath, supplementPath } from '../base/paths.js';
 import { parseJson, validate } from '../base/validate.js';
 import { type Encoder, familyOf } from '../encoders/families.js';
 import type { NetworkSpec } from '../engine/addon.js';
+import type { Tensors } from '../engine/tensors.js';
 import { EnglishLexicon } from '../lexicon/english.js';
 import { Lexicon } from '../lexicon/lexicon.js';
 import { type PackedParts, unpackLexicon } from '../lexicon/packed.js';
@@ -78,7 +79,8 @@ export async function readModel(folder: string): Promise<StoredModel & { manifes
   const config = manifest.architecture.encoder;
   const tensors = await readSafetensors(join(folder, FILES.weights));
   const parts = partsOf(manifest);
-  const [tokenizer, ...found] = await Promise.all([
+  const [shared, tokenizer, ...found] = await Promise.all([
+    sharedTensors(manifest, folder),
     familyOf(config).readTokenizer(join(folder, FILES.tokenizer), manifest.language),
     ...parts.map((part) => sha256Of(folder, part)),
   ]);
@@ -87,7 +89,20 @@ export async function readModel(folder: string): Promise<StoredModel & { manifes
     const fault = `damaged: its checksum is not the one in ${MANIFEST_FILE}`;
     throw damaged(join(folder, FILES[changed]), fault);
   }
-  return { manifest, encoder: { config, tensors, tokenizer } };
+  return { manifest, encoder: { config, tensors: { ...shared, ...tensors }, tokenizer } };
+}
+
+async function sharedTensors({ sharesTablesOf }: Manifest, folder: string): Promise<Tensors> {
+  if (!sharesTablesOf) return {};
+  if ((await sha256Of(shippedModelPath, 'weights')) !== sharesTablesOf)
+    throw damaged(folder, `it shares tables with another English model than ${shippedModelPath}`);
+  return tablesOf(await readSafetensors(join(shippedModelPath, FILES.weights)));
+}
+
+/** The word embeddings and the senses' rows, which are most of an English model. */
+export function tablesOf(tensors: Tensors): Tensors {
+  const isTable = /^(?:embeddings\.word_embeddings\.|head\.(?:weight|bias))/;
+  return Object.fromEntries(Object.entries(tensors).filter(([name]) => isTable.test(name)));
 }
 
 /** WordNet's tables are compiled with the package, as that takes seconds. */
@@ -120,7 +135,11 @@ export async function lexiconOf(
   source: string,
 ): Promise<Lexicon> {
   const { openInflections } = await import('../text/inflections/stored.js');
-  return new Lexicon(openTables(parts), segmenter, await openInflections(parts.inflections, source));
+  return new Lexicon(
+    openTables(parts),
+    segmenter,
+    await openInflections(parts.inflections, source),
+  );
 }
 
 /** The names of a model's manifest, and of the files whose checksums it has. */

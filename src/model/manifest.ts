@@ -6,7 +6,7 @@ import { languageSchema } from '../text/languages.js';
 import { headSchema } from './head.js';
 
 /**
- * Version 2 added a lexicon of a model's own, and 3 the supplement. A model takes
+ * Version 2 added a lexicon of a model's own, and 3 the supplement and shared tables. A model takes
  * the lowest version that can hold it.
  */
 export const FORMAT_VERSION = 3;
@@ -39,6 +39,8 @@ export const manifestSchema = z.object({
   words: z.union([z.array(wordEntrySchema).min(1), z.enum(['wordnet', 'lexicon'])]),
   /** With `wordnet`: how many lines of the supplement have rows too, and the last one's id. */
   supplement: z.object({ senses: count.min(1), last: z.string() }).optional(),
+  /** Its file lacks the tensors that it shares with the English model, whose weights have this checksum. */
+  sharesTablesOf: z.string().optional(),
   /** A record for people; loading ignores it. */
   training: z.record(z.string(), z.unknown()),
   sha256: z.object({ weights: z.string(), tokenizer: z.string(), lexicon: z.string().optional() }),

@@ -1,11 +1,12 @@
 import { createHash } from 'node:crypto';
-import { resolve } from 'node:path';
+import { existsSync } from 'node:fs';
+import { join, resolve } from 'node:path';
 import pLimit, { type LimitFunction } from 'p-limit';
 import { z } from 'zod';
 import { unique } from '../base/collections.js';
 import { PolysemeError } from '../base/errors.js';
 import { pace, turnIsSpent } from '../base/pacing.js';
-import { packageVersion, shippedModelPath } from '../base/paths.js';
+import { fastModelPath, packageVersion, shippedModelPath } from '../base/paths.js';
 import { mapInOrder } from '../base/streams.js';
 import { validate } from '../base/validate.js';
 import { watchOptions } from '../base/watch.js';
@@ -58,10 +59,11 @@ const FEWEST_DOCUMENTS_AT_ONCE = 512;
 const CHARS_BEFORE_WORKERS = 2 ** 12;
 
 const SHIPPED = 'default';
+const FAST = 'fast';
 
 /**
- * Opens a model folder, or with none the shipped English model, which `default` names too. Given
- * several, the first that has a sense for a use tags it.
+ * Opens a model folder, or with none the shipped English model, which `default` names too. `fast` is
+ * its smaller sibling, unless a model's folder has that name. Given several, the first that has a sense for a use tags it.
  */
 export async function load(folders?: string | string[], options: LoadOptions = {}): Promise<Model> {
   if (typeof folders === 'object' && folders !== null && !Array.isArray(folders))
@@ -79,6 +81,7 @@ export async function load(folders?: string | string[], options: LoadOptions = {
 }
 
 export function modelPath(name: string): string {
+  if (name === FAST && !existsSync(join(name, 'manifest.json'))) return fastModelPath;
   return name === SHIPPED ? shippedModelPath : name;
 }
 

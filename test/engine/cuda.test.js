@@ -5,7 +5,8 @@ import { argmax, chunks, range } from '../../dist/base/collections.js';
 import { Random } from '../../dist/base/random.js';
 import { addon } from '../../dist/engine/addon.js';
 import { Network } from '../../dist/engine/network.js';
-import { load, loadInventory } from '../../dist/index.js';
+import { load } from '../../dist/index.js';
+import { loadWordNet } from '../../dist/inventory/wordnet.js';
 import { elmoSettings, untrainedLanguageModel } from '../../dist/learn/pretrain/elmo.js';
 import { node, testIf } from '../support/index.js';
 import {
@@ -176,7 +177,7 @@ gpuTest("a projected bi-encoder gives the CPU's gradients", (t) => {
 });
 
 gpuTest("the shipped model labels 99% of words as the CPU's fp32 does", async (t) => {
-  const wordNet = await loadInventory();
+  const wordNet = await loadWordNet();
   const ids = wordNet.synsetIds().filter((_, i) => i % 50 === 1);
   const glosses = ids.map((id) => wordNet.synset(id).gloss);
   const sensesOn = async (options) => {
