@@ -46,6 +46,7 @@ for (const file of filesIn('src', /\.ts$/)) {
 
 run('node_modules/.bin/biome', ['check', '--error-on-warnings', '.']);
 run('node_modules/.bin/tsc', ['--noEmit']);
+run('node_modules/.bin/tsc', ['--project', 'src/serve/reader']);
 
 const tools = environment('lint', ['clang-format==23.*', 'ruff']);
 run(join(tools, 'clang-format'), ['--dry-run', '-Werror', ...filesIn('native', /\.(?:cpp|cu|h)$/)]);

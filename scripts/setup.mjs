@@ -83,6 +83,7 @@ if (!whyUnbuildable('wasm')) {
 unlessDone('dist/.stamp', stateOf('src', 'tsconfig.json'), 'Compiling TypeScript', () => {
   rmSync('dist', { recursive: true, force: true });
   run(tool('tsc'), []);
+  run(process.execPath, ['scripts/bundle-reader.mjs']);
   chmodSync('dist/cli/main.js', 0o755);
 });
 

@@ -6,7 +6,7 @@ import { PolysemeError } from '../base/errors.js';
 import { STANDARD_INPUT } from '../base/files.js';
 import { notify, type Progress, type Watch } from '../base/watch.js';
 import { toJsonLine } from '../corpus/jsonl.js';
-import { evaluationText } from '../evaluate/report.js';
+import { evaluationText } from '../evaluate/score-table.js';
 import * as api from '../index.js';
 
 type OptionsOf<F extends (...args: never[]) => unknown, N extends number = 0> = NonNullable<

@@ -36,6 +36,12 @@ export async function evaluate(
     'evaluate',
   );
   checkModel(model, 'evaluate');
+  const warnings: string[] = [];
+  const { onWarning } = reading;
+  reading.onWarning = (message) => {
+    warnings.push(message);
+    onWarning?.(message);
+  };
   const given = validate(pathsSchema, paths, 'evaluate');
   const files: InputFile[][] = [];
   for (const path of given) files.push(await listFiles([path], reading));
@@ -57,12 +63,16 @@ export async function evaluate(
   }
   if (unreachable[0]) {
     const { lemma, gold } = unreachable[0];
-    reading.onWarning?.(
+    reading.onWarning(
       `${unreachable.length} span(s) count as wrong because the model cannot give their gold sense, such as "${gold[0]}" for ${lemma}.`,
     );
   }
   const evaluation = score(outcomes);
-  if (page) await page.write([evaluationReport(evaluation, outcomes)]);
+  const glossOf = scorer.glossOf.bind(scorer);
+  if (page)
+    await page.write([
+      evaluationReport({ model, evaluation, outcomes, warnings, glossOf, findSpans }),
+    ]);
   return evaluation;
 }
 

@@ -60,6 +60,15 @@ export class Scorer {
     }
   }
 
+  /** A sense may be another lemma's than the gold's, or a WordNet sense that the model lacks. */
+  glossOf(lemma: string, id: string): string | undefined {
+    const keyLemma = lemmaOfKey(id) ?? lemma;
+    const named = (sense: { id: string }): boolean => sense.id === id;
+    const listed = this.sensesOf(lemma).find(named) ?? this.sensesOf(keyLemma).find(named);
+    const unlisted = this.wordnet?.senses(keyLemma).find(named);
+    return listed?.gloss ?? (unlisted && this.wordnet!.synset(unlisted.synset)?.gloss);
+  }
+
   private async outcomeOf(
     set: string,
     text: string,

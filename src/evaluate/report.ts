@@ -1,105 +1,114 @@
+import { basename } from 'node:path';
 import { groupBy, unique } from '../base/collections.js';
-import { aligned } from '../base/columns.js';
-import { type Html, html } from '../pages/html.js';
-import { highlighted, page, percent, table } from '../pages/page.js';
-import { type Comparison, type Evaluation, goldSense, type Outcome } from './scores.js';
+import { shippedModelPath } from '../base/paths.js';
+import { counted, figure, percent } from '../pages/figures.js';
+import { type Content, type Html, html } from '../pages/html.js';
+import { page } from '../pages/page.js';
+import { bar, note, separated, table, warning } from '../pages/parts.js';
+import type { Model } from '../tag/model.js';
+import { confusionsOf, type GlossOf } from './confusions.js';
+import { HEADER, notesOn, totalRows, wordRows } from './score-table.js';
+import { type Evaluation, isCorrect, type Outcome } from './scores.js';
 
-const MISTAKES_SHOWN = 10;
-const WORDS_SHOWN = 20;
-const WORD_SECTIONS = 200;
-const NO_ANSWER = '(no answer)';
+const WARNINGS_SHOWN = 5;
+const WORDS_NAMED = 5;
+const WORDS_IN_VIEW = 15;
+const MOST_WORDS = 200;
 
-/** The columns of the table of scores, after a row's name and its count of spans. */
-const COLUMNS: Record<string, (scores: Comparison) => number> = {
-  precision: ({ precision }) => precision,
-  recall: ({ recall }) => recall,
-  F1: ({ f1 }) => f1,
-  'macro-F1': ({ macroF1 }) => macroF1,
-  'first-sense F1': ({ firstSense }) => firstSense.f1,
-  'ceiling F1': ({ mostFrequentSense }) => mostFrequentSense.f1,
-  'ceiling macro-F1': ({ mostFrequentSense }) => mostFrequentSense.macroF1,
-};
-const HEADER = ['', 'spans', ...Object.keys(COLUMNS)];
+const STYLE = `
+.words { padding-block: 0.25rem; }
+.word + * { border-top: 1px solid var(--line); }
+.words summary { padding: 0.5rem 0; }
+.word > summary > span { display: inline-grid; grid-template-columns: minmax(0, 1fr) auto 5rem 5.5rem; align-items: center; gap: 0 1rem; width: calc(100% - 1.25rem); font-variant-numeric: tabular-nums; }
+.word > summary > span > :not(b) { text-align: right; }
+.word > summary b { font: 700 1.125rem/1.3 var(--serif); }
+.word > div { padding: 0 0 1rem 1.1rem; scroll-margin-top: 3.5rem; }
+.word h3 { margin-top: 1.1rem; }
+.word tbody th { min-width: 13rem; }
+.word code { color: var(--faint); }
+.confusion { display: grid; grid-template-columns: auto minmax(0, 1fr); gap: 0.1rem 0.75rem; margin: 0; }
+.confusion dt { color: var(--faint); }
+.confusion dd { margin: 0; }
+.scores tbody th { min-width: 8rem; }
+@media (max-width: 40rem) {
+  .word > summary > span { grid-template-columns: minmax(0, 1fr) auto 5.25rem; gap: 0 0.5rem; font-size: 0.875rem; }
+  .word > summary meter { display: none; }
+  .word > div { padding-left: 0; }
+}
+`;
 
-type NamedScores = [name: string, scores: Comparison | undefined];
-
-/** The rows of a table of scores. A part of speech or set has its own row only if there are several. */
-function scoreRows(evaluation: Evaluation): string[][] {
-  const { words, partsOfSpeech, sets, polysemous, notFirstSense, meanOverWords, pooled } =
-    evaluation;
-  const ifSeveral = (groups: Record<string, Comparison>): NamedScores[] =>
-    Object.keys(groups).length > 1 ? Object.entries(groups) : [];
-  const byWord = Object.entries(words);
-  const hidden = byWord.length - WORDS_SHOWN;
-  if (hidden > 0) byWord.sort(([, a], [, b]) => b.count - a.count).splice(WORDS_SHOWN);
-  const totals: NamedScores[] = [
-    ...ifSeveral(partsOfSpeech),
-    ...ifSeveral(sets),
-    ['polysemous', polysemous],
-    ['not first sense', notFirstSense],
-    ['mean over words', meanOverWords],
-    ['pooled', pooled],
-  ];
-  return [
-    ...byWord.flatMap(rowOf),
-    ...(hidden > 0 ? [[`(${hidden} rarer words)`]] : []),
-    ...totals.flatMap(rowOf),
-  ];
+export interface Findings {
+  model: Model;
+  evaluation: Evaluation;
+  outcomes: readonly Outcome[];
+  /** Those that the terminal shows. */
+  warnings: readonly string[];
+  glossOf: GlossOf;
+  findSpans: boolean;
 }
 
-function rowOf([name, scores]: NamedScores): string[][] {
-  if (!scores) return [];
-  const shares = Object.values(COLUMNS).map((column) => column(scores).toFixed(3));
-  return [[name, String(scores.count), ...shares]];
+interface ScoredWord {
+  lemma: string;
+  outcomes: Outcome[];
+  mistakes: number;
 }
 
-function notesOn({ calibrationError }: Evaluation): string[] {
-  return [
-    'The first sense is the baseline. The ceiling is the most that one sense for each word could score: it is chosen from the gold answers, so a good model may fall short of it.',
-    `Expected calibration error: ${calibrationError.toFixed(3)}`,
-  ];
+export function evaluationReport(findings: Findings): string {
+  const { evaluation, outcomes, warnings, glossOf } = findings;
+  const words = [...groupBy(outcomes, ({ lemma }) => lemma)]
+    .map(([lemma, all]) => ({ lemma, outcomes: all, mistakes: mistakesIn(all) }))
+    .sort((a, b) => b.mistakes - a.mistakes || a.outcomes.length - b.outcomes.length);
+  const sections = words.slice(0, MOST_WORDS).map((word, i) => wordSection(word, i, glossOf));
+  const worst = words
+    .slice(0, WORDS_NAMED)
+    .filter(({ mistakes }) => mistakes > 0)
+    .map(({ lemma }, i) => html`<a href="#word-${i}">${lemma}</a>`);
+  const cut =
+    words.length > MOST_WORDS &&
+    html` These are the worst ${MOST_WORDS} of ${figure(words.length)} words; <code>--json</code> scores them all.`;
+
+  const body = html`${result(findings)}
+${warnings.slice(0, WARNINGS_SHOWN).map(warning)}
+${folded(warnings.slice(WARNINGS_SHOWN).map(warning), 'more warning')}
+<h2 id="words">Words, with the most mistakes first</h2>
+${note([worst.length > 0 && html`It errs most on ${separated(worst)}. `, 'Open a word to see its senses and mistakes.', cut])}
+<div class="card words">${sections.slice(0, WORDS_IN_VIEW)}${folded(sections.slice(WORDS_IN_VIEW), 'more word')}</div>
+<h2 id="scores">Scores</h2>
+<div class="scores">${table(HEADER, totalRows(evaluation))}
+${notesOn(evaluation).map(note)}
+<details><summary>By word</summary>${table(HEADER, wordRows(evaluation))}</details></div>`;
+  const beside = html`<nav><a href="#words">Words</a> <a href="#scores">Scores</a></nav>`;
+  return page({ title: 'How the model scores', beside, body, style: STYLE });
 }
 
-/** The scores, for a terminal. */
-export function evaluationText(evaluation: Evaluation): string {
-  return `${aligned([HEADER, ...scoreRows(evaluation)])}\n${notesOn(evaluation).join('\n')}\n`;
+function mistakesIn(outcomes: readonly Outcome[]): number {
+  return outcomes.filter((outcome) => !isCorrect(outcome)).length;
 }
 
-export function evaluationReport(evaluation: Evaluation, outcomes: readonly Outcome[]): string {
-  const words = [...groupBy(outcomes, ({ lemma }) => lemma)];
-  const isCut = words.length > WORD_SECTIONS;
-  const mistakesOf = (group: Outcome[]): number => group.filter(({ usage }) => usage).length;
-  if (isCut) words.sort(([, a], [, b]) => mistakesOf(b) - mistakesOf(a)).splice(WORD_SECTIONS);
-  return page('How the model scores', [
-    table(HEADER, scoreRows(evaluation)),
-    notesOn(evaluation).map((note) => html`<p class="note">${note}</p>`),
-    isCut && html`<p class="note">Below are the ${WORD_SECTIONS} words with the most mistakes.</p>`,
-    words.map(([lemma, group]) => wordSection(lemma, group)),
-  ]);
+function result({ model, evaluation: { pooled }, outcomes, findSpans }: Findings): Html {
+  const names = model.folders.map((folder) =>
+    folder === shippedModelPath ? 'default (English)' : basename(folder),
+  );
+  const name = html`<b>${names.join(' + ')}</b>`;
+  const right = figure(outcomes.length - mistakesIn(outcomes));
+  const sets = unique(outcomes.map(({ set }) => set)).join(', ');
+  return html`<p class="lead">The model ${name} is right on <b>${percent(pooled.recall, 1)}</b> of the spans (${right} of ${figure(pooled.count)}), where always giving the first sense is right on ${percent(pooled.firstSense.recall, 1)}.</p>
+${note(html`Scored on ${sets}${findSpans && ', with the spans hidden'}. The model's fingerprint is ${model.fingerprint}.`)}`;
 }
 
-function wordSection(lemma: string, outcomes: Outcome[]): Html {
-  const answerOf = ({ sense }: Outcome): string => sense ?? NO_ANSWER;
-  const byGold = groupBy(outcomes, goldSense);
-  const answers = unique([...byGold.keys(), ...outcomes.map(answerOf)]);
-  const confusions = [...byGold].map(([gold, group]) => [
-    gold,
-    ...answers.map((answer) => {
-      const count = group.filter((outcome) => answerOf(outcome) === answer).length;
-      return answer === gold || count === 0 ? count : html`<span class="flag">${count}</span>`;
-    }),
-  ]);
-  const mistakes = outcomes
-    .filter(({ usage }) => usage)
-    .sort((a, b) => b.confidence - a.confidence)
-    .slice(0, MISTAKES_SHOWN)
-    .map((outcome) => [
-      highlighted(outcome.usage!),
-      goldSense(outcome),
-      answerOf(outcome),
-      percent(outcome.confidence),
-    ]);
-  return html`<h2>${lemma}</h2>
-${table(['Gold ↓, answer →', ...answers], confusions)}
-${mistakes.length > 0 && [html`<h3>The most confident mistakes</h3>`, table(['Use', 'Gold', 'Answer', 'Confidence'], mistakes)]}`;
+function folded(items: readonly Content[], noun: string): Content {
+  return (
+    items.length > 0 &&
+    html`<details><summary>${counted(items.length, noun)}</summary>${items}</details>`
+  );
+}
+
+// A link to what a closed <details> holds opens it, so the id is on the contents.
+function wordSection(word: ScoredWord, index: number, glossOf: GlossOf): Html {
+  const { lemma, outcomes, mistakes } = word;
+  const accuracy = 1 - mistakes / outcomes.length;
+  return html`<details class="word"${index === 0 && mistakes > 0 && ' open'}>
+<summary><span><b>${lemma}</b> <span>${figure(mistakes)} wrong of ${figure(outcomes.length)}</span> ${bar(accuracy)} <span>${percent(accuracy)} right</span></span></summary>
+<div id="word-${index}">${confusionsOf(lemma, outcomes, glossOf)}</div>
+</details>\n`;
 }

@@ -1,58 +1,54 @@
-import type { Usage } from '../text/analyser.js';
-import { type Content, type Html, html } from './html.js';
+import { createHash } from 'node:crypto';
+import { type Content, html, verbatim } from './html.js';
+import { STYLE } from './style.js';
 
-const STYLE = html`<style>
-  :root { color-scheme: light dark; --line: #8884; --soft: #8881; --good: #2f7fc1; --bad: #d9622b; }
-  body { font: 15px/1.5 system-ui, sans-serif; max-width: 62rem; margin: 2rem auto; padding: 0 1rem; }
-  h2 { margin-top: 3rem; border-bottom: 1px solid var(--line); }
-  h3 { margin: 1.5rem 0 0.3rem; font-size: 1rem; }
-  table { border-collapse: collapse; margin: 0.5rem 0; }
-  th, td { padding: 0.25rem 0.8rem 0.25rem 0; text-align: left; vertical-align: top; border-bottom: 1px solid var(--line); overflow-wrap: break-word; }
-  td { font-variant-numeric: tabular-nums; }
-  mark { background: #f5c84c80; color: inherit; font-weight: 600; }
-  ul { margin: 0.3rem 0; padding-left: 1.2rem; }
-  .note { opacity: 0.7; }
-  .warning { border-left: 4px solid var(--bad); background: var(--soft); padding: 0.4rem 0.8rem; }
-  .flag { color: var(--bad); font-weight: 600; }
-  .plots { display: flex; flex-wrap: wrap; gap: 0 2rem; }
-  figure { margin: 0.5rem 0; }
-  svg text { font-size: 11px; fill: currentColor; }
-</style>`;
+const ICON = `data:image/svg+xml,${encodeURIComponent(
+  '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 16 16"><circle cx="5.5" cy="8" r="5" fill="#3b78e0"/><circle cx="10.5" cy="8" r="5" fill="#f0b429" opacity=".85"/></svg>',
+)}`;
 
-/** A whole page that needs no other file, and that may run no script. */
-export function page(title: string, body: Content): string {
+export interface Page {
+  title: string;
+  /** What stands beside the title. */
+  beside?: Content;
+  body: Content;
+  /** The page's own CSS and JavaScript, which never hold a user's text. */
+  style: string;
+  script?: string;
+}
+
+/** A whole page that needs no other file. */
+export function page(parts: Page): string {
+  const { title, beside, body, style, script } = parts;
   return html`<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
 <meta name="generator" content="polyseme">
 <meta name="viewport" content="width=device-width, initial-scale=1">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
+<meta http-equiv="Content-Security-Policy" content="${securityPolicy(parts)}">
 <title>${title}</title>
-${STYLE}
-<h1>${title}</h1>
+<link rel="icon" href="${ICON}">
+<style>${verbatim(STYLE + style)}</style>
+<header><h1>${title}</h1>${beside}</header>
+<main>
 ${body}
+</main>
+${script && html`<script type="module">${verbatim(script)}</script>`}
 </html>
 `.markup;
 }
 
-export function table(header: readonly Content[], rows: readonly (readonly Content[])[]): Html {
-  return html`<table>
-<tr>${header.map((cell) => html`<th>${cell}</th>`)}</tr>
-${rows.map((row) => html`<tr>${row.map((cell) => html`<td>${cell}</td>`)}</tr>\n`)}</table>`;
-}
-
-export function percent(share: number | undefined): string {
-  return share === undefined ? '–' : `${(100 * share).toFixed(0)}%`;
-}
-
-const CONTEXT_CHARS = 110;
-
-export function highlighted({ text, start, end }: Usage): Html {
-  const before =
-    start > CONTEXT_CHARS ? `…${text.slice(start - CONTEXT_CHARS, start)}` : text.slice(0, start);
-  const after =
-    text.length > end + CONTEXT_CHARS
-      ? `${text.slice(end, end + CONTEXT_CHARS)}…`
-      : text.slice(end);
-  return html`${before}<mark>${text.slice(start, end)}</mark>${after}`;
+/** Allows the page's own style and script, and lets that call its own origin. */
+export function securityPolicy({ style, script }: Page): string {
+  const hashOf = (code: string): string =>
+    `'sha256-${createHash('sha256').update(code).digest('base64')}'`;
+  return [
+    "default-src 'none'",
+    "base-uri 'none'",
+    "form-action 'none'",
+    'img-src data:',
+    `style-src ${hashOf(STYLE + style)}`,
+    ...(script
+      ? [`script-src ${hashOf(script)}`, "connect-src 'self'", "require-trusted-types-for 'script'"]
+      : []),
+  ].join('; ');
 }

@@ -1,48 +1,40 @@
-import { Readable } from 'node:stream';
-import type { FastifyInstance, FastifyRequest } from 'fastify';
-import { PolysemeError } from '../base/errors.js';
-import { failure } from './failures.js';
-import { type FormFields, MAX_PAGE_CHARS, sensesTable, tryPage, warning } from './page.js';
-import { type RouteContext, respond } from './respond.js';
-import { tokenCheck } from './token.js';
+import { readFile } from 'node:fs/promises';
+import type { FastifyInstance } from 'fastify';
+import { validate } from '../base/validate.js';
+import { page, securityPolicy } from '../pages/page.js';
+import { readerPage } from './page.js';
+import { glossesFor } from './page-glosses.js';
+import { glossQuestion } from './page-messages.js';
+import type { RouteContext } from './respond.js';
+import { bearerOf, tokenCheck } from './token.js';
 
-const SHOWN = { top: 4, details: true };
-const MAX_FORM_BYTES = 2 ** 15;
-const HEADERS = { 'content-type': 'text/html; charset=utf-8', 'cache-control': 'no-store' };
+const MAX_QUESTION_BYTES = 2 ** 14;
 
-/** The page for people. Its form is posted, which keeps the text and the token out of any URL. */
+/** The page for people. Its script tags through /v1/tag, as any program does. */
 export async function pageRoutes(app: FastifyInstance, context: RouteContext): Promise<void> {
-  const { model, token, onWarning } = context;
+  const { model, token } = context;
   const checkToken = tokenCheck(token);
-  const formOf = ({ body }: FastifyRequest): FormFields => {
-    const fields = new URLSearchParams(body as string | undefined);
-    return { text: fields.get('text') ?? '', token: token && (fields.get('token') ?? '') };
-  };
-  app.addContentTypeParser(
-    'application/x-www-form-urlencoded',
-    { parseAs: 'string', bodyLimit: MAX_FORM_BYTES },
-    (_request, body, done) => done(null, body),
-  );
-  app.setErrorHandler<Error>((error, request, reply) => {
-    const { message } = failure(error, reply, onWarning).error;
-    return reply.headers(HEADERS).send(tryPage(formOf(request), warning(message)));
-  });
 
-  app.get('/', (request, reply) => reply.headers(HEADERS).send(tryPage(formOf(request))));
-
-  app.post('/', async (request, reply) => {
-    const form = formOf(request);
-    const { text } = form;
-    checkToken(form.token);
-    if (text.length > MAX_PAGE_CHARS) {
-      const message = `This page takes ${MAX_PAGE_CHARS} characters. For more, use POST /v1/tag.`;
-      throw new PolysemeError('TOO_LARGE', message);
-    }
-    await respond(context, reply, Readable.from([text]), SHOWN, async (writer, _body, options) => {
-      const tagged = await model.tag(text, options);
-      reply.headers(HEADERS);
-      await writer.write(tryPage(form, sensesTable(tagged, model)));
-      return 1;
+  app.get('/', async (_request, reply) => {
+    const script = await readFile(new URL('reader.js', import.meta.url), 'utf8');
+    const reader = readerPage(model, token !== undefined, script);
+    reply.headers({
+      'content-type': 'text/html; charset=utf-8',
+      'content-security-policy': `${securityPolicy(reader)}; frame-ancestors 'self'`,
+      'cache-control': 'no-cache',
     });
+    return page(reader);
   });
+
+  // It is posted, which keeps the text's words out of any URL, and so out of access logs.
+  app.addContentTypeParser(
+    'application/json',
+    { parseAs: 'string', bodyLimit: MAX_QUESTION_BYTES },
+    app.getDefaultJsonParser('error', 'error'),
+  );
+  app.post(
+    '/',
+    { onRequest: async ({ headers }) => checkToken(bearerOf(headers.authorization)) },
+    async ({ body }) => glossesFor(validate(glossQuestion, body, 'body', 'BAD_INPUT'), model),
+  );
 }

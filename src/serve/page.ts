@@ -1,66 +1,39 @@
-import type { TaggedDocument, TaggedSpan } from '../corpus/document.js';
-import { type Content, type Html, html } from '../pages/html.js';
-import { page, percent, table } from '../pages/page.js';
+import { shippedModelPath } from '../base/paths.js';
+import { html } from '../pages/html.js';
+import type { Page } from '../pages/page.js';
 import type { Model } from '../tag/model.js';
+import { READER_STYLE } from './page-style.js';
 
-export const MAX_PAGE_CHARS = 2000;
+const EXAMPLE = `The bank turned our loan down, so we sat on the bank of the river and watched a crane catch fish.
 
-export interface FormFields {
-  text: string;
-  /** Undefined where the service asks for none. */
-  token?: string;
-}
+Behind it, a crane lifted steel beams. I uploaded my photos to the cloud.`;
 
-/** A plain form, so the page runs no script. */
-export function tryPage({ text, token }: FormFields, outcome?: Content): string {
-  const tokenField = html`<input name="token" type="password" aria-label="Token" placeholder="Token" value="${token}" required>`;
-  return page(
-    'polyseme',
-    html`<style>
-  form { display: flex; flex-wrap: wrap; gap: 0.5rem; }
-  input, button { font: inherit; padding: 0.4rem 0.7rem; }
-  [name=text] { flex: 1 1 20rem; }
-  td ul { margin: 0; padding: 0; list-style: none; }
-  code { white-space: nowrap; }
-</style>
-<form method="post">
-<input name="text" aria-label="Sentence" placeholder="Type a sentence" value="${text}" maxlength="${MAX_PAGE_CHARS}" required autofocus>
-${token !== undefined && tokenField}
-<button>Tag</button>
+/** The reader's markup. Its script, in reader/, finds these elements by their ids. */
+export function readerPage(model: Model, needsToken: boolean, script: string): Page {
+  const { language, folders } = model;
+  // The fields have no names, so no browser can put the text or the token in a URL.
+  const body = html`<form id="form" novalidate>
+<textarea id="text" aria-label="Text" lang="${language}" dir="auto" rows="3" spellcheck="false" placeholder="Type a sentence, or paste a whole text" autofocus></textarea>
+<div class="controls">
+${needsToken && html`<input id="token" type="password" aria-label="Token" placeholder="Token" autocomplete="current-password">`}
+<button class="primary" aria-keyshortcuts="Control+Enter Meta+Enter" title="Ctrl+Enter">Tag</button>
+${folders.includes(shippedModelPath) && html`<button id="example" type="button" value="${EXAMPLE}">Try an example</button>`}
+<span id="status" class="note" role="status"></span>
+</div>
 </form>
-${outcome}`,
-  );
-}
-
-export function warning(message: string): Html {
-  return html`<p class="warning" role="alert">${message}</p>`;
-}
-
-export function sensesTable({ text, spans }: TaggedDocument, model: Model): Html {
-  if (spans.length === 0) return warning("None of the model's words occurs in the text.");
-  const rows = spans.map((span) => {
-    const word = text.slice(span.start, span.end);
-    return [
-      html`<mark>${word}</mark>`,
-      span.sense === null
-        ? 'None of the listed senses'
-        : described(span.sense, span.confidence, span.gloss),
-      html`<ul class="note">${alternatives(span, word, model)}</ul>`,
-    ];
-  });
-  return table(['Word', 'Sense', 'Alternatives'], rows);
-}
-
-function alternatives(span: TaggedSpan, word: string, model: Model): Html[] {
-  const others = (span.candidates ?? []).filter(({ sense }) => sense !== span.sense);
-  return others.map(({ sense, confidence }) => {
-    // It may be a sense of another lemma, as "see" is of "saw". A sense key starts with its lemma.
-    const lemmas = [span.lemma!, word, sense.split('%')[0]!];
-    const known = lemmas.flatMap((lemma) => model.senses(lemma)).find(({ id }) => id === sense);
-    return html`<li>${described(sense, confidence, known?.gloss)}</li>`;
-  });
-}
-
-function described(sense: string, confidence?: number, gloss?: string): Html {
-  return html`<b>${percent(confidence)}</b> <code>${sense}</code> ${gloss}`;
+<noscript><p class="warning">This page needs JavaScript. Without it, post your text to <code>v1/tag</code>.</p></noscript>
+<p id="alert" class="warning" role="alert" hidden></p>
+<div id="result" hidden>
+<section class="card" aria-label="Tagged text">
+<div id="reading" lang="${language}" dir="auto"></div>
+<p class="legend note" aria-hidden="true"><span data-pos="NOUN">noun</span> <span data-pos="VERB">verb</span> <span data-pos="ADJ">adjective</span> <span data-pos="ADV">adverb</span> <span class="unsure">under 50% sure</span></p>
+</section>
+<aside id="panel" class="card" aria-label="Senses">
+<p class="hint note">Choose a marked word to see its senses. The arrow keys move from word to word.</p>
+<button id="close" type="button" aria-label="Close">×</button>
+<div id="senses" aria-live="polite"></div>
+</aside>
+</div>`;
+  const beside = html`<span class="note">Which sense does each word have?</span>`;
+  return { title: 'polyseme', beside, body, style: READER_STYLE, script };
 }

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import test from 'ava';
-import { evaluationText } from '../../dist/evaluate/report.js';
+import { evaluationText } from '../../dist/evaluate/score-table.js';
 import { evaluate, load } from '../../dist/index.js';
 import { fileWith, folderWith, jsonl, quickModel } from '../support/index.js';
 

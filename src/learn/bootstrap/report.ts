@@ -1,6 +1,9 @@
 import { range } from '../../base/collections.js';
+import { excerpt as highlighted } from '../../pages/excerpt.js';
+import { percent } from '../../pages/figures.js';
 import { type Html, html } from '../../pages/html.js';
-import { highlighted, page, percent, table } from '../../pages/page.js';
+import { page } from '../../pages/page.js';
+import { table } from '../../pages/parts.js';
 import type { Relative } from '../../relatives/ranking.js';
 import type { MemberSummary, SenseSummary, WordSummary } from './summary.js';
 
@@ -13,21 +16,25 @@ export function bootstrapReport(words: readonly WordSummary[]): string {
     percent(word.confidence || undefined),
     word.warnings.length > 0 ? html`<span class="flag">Check it</span>` : 'No warning',
   ]);
-  return page('What polyseme learned', [
-    html`<p>Every label here is the model's own. Read the sentences to judge it; <code>polyseme review</code> lets you correct it. A sense's share is of the uses that fit a listed sense.</p>`,
-    table(
-      [
-        'Word',
-        'Senses',
-        'Uses in the corpus',
-        'Fit no listed sense',
-        'Confidence among its senses',
-        'Verdict',
-      ],
-      rows,
-    ),
-    words.map(wordSection),
-  ]);
+  return page({
+    title: 'What polyseme learned',
+    style: '',
+    body: [
+      html`<p>Every label here is the model's own. Read the sentences to judge it; <code>polyseme review</code> lets you correct it. A sense's share is of the uses that fit a listed sense.</p>`,
+      table(
+        [
+          'Word',
+          'Senses',
+          'Uses in the corpus',
+          'Fit no listed sense',
+          'Confidence among its senses',
+          'Verdict',
+        ],
+        rows,
+      ),
+      words.map(wordSection),
+    ],
+  });
 }
 
 function wordSection(word: WordSummary, index: number): Html {

@@ -1,0 +1,32 @@
+import type { Usage } from '../text/analyser.js';
+import { type Html, html } from './html.js';
+
+const CONTEXT_CHARS = 100;
+// With no space this near to a cut, the script is one that writes none.
+const LONGEST_WORD_CHARS = 30;
+
+const words = new Intl.Segmenter(undefined, { granularity: 'word' });
+
+/** A marked word and what is near it, cut between words. */
+export function excerpt({ text, start, end }: Usage): Html {
+  const from = Math.min(start, cutNear(text, start - CONTEXT_CHARS, 'after'));
+  const to = Math.max(end, cutNear(text, end + CONTEXT_CHARS, 'before'));
+  const before = from > 0 ? `…${text.slice(from, start).trimStart()}` : text.slice(0, start);
+  const after = to < text.length ? `${text.slice(end, to).trimEnd()}…` : text.slice(end);
+  return html`<span class="excerpt" dir="auto">${before}<mark>${text.slice(start, end)}</mark>${after}</span>`;
+}
+
+/** The nearest end of a word on one side of an offset. */
+function cutNear(text: string, offset: number, side: 'before' | 'after'): number {
+  if (offset <= 0 || offset >= text.length) return offset <= 0 ? 0 : text.length;
+  const first = Math.max(0, offset - LONGEST_WORD_CHARS);
+  const near = text.slice(first, offset + LONGEST_WORD_CHARS);
+  const nearest = (cuts: Iterable<{ index: number }>): number | undefined => {
+    const offsets = Array.from(cuts, ({ index }) => first + index);
+    return side === 'after'
+      ? offsets.find((cut) => cut >= offset)
+      : offsets.findLast((cut) => cut <= offset && cut > first);
+  };
+  const space = nearest(near.matchAll(/\s/g));
+  return space ?? nearest(words.segment(near)) ?? nearest(near.matchAll(/\P{M}/gu)) ?? offset;
+}
