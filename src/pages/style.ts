@@ -34,7 +34,7 @@ summary { cursor: pointer; }
 figure { margin: 0.5rem 0; }
 
 .lead { font-size: 1.25rem; line-height: 1.4; }
-.note { color: var(--faint); font-size: 0.875rem; }
+.note { color: var(--faint); font-size: 0.875rem; font-weight: 400; }
 .card { margin: 1rem 0; padding: 1rem 1.25rem; border: 1px solid var(--line); border-radius: 10px; background: var(--card); }
 .card > :first-child { margin-top: 0; }
 .warning { margin: 0.75rem 0; padding: 0.6rem 0.9rem; border-left: 4px solid var(--bad); border-radius: 0 6px 6px 0; background: var(--bad-ground); }

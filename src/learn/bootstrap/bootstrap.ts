@@ -24,7 +24,8 @@ import { gather } from './gather.js';
 import { leftOutSenses } from './left-out.js';
 import { type BootstrapRun, givenTargets, plan, planOptions } from './plan.js';
 import { PRESETS, type RecipeInput } from './recipe.js';
-import { bootstrapReport } from './report.js';
+import { Commands } from './report/commands.js';
+import { bootstrapReport } from './report/report.js';
 import { runRounds } from './rounds.js';
 import { summarise, type WordSummary } from './summary.js';
 import type { WordData } from './word-data.js';
@@ -96,7 +97,9 @@ async function learnListedWords(settings: Settings): Promise<void> {
     const provenance = { method: 'bootstrap', recipe, labelledExamples: run.labelled.length };
     await saveModel(outputs.model, model, entries, provenance, run);
     await outputs.examples?.write(exported(data, run.lexicon));
-    await outputs.report.write([bootstrapReport(summaries)]);
+    const { inventory, output } = settings;
+    const origin = { ...run, inventory, inputs, model: output, report: outputs.report.path };
+    await outputs.report.write([bootstrapReport(summaries, await Commands.of(origin))]);
     for (const { lemma, warnings } of corpus.length > 0 ? summaries : [])
       if (warnings.length > 0) watch.onWarning?.(`${lemma}: ${warnings.join(' ')}`);
     notify(watch, `See ${outputs.report.path} for what the model learned.`);

@@ -82,8 +82,8 @@ export interface WordSummary {
 type Figures = Omit<WordSummary, 'findings' | 'warnings'>;
 
 const SAMPLES = 4;
-const LOW_CONFIDENCE = 0.87;
-const VERY_LOW_CONFIDENCE = 0.75;
+export const LOW_CONFIDENCE = 0.87;
+export const VERY_LOW_CONFIDENCE = 0.75;
 export const LOW_AGREEMENT = 0.75;
 export const RARE_SHARE = 0.02;
 export const MOST_UNLISTED = 0.8;
