@@ -8,7 +8,7 @@ import { withScratchFolder } from '../dist/base/temporary.js';
 import { bootstrap, serve } from '../dist/index.js';
 import { root } from '../scripts/shell.mjs';
 
-const WIDTH = 1060;
+const WIDTH = 1080;
 const CHOSEN_WORD = 'crane';
 
 // The god Mercury is left out, for the report to find.

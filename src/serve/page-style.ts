@@ -24,7 +24,7 @@ button:hover { filter: brightness(0.94); }
 #token { flex: 0 1 14rem; min-width: 0; }
 #status { margin-left: auto; }
 
-#result { display: grid; grid-template-columns: minmax(0, 1fr) 22rem; align-items: start; gap: 1rem; margin-top: 1rem; }
+#result { display: grid; grid-template-columns: minmax(0, 1fr) 21rem; align-items: start; gap: 1rem; margin-top: 1rem; }
 #result > .card { margin: 0; }
 #result[aria-busy=true] { opacity: 0.5; }
 #reading { font: 1.3125rem/1.6 var(--serif); white-space: pre-wrap; }

@@ -6,9 +6,7 @@ import { READER_STYLE } from './page-style.js';
 
 const EXAMPLE = `The bank turned our loan down, so we sat on the bank of the river and watched a crane catch fish.
 
-Behind it, a crane lifted steel beams. I uploaded my photos to the cloud.
-
-That spring, she played bass in a local band.`;
+Behind it, a crane lifted steel beams. I uploaded my photos to the cloud, and went to play bass in a band.`;
 
 /** The reader's markup. Its script, in reader/, finds these elements by their ids. */
 export function readerPage(model: Model, needsToken: boolean, script: string): Page {

@@ -10,6 +10,8 @@ import { topicalDocuments } from '../support/corpus.js';
 import { CLI, fileWith, freshPath, jsonl, quickModel, TARGETS } from '../support/index.js';
 
 const MARKUP = '<img src=x onerror=alert(1)>';
+// Whole tags are taken out of a corpus as it is read.
+const SIGNS = '<i & "j"';
 
 async function openReport(t, output) {
   const page = await newPage(t, PHONE);
@@ -30,10 +32,14 @@ async function runNext(page, lemma) {
 
 browserTest('shows how each word was learned, flagged words first, and text as text', async (t) => {
   const documents = topicalDocuments(60).map(({ text }) => ({
-    text: text.replaceAll('bank', `bank ${MARKUP}`),
+    text: text.replaceAll('bank', `bank ${SIGNS}`),
   }));
+  const senses = [
+    { id: 'bird', gloss: 'a large water bird' },
+    { id: 'fool', gloss: `a silly person ${MARKUP}` },
+  ];
   const { output } = await quickModel({
-    targets: { words: [TARGETS.words[0], TARGETS.words[2]] },
+    targets: { words: [TARGETS.words[0], { lemma: 'goose', senses }] },
     corpus: fileWith('c.jsonl', jsonl(documents)),
   });
   const page = await openReport(t, output);
@@ -43,7 +49,8 @@ browserTest('shows how each word was learned, flagged words first, and text as t
 
   const bank = sectionOf(page, 'bank');
   t.regex(await bank.locator('.verdict').textContent(), /No warning.*% sure.*needs \d+%/);
-  t.true((await bank.locator('li').first().textContent()).includes(MARKUP));
+  t.true((await bank.locator('li').first().textContent()).includes(SIGNS));
+  t.true((await sectionOf(page, 'goose').innerText()).includes(`person ${MARKUP}`));
   t.is(await page.locator('img').count(), 0);
   await bank.getByText('How it was learned').tap();
   t.regex(await bank.innerText(), /Monosemous relatives: .*riverbank/);

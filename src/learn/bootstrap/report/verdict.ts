@@ -50,7 +50,7 @@ const EXPLANATIONS: Record<Finding['kind'], Explanation> = {
   'left-out': {
     title: 'A sense may be missing',
     reason: ({ leftOut = [] }) =>
-      `Of its uses, ${leftOut.map(({ share }) => percent(share)).join(' and ')} form ${leftOut.length > 1 ? 'groups' : 'a group'} that none of your senses describes. See below.`,
+      `Of its uses, ${leftOut.map(({ share }) => percent(share)).join(' and ')} form ${leftOut.length > 1 ? 'groups' : 'a group'} that none of your senses describes.`,
     next: discover,
   },
   'hard-to-tell': {
