@@ -10,6 +10,8 @@ export type { Document, Span, TaggedDocument, TaggedSpan } from './corpus/docume
 export { type ReadOptions, readDocuments } from './corpus/read.js';
 export type { EvaluateOptions } from './evaluate/evaluate.js';
 export type { Comparison, Evaluation, Scores } from './evaluate/scores.js';
+export type { CountOptions } from './explore/count.js';
+export type { SenseCount } from './explore/count-tally.js';
 export type {
   DiscoveredSense,
   DiscoveredWord,
@@ -25,6 +27,7 @@ export type { BootstrapOptions } from './learn/bootstrap/bootstrap.js';
 export type { TrainOptions } from './learn/train/train.js';
 export type { ServeOptions, Service } from './serve/serve.js';
 export type { TagOptions } from './tag/decide.js';
+export type { ExpandOptions, Expansion } from './tag/expand.js';
 export { type LoadOptions, load, type Model, type ModelSense } from './tag/model.js';
 
 // A program that only tags should not wait for these to load.
@@ -32,6 +35,7 @@ export const bootstrap = lazy(
   async () => (await import('./learn/bootstrap/bootstrap.js')).bootstrap,
 );
 export const discover = lazy(async () => (await import('./explore/discover.js')).discover);
+export const count = lazy(async () => (await import('./explore/count.js')).count);
 export const doctor = lazy(async () => (await import('./explore/doctor.js')).doctor);
 export const evaluate = lazy(async () => (await import('./evaluate/evaluate.js')).evaluate);
 export const pretrain = lazy(async () => (await import('./learn/pretrain/pretrain.js')).pretrain);

@@ -1,12 +1,15 @@
 // Each takes its command's arguments, and then its flags together with the terminal's `Watch`.
 import { once } from 'node:events';
 import { existsSync } from 'node:fs';
+import { z } from 'zod';
 import { aligned } from '../base/columns.js';
 import { PolysemeError } from '../base/errors.js';
 import { STANDARD_INPUT } from '../base/files.js';
+import { validate } from '../base/validate.js';
 import { notify, type Progress, type Watch } from '../base/watch.js';
 import { toJsonLine } from '../corpus/jsonl.js';
 import { evaluationText } from '../evaluate/score-table.js';
+import { COUNT_FORMATS, countText } from '../explore/count-text.js';
 import * as api from '../index.js';
 
 type OptionsOf<F extends (...args: never[]) => unknown, N extends number = 0> = NonNullable<
@@ -69,6 +72,19 @@ export function tag(
     if (rest.sense) notify(flags, `No use in the text has the sense ${rest.sense}.`);
     else if (format === 'table' || format === 'tsv' || format === 'csv')
       notify(flags, "None of the model's words occurs in the text.");
+  });
+}
+
+export function count(
+  files: string[],
+  { format, ...flags }: ModelFlags & api.CountOptions & { format?: string },
+): Promise<void> {
+  const usual = process.stdout.isTTY ? 'table' : 'jsonl';
+  const chosen = validate(z.enum(COUNT_FORMATS), format ?? usual, 'count: format');
+  return withModel(flags, async (model, options) => {
+    const rows = await api.count(model, files.length > 0 ? files : STANDARD_INPUT, options);
+    process.stdout.write(countText(rows, chosen, options.by));
+    if (options.chart) notify(flags, `Wrote the chart to ${options.chart}`);
   });
 }
 
@@ -143,9 +159,10 @@ export async function discover(flags: api.DiscoverOptions): Promise<void> {
 export function review(flags: ModelFlags & OptionsOf<typeof api.review, 1>): Promise<void> {
   return withModel(flags, async (model, options) => {
     const rows = await api.review(model, options);
+    const next = flags.sample ? 'eval --find-spans' : 'bootstrap as --labelled';
     notify(
       flags,
-      `Wrote ${rows} rows to ${flags.output}. Fill in its sense column, then give it to bootstrap as --labelled.`,
+      `Wrote ${rows} rows to ${flags.output}. Fill in its sense column, then give it to ${next}.`,
     );
   });
 }

@@ -127,6 +127,20 @@ const COMMANDS = [
     .option('--shard <i/n>', 'tag every Nth document, beginning with the Ith')
     .option('--queue <url>', 'hand the work to the workers on this Redis')
     .withShared('model', 'force', 'reading', 'compute'),
+  new Subcommand('count')
+    .description("give each sense's frequency, with an interval")
+    .argument('[files...]', 'files or folders (default: standard input)')
+    .option('--only <words>', 'count only these comma-separated lemmas', list)
+    .option('--by <column>', 'compare the values of this column or field, such as years')
+    .option(
+      '--format <name>',
+      'table, jsonl, json, csv or tsv (default: table on a terminal, else jsonl)',
+    )
+    .option('--chart <file>', 'also write an HTML page with the shares drawn')
+    .option(...POS)
+    .option(...SENSES)
+    .option(...OFFSETS)
+    .withShared('model', 'force', 'reading', 'compute'),
   new Subcommand('eval')
     .description('score a model on labelled documents')
     .argument('<files...>', 'JSONL, a table, CoNLL-U or NAME.data.xml, with gold senses')
@@ -163,7 +177,9 @@ const COMMANDS = [
     .requiredOption(...CORPUS)
     .requiredOption('--output <file>', 'the CSV file to write')
     .option('--per-word <n>', 'rows for each word (default: 20)', number)
-    .withShared('model', 'force', 'reading', 'compute'),
+    .option('--sample <n>', 'draw this many uses at random, for eval to estimate accuracy', number)
+    .option('--only <words>', 'review only these comma-separated lemmas', list)
+    .withShared('model', 'force', 'reading', 'compute', 'seed'),
   new Subcommand('pretrain')
     .description('train word vectors or a small ELMo on a corpus')
     .argument('<kind>', 'vectors or elmo')

@@ -6,26 +6,39 @@ import { readText } from '../base/files.js';
 import { OutputFile } from '../base/output-file.js';
 import { tableLine } from '../base/table.js';
 import { validate } from '../base/validate.js';
-import { type Document, NO_SENSE, type TaggedSpan } from '../corpus/document.js';
+import {
+  type Document,
+  NO_SENSE,
+  type TaggedDocument,
+  type TaggedSpan,
+} from '../corpus/document.js';
 import { readDocuments, readOptions } from '../corpus/read.js';
 import { inputsOf } from '../corpus/run-inputs.js';
 import { MAX_SENSES } from '../inventory/targets-file.js';
-import { requiredCorpus } from '../learn/options.js';
+import { learningOptions, requiredCorpus } from '../learn/options.js';
+import { tagOptions } from '../tag/decide.js';
 import { withProse } from '../tag/marked-up.js';
 import { checkModel, Model } from '../tag/model.js';
 import type { Usage } from '../text/analyser.js';
 import { usageIn, withPassages, wordOf } from '../text/context.js';
 import { proseOf } from '../text/markup.js';
 import { plainSegmenter } from '../text/plain.js';
+import { drawUses } from './review-sample.js';
 
 const reviewOptions = z.strictObject({
   ...readOptions.shape,
   corpus: requiredCorpus,
   /** The CSV file to write. */
   output: z.string('name a CSV file to write').min(1),
-  perWord: z.int().min(1).max(10_000).default(20),
+  perWord: z.int().min(1).max(10_000).optional(),
+  /** Draws this many uses at random, so that `evaluate` on the answers estimates real accuracy. */
+  sample: z.int().min(1).max(10_000).optional(),
+  seed: learningOptions.shape.seed,
+  only: tagOptions.shape.only,
   force: z.boolean().default(false),
 });
+
+type Settings = z.output<typeof reviewOptions>;
 
 interface Doubt {
   /** The two likeliest answers, best first. One of them may be that no sense fits. */
@@ -35,17 +48,31 @@ interface Doubt {
 }
 
 const HEADER = ['word', 'sense', 'guess', 'confidence', 'text', 'choices'];
+const SAMPLE_HEADER = [...HEADER, 'id'];
+const PER_WORD = 20;
+
+/** What a person is asked about one use. */
+interface ReviewRow {
+  lemma: string;
+  sense: string;
+  confidence: number;
+  text: string;
+  id?: string;
+}
 
 /**
  * Writes the uses on which a person's answer would teach most: those nearest to a tie, spread over
- * the pairs of answers that get confused. Returns the number of rows.
+ * the pairs of answers that get confused. With `sample` they are drawn at random. Returns the number of rows.
  */
 export async function review(
   model: Model,
   options: z.input<typeof reviewOptions>,
 ): Promise<number> {
   checkModel(model, 'review');
-  const { corpus, output, perWord, force, ...reading } = validate(reviewOptions, options, 'review');
+  const settings = validate(reviewOptions, options, 'review');
+  const { corpus, output, sample, force } = settings;
+  if (sample && settings.perWord)
+    throw new PolysemeError('INVALID_ARGUMENT', 'Give either --sample or --per-word.');
   const inputs = await inputsOf(corpus, model.folders);
   const file = await OutputFile.claim(output, { format: 'csv', force, inputs, whyKeep });
   // Over the shipped model, it is still the user's own words, and their nulls, that a review can correct.
@@ -53,47 +80,68 @@ export async function review(
   const listingFolders = folders.filter((_, i) => taggers[i]!.lexicon.listedWords().length > 0);
   const own =
     listingFolders.length > 0 ? await Model.open(listingFolders, placement, cores) : model;
-  const listed = model.words.map(({ lemma }) => lemma);
-  const byWord = await doubtsIn(
-    readDocuments(corpus, reading),
-    own,
-    perWord,
-    reading.signal,
+  const rows = await (sample
+    ? randomRows(own, sample, settings)
+    : doubtfulRows(own, settings)
   ).finally(() => own === model || own.close());
-
-  const lemmas = listed.length > 0 ? unique(listed) : [...byWord.keys()];
-  const rows = lemmas.flatMap((lemma) => {
-    const choices = [...model.senses(lemma).map(({ id }) => id), NO_SENSE].join(' | ');
-    return spread([...(byWord.get(lemma)?.values() ?? [])], perWord).map(
-      ({ answers: [guess], text }) =>
-        tableLine([lemma, '', guess!.sense, guess!.confidence.toFixed(2), text, choices], ','),
-    );
-  });
   if (rows.length === 0) {
     throw new PolysemeError(
       'EMPTY_CORPUS',
       `${corpus.join(', ')}: found no use of the model's words to review.`,
     );
   }
+  if (sample && rows.length < sample)
+    settings.onWarning?.(`The corpus has only ${rows.length} uses, so the sample has them all.`);
+
+  const choices = new Map<string, string>();
+  const choicesOf = (lemma: string): string =>
+    [...model.senses(lemma).map(({ id }) => id), NO_SENSE].join(' | ');
+  const lines = rows.map(({ lemma, sense, confidence, text, id }) => {
+    const cells = [lemma, '', sense, confidence.toFixed(2), text];
+    cells.push(getOrCreate(choices, lemma, () => choicesOf(lemma)));
+    return tableLine(id === undefined ? cells : [...cells, id], ',');
+  });
   // The byte-order mark tells Excel that the file is UTF-8.
-  await file.write(['\ufeff', tableLine(HEADER, ','), ...rows]);
+  await file.write(['\ufeff', tableLine(sample ? SAMPLE_HEADER : HEADER, ','), ...lines]);
   return rows.length;
+}
+
+/** The corpus's prose, tagged whatever spans it brings. */
+function tagCorpus(model: Model, settings: Settings, top?: number): AsyncIterable<TaggedDocument> {
+  const { corpus, only, signal } = settings;
+  async function* texts(): AsyncGenerator<Document> {
+    for await (const { id, text } of readDocuments(corpus, settings))
+      yield withProse({ id, text: (await proseOf(text, signal)).text });
+  }
+  return model.tagAll(texts(), { top, only, signal });
+}
+
+async function randomRows(model: Model, size: number, settings: Settings): Promise<ReviewRow[]> {
+  const draws = await drawUses(tagCorpus(model, settings), model.taggers[0]!, size, settings.seed);
+  return draws.map(({ usage, ...draw }) => ({ ...draw, text: markWord(usage) }));
+}
+
+async function doubtfulRows(model: Model, settings: Settings): Promise<ReviewRow[]> {
+  const { perWord = PER_WORD } = settings;
+  const byWord = await doubtsIn(tagCorpus(model, settings, MAX_SENSES), perWord);
+  const listed = model.words.map(({ lemma }) => lemma);
+  return (listed.length > 0 ? unique(listed) : [...byWord.keys()]).flatMap((lemma) =>
+    spread([...(byWord.get(lemma)?.values() ?? [])], perWord).map(({ answers: [guess], text }) => ({
+      lemma,
+      ...guess!,
+      text,
+    })),
+  );
 }
 
 /** By word and by pair of answers: the closest calls. */
 async function doubtsIn(
-  documents: AsyncIterable<Document>,
-  model: Model,
+  documents: AsyncIterable<TaggedDocument>,
   perWord: number,
-  signal?: AbortSignal,
 ): Promise<Map<string, Map<string, Doubt[]>>> {
-  async function* texts(): AsyncGenerator<Document> {
-    for await (const { text } of documents)
-      yield withProse({ text: (await proseOf(text, signal)).text });
-  }
   const segmenter = plainSegmenter();
   const byWord = new Map<string, Map<string, Doubt[]>>();
-  for await (const { text, spans } of model.tagAll(texts(), { top: MAX_SENSES, signal })) {
+  for await (const { text, spans } of documents) {
     for (const [span, passage] of withPassages(text, spans, segmenter)) {
       const answers = likeliestAnswers(span);
       const pair = answers
@@ -124,7 +172,7 @@ async function whyKeep(path: string): Promise<string | undefined> {
     let isHeader = true;
     // The parser throws on a row with more or fewer cells than the header.
     for await (const row of parse(await readText(path), { bom: true, skip_empty_lines: true })) {
-      if (isHeader && row.join() !== HEADER.join()) return doubt;
+      if (isHeader && ![HEADER.join(), SAMPLE_HEADER.join()].includes(row.join())) return doubt;
       if (!isHeader && row[HEADER.indexOf('sense')].trim()) answers++;
       isHeader = false;
     }

@@ -149,13 +149,13 @@ export function toSpan(
     if (details) Object.assign(tagged, lexicon.details(candidates[choice]!));
   }
   if (top) {
+    const confidences = probabilities.map(rounded);
     tagged.candidates = candidates
-      .flatMap((senseClass, i) => {
-        const sense = lexicon.classAt(senseClass).id;
-        return sense === null ? [] : [{ sense, confidence: rounded(probabilities[i]!) }];
-      })
-      .sort((a, b) => b.confidence - a.confidence)
-      .slice(0, top);
+      .map((_, i) => i)
+      .filter((i) => lexicon.isListed(candidates[i]!))
+      .sort((a, b) => confidences[b]! - confidences[a]!)
+      .slice(0, top)
+      .map((i) => ({ sense: lexicon.classAt(candidates[i]!).id!, confidence: confidences[i]! }));
   }
   return tagged;
 }
@@ -192,6 +192,6 @@ function withoutAnswer(span: Span): Span {
   return given;
 }
 
-function rounded(probability: number): number {
+export function rounded(probability: number): number {
   return Math.round(probability * 1e6) / 1e6;
 }

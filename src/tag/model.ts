@@ -25,20 +25,27 @@ import {
   placeInference,
   precisionSchema,
 } from '../engine/placement.js';
-import type { SenseEntry, SensePos } from '../lexicon/entries.js';
+import type { SenseEntry } from '../lexicon/entries.js';
 import type { Lexicon } from '../lexicon/lexicon.js';
-import type { SenseDetails } from '../lexicon/senses.js';
 import { openLexicon, readModel } from '../model/folder.js';
 import { proseOf } from '../text/markup.js';
 import { fold } from '../text/tokens.js';
 import { damaged } from '../weights/binary-file.js';
 import { findAndTagSpans, tagGivenSpans } from './annotate.js';
 import { type Criteria, ofPos, type TagOptions, tagOptions } from './decide.js';
+import {
+  type ExpandOptions,
+  type Expansion,
+  expandOptions,
+  expansionsOf,
+  LIKELY_SENSES,
+} from './expand.js';
 import { answerInProse, knownProse, moveToSource } from './marked-up.js';
 import { fromCodePoints, toCodePoints } from './offsets.js';
 import { partsOf, type TextPart } from './parts.js';
 import { charsToKeepBusy, ReadAhead } from './read-ahead.js';
 import { Tagger } from './tagger.js';
+import { type ModelSense, sensesIn } from './word-senses.js';
 import { Workers } from './workers.js';
 
 export const loadOptions = z.strictObject({
@@ -85,12 +92,7 @@ export function modelPath(name: string): string {
   return name === SHIPPED ? shippedModelPath : name;
 }
 
-export interface ModelSense extends SenseDetails {
-  id: string;
-  lemma: string;
-  pos: SensePos;
-  synset?: string;
-}
+export type { ModelSense };
 
 export class Model {
   /** @internal */
@@ -163,10 +165,7 @@ export class Model {
   senses(lemma: string, pos?: string | null): ModelSense[] {
     validate(sensesArguments, { lemma, pos }, 'senses');
     for (const { lexicon } of this.taggers) {
-      const senses = lexicon.candidatesOfSpan(lemma, lemma, pos).flatMap((i) => {
-        const { id, lemma, pos, synset } = lexicon.classAt(i);
-        return id === null ? [] : [{ id, lemma, pos, synset, ...lexicon.details(i) }];
-      });
+      const senses = sensesIn(lexicon, lemma, pos);
       if (senses.length > 0) return senses;
     }
     return [];
@@ -210,6 +209,14 @@ export class Model {
       readAhead.record(document.text.length, document.spans.length);
       yield document;
     }
+  }
+
+  /** Synonyms for a search query's words, in their order. A word whose sense is in doubt gets none. */
+  async expand(query: string, options: ExpandOptions = {}): Promise<Expansion[]> {
+    const { minWeight, ...settings } = validate(expandOptions, options, 'expand');
+    const text = validate(z.string(), query, 'expand');
+    const { spans } = await this.tag(text, { ...settings, top: LIKELY_SENSES });
+    return spans.flatMap((span) => expansionsOf(span, this.taggers, minWeight));
   }
 
   /** Lets the calls that have begun finish, then frees the native memory and threads. */

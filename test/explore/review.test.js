@@ -1,8 +1,9 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import test from 'ava';
-import { load, review } from '../../dist/index.js';
-import { fileWith, freshPath } from '../support/index.js';
+import { parse } from 'csv-parse/sync';
+import { evaluate, load, review } from '../../dist/index.js';
+import { fileWith, freshPath, jsonl } from '../support/index.js';
 import { fixture, TEXTS } from '../support/tiny.js';
 
 const model = await load(fixture('models/v1/bert'), { threads: 1 });
@@ -55,4 +56,43 @@ test('a review may not lie in its corpus, nor have the name of another format', 
     const refusal = { code: 'INVALID_ARGUMENT' };
     await t.throwsAsync(review(model, { corpus: dirname(corpus), output }), refusal);
   }
+});
+
+const numbered = fileWith(
+  'corpus.jsonl',
+  jsonl(Array.from({ length: 400 }, (_, n) => ({ id: `n${n}`, text: `${n}: ${TEXTS[n % 4]}` }))),
+);
+
+async function sampleOf(options) {
+  const output = freshPath('sample.csv');
+  await review(model, { corpus: numbered, output, ...options });
+  return { output, rows: parse(readFileSync(output), { bom: true, columns: true }) };
+}
+
+test('a sample is drawn from the whole corpus, by its seed, and names its documents', async (t) => {
+  const { rows, output } = await sampleOf({ sample: 100 });
+  t.is(new Set(rows.map(({ id }) => id)).size, 100);
+  for (const { id, text } of rows) t.true(text.startsWith(`${id.slice(1)}: `), text);
+  const late = rows.slice(0, 50).filter(({ id }) => Number(id.slice(1)) >= 200).length;
+  t.true(late > 12 && late < 38);
+  t.deepEqual((await sampleOf({ sample: 100 })).rows, rows);
+  t.notDeepEqual((await sampleOf({ sample: 100, seed: 2 })).rows, rows);
+  await t.notThrowsAsync(review(model, { corpus, output, force: true }));
+});
+
+test('eval scores the guesses of a sample that has been answered', async (t) => {
+  const { output, rows } = await sampleOf({ sample: 20 });
+  const other = (guess) => model.senses('bank').find(({ id }) => id !== guess).id;
+  const answers = rows.map(({ guess }, i) => (i < 15 ? guess : other(guess))).values();
+  const fill = () => `bank,${answers.next().value},`;
+  writeFileSync(output, readFileSync(output, 'utf8').replace(/^bank,,/gm, fill));
+  t.is((await evaluate(model, output, { findSpans: true })).pooled.recall, 0.75);
+});
+
+test('says when a sample cannot be as it was asked', async (t) => {
+  const warnings = [];
+  await sampleOf({ corpus, sample: 50, onWarning: (message) => warnings.push(message) });
+  t.regex(warnings.join(), /only 4 uses/);
+  await t.throwsAsync(sampleOf({ sample: 5, perWord: 5 }), { message: /either --sample or/ });
+  await t.throwsAsync(sampleOf({ sample: 5, only: 'zebra' }), { code: 'UNKNOWN_WORD' });
 });

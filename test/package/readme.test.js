@@ -1,25 +1,11 @@
-import { execFile } from 'node:child_process';
-import { mkdirSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
-import { promisify } from 'node:util';
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import test from 'ava';
 import { packageRoot } from '../../dist/base/paths.js';
-import { CLI, folderWith, parseJsonl } from '../support/index.js';
+import { parseJsonl } from '../support/index.js';
+import { blocksIn, runInProject as run } from '../support/project.js';
 
-const readme = readFileSync(join(packageRoot, 'README.md'), 'utf8');
-const blocks = (language) =>
-  [...readme.matchAll(new RegExp(`\`\`\`${language}\n(.*?)\`\`\``, 'gs'))].map(([, code]) => code);
-
-/** Runs a program in a new project that has polyseme installed. */
-async function run(program, ...args) {
-  const cwd = folderWith({});
-  const bin = join(cwd, 'node_modules/.bin');
-  mkdirSync(bin, { recursive: true });
-  symlinkSync(packageRoot, join(cwd, 'node_modules/polyseme'));
-  symlinkSync(CLI, join(bin, 'polyseme'));
-  const env = { ...process.env, PATH: bin + delimiter + process.env.PATH };
-  return (await promisify(execFile)(program, args, { cwd, env })).stdout;
-}
+const blocks = (language) => blocksIn('README.md', language);
 
 test('npm start prints the lines that are shown', async (t) => {
   const withoutLayout = (text) => text.replace(/ +/g, ' ').replace(/ 0\.\d\d /g, ' ');
