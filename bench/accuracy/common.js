@@ -1,6 +1,6 @@
 // What the accuracy tables share.
 import { join } from 'node:path';
-import { argmax } from '../../dist/base/collections.js';
+import { argmax, groupBy } from '../../dist/base/collections.js';
 import { OutputFolder } from '../../dist/base/output-folder.js';
 import { withScratchFolder } from '../../dist/base/temporary.js';
 import { score } from '../../dist/evaluate/scores.js';
@@ -67,6 +67,11 @@ export function scoreCell(examples, probabilities, lexicon) {
   });
   const { recall, macroF1 } = score(outcomes).meanOverWords;
   return `${recall.toFixed(3)} / ${macroF1.toFixed(3)}`;
+}
+
+export function commonest(values) {
+  const groups = [...groupBy(values, (value) => value).values()];
+  return groups[argmax(groups.map(({ length }) => length))][0];
 }
 
 export function printRow(...cells) {

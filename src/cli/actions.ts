@@ -139,7 +139,13 @@ export async function relatives(
 export async function suggest(flags: OptionsOf<typeof api.suggest>): Promise<void> {
   const found = await api.suggest(flags);
   print(found, () => [
-    ['word', 'senses', 'occurrences', 'documents'],
+    [
+      'word',
+      'senses',
+      'occurrences',
+      'documents',
+      found[0]?.mixedness === undefined ? '' : 'mixedness',
+    ],
     ...found.map((row) => Object.values(row)),
   ]);
 }

@@ -18,8 +18,6 @@ const list = (text: string, earlier: string[] = []): string[] => [
 ];
 const repeated = (text: string, earlier: string[] = []): string[] => [...earlier, text];
 
-const THREADS = ['--threads <n>', 'threads to compute on (default: all cores)', number] as const;
-
 // The library checks every value; these only name the flags that several commands share.
 const SHARED = {
   model: (command) =>
@@ -39,7 +37,9 @@ const SHARED = {
         'text, jsonl, json, csv, tsv, parquet, conllu or unified (default: by extension)',
       ),
   compute: (command) =>
-    command.option('--device <name>', 'auto, cpu or cuda[:N] (default: auto)').option(...THREADS),
+    command
+      .option('--device <name>', 'auto, cpu or cuda[:N] (default: auto)')
+      .option('--threads <n>', 'threads to compute on (default: all cores)', number),
   inventory: (command) =>
     command
       .option('--language <code>', "such as en, ru or ja (default: the inventory's, or en)")
@@ -163,8 +163,8 @@ const COMMANDS = [
     .requiredOption(...CORPUS)
     .option('--min-occurrences <n>', '(default: 500)', number)
     .option('--min-documents <n>', '(default: 200)', number)
-    .option(...THREADS)
-    .withShared('inventory', 'reading'),
+    .option('--rank <by>', 'mixedness, or occurrences, which is quicker (default: mixedness)')
+    .withShared('inventory', 'reading', 'compute', 'seed'),
   new Subcommand('discover')
     .description('find the senses that some words have in a corpus, and draft a targets file')
     .requiredOption('--words <words>', 'comma-separated; no dictionary need list them', list)

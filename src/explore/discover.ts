@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { argmax, groupBy } from '../base/collections.js';
+import { groupBy } from '../base/collections.js';
 import { PolysemeError } from '../base/errors.js';
 import { OutputFile } from '../base/output-file.js';
 import { Random } from '../base/random.js';
@@ -15,10 +15,9 @@ import { UseSampler } from '../learn/bootstrap/real-uses.js';
 import { type DraftSense, draftSense } from '../learn/induction/draft.js';
 import { dictionaryOf, encodeUses, rowsOf, type WordRows } from '../learn/induction/encode.js';
 import { FEWEST_USES, groupUses } from '../learn/induction/groups.js';
-import { meanOf } from '../learn/induction/k-means.js';
 import { type Portrait, portray } from '../learn/induction/portrait.js';
 import { learningOptions, requiredCorpus } from '../learn/options.js';
-import { type ScratchRun, withScratchRun } from '../learn/run.js';
+import { type LightRun, withLightRun } from '../learn/run.js';
 import { SENSE_ENCODER } from '../learn/sense-encoder.js';
 import { surveyCorpus } from '../learn/survey.js';
 import { Lexicon } from '../lexicon/lexicon.js';
@@ -76,7 +75,7 @@ export async function discover(options: DiscoverOptions): Promise<Discovery> {
   const inputs = await inputsOf(corpus, [inventory]);
   const file = output && (await OutputFile.claim(output, { format: 'json', force, inputs }));
 
-  return withScratchRun(settings, async (base) => {
+  return withLightRun(settings, async (base) => {
     const run = { ...base, inventory: await dictionaryOf(base.inventory) };
     // A failed download should not come to light after the corpus has been read.
     await run.encoders.transformer(SENSE_ENCODER);
@@ -101,7 +100,7 @@ export async function discover(options: DiscoverOptions): Promise<Discovery> {
 
 async function sampleUses(
   { words: given, maxUses, threads }: z.output<typeof discoverOptions>,
-  run: ScratchRun,
+  run: LightRun,
 ): Promise<Sampled[]> {
   const { analyser, inventory } = run;
   const distinct = groupBy(given.map(plainLemma), (lemma) => keyOf(analyser, lemma));
@@ -120,7 +119,7 @@ async function sampleUses(
 }
 
 /** A word that the dictionary lacks gets an empty sense for each part of speech, to find its forms by. */
-function wordToSeek(lemma: string, { inventory, analyser }: ScratchRun): TargetWord {
+function wordToSeek(lemma: string, { inventory, analyser }: LightRun): TargetWord {
   const known = inventorySenses(lemma, inventory);
   const partsOfSpeech = analyser.partsOfSpeech?.(lemma) ?? [];
   const empty = (partsOfSpeech.length > 0 ? partsOfSpeech : ['NOUN' as const]).map((pos) => ({
@@ -131,7 +130,7 @@ function wordToSeek(lemma: string, { inventory, analyser }: ScratchRun): TargetW
 }
 
 /** One rare word does not cost the others their groups. It is an error if no word is left. */
-function withEnoughUses(all: Sampled[], { inventory, watch }: ScratchRun): Sampled[] {
+function withEnoughUses(all: Sampled[], { inventory, watch }: LightRun): Sampled[] {
   const unlisted = ({ isInDictionary }: Sampled): boolean =>
     !isInDictionary && inventory.name !== NO_INVENTORY;
   const rare = all.filter(({ uses }) => uses.length < FEWEST_USES);
@@ -158,7 +157,7 @@ function withEnoughUses(all: Sampled[], { inventory, watch }: ScratchRun): Sampl
 async function draftGroups(
   { word, isInDictionary, uses }: Sampled,
   rows: WordRows,
-  base: ScratchRun,
+  base: LightRun,
 ): Promise<{ group: DiscoveredSense; sense: DraftSense }[]> {
   const run = { ...base, watch: inStage(base.watch, `Grouping the uses of ${word.lemma}`) };
   const encoded = await encodeUses(uses, isInDictionary ? rows : { ...rows, senses: [] }, run);
@@ -167,7 +166,7 @@ async function draftGroups(
   return (await portray(word, groups, uses, encoded, run)).map((portrait, i) => {
     const sense = draftSense(portrait, ids);
     // Even a sense that does not fit a group is likely to have its part of speech.
-    const { pos } = word.senses[argmax(meanOf(groups[i]!.members, encoded.leads))]!;
+    const { pos } = word.senses[groups[i]!.nearest ?? 0]!;
     return { group: { id: sense.id, pos, ...portrait }, sense };
   });
 }

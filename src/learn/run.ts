@@ -46,13 +46,13 @@ export async function withRun<T>(
 }
 
 /** A run that trains nothing, and keeps nothing when it ends. */
-export interface ScratchRun extends Omit<Run, 'training' | 'folder'> {
+export interface LightRun extends Omit<Run, 'training' | 'folder'> {
   scratch: string;
 }
 
-export async function withScratchRun<T>(
+export async function withLightRun<T>(
   options: z.output<typeof learningOptions>,
-  work: (run: ScratchRun) => Promise<T>,
+  work: (run: LightRun) => Promise<T>,
 ): Promise<T> {
   const inference = placeInference(options);
   const resources = await openResources(options);

@@ -1,6 +1,7 @@
 // The multilingual encoder that was taught to match a word in context with its definition. The package
 // holds the layers that learned. The rest is that of the encoder that it started from, on the hub.
 import { dirname, join } from 'node:path';
+import { PolysemeError } from '../base/errors.js';
 import { sha256OfFile } from '../base/file-system.js';
 import { senseEncoderPath } from '../base/paths.js';
 import type { Watch } from '../base/watch.js';
@@ -37,4 +38,17 @@ export async function loadSenseEncoder(watch: Watch): Promise<Transformer> {
   const learned = Object.entries(await readSafetensors(senseEncoderPath));
   const layers = learned.filter(([name]) => !name.startsWith('head.'));
   return { ...base, tensors: { ...base.tensors, ...Object.fromEntries(layers) } };
+}
+
+/** For work that a command can do without, where the hub is out of reach. `fallback` tells the user. */
+export function unlessDownloadFails<T>(
+  work: Promise<T>,
+  fallback: string,
+  { onWarning }: Watch,
+): Promise<T | undefined> {
+  return work.catch((error: unknown) => {
+    if (!(error instanceof PolysemeError && error.code === 'DOWNLOAD_FAILED')) throw error;
+    onWarning?.(`${fallback} ${error.message}`);
+    return undefined;
+  });
 }

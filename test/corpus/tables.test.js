@@ -195,5 +195,5 @@ test('the command tags a table on standard input', async (t) => {
 test('a corpus to learn from may be a table', async (t) => {
   const corpus = fileWith('a.csv', 'body\nA bank.\nThe bank.');
   const options = { corpus, textColumn: 'body', minOccurrences: 2, minDocuments: 2 };
-  t.like(await suggest(options), [{ occurrences: 2, documents: 2 }]);
+  t.like(await suggest({ ...options, rank: 'occurrences' }), [{ occurrences: 2, documents: 2 }]);
 });

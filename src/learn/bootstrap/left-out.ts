@@ -1,6 +1,5 @@
 // Groups the real uses as `discover` does, and looks for a group that no listed sense accounts for.
 import { argmax, range, sum } from '../../base/collections.js';
-import { PolysemeError } from '../../base/errors.js';
 import { Random } from '../../base/random.js';
 import { dot } from '../../base/vectors.js';
 import { inStage } from '../../base/watch.js';
@@ -15,8 +14,9 @@ import {
   type WordRows,
 } from '../induction/encode.js';
 import { FEWEST_USES, type Group, groupUses } from '../induction/groups.js';
-import { centreOf, cohesionOf, type Members, meanOf } from '../induction/k-means.js';
+import { centreOf, cohesionAround, type Members, meanOf } from '../induction/k-means.js';
 import { type Portrait, portray } from '../induction/portrait.js';
+import { unlessDownloadFails } from '../sense-encoder.js';
 import type { BootstrapRun } from './plan.js';
 import type { WordData } from './word-data.js';
 
@@ -37,7 +37,8 @@ const LEAST_SHARE = 0.03;
 const FEWEST_MEMBERS = 8;
 // Uses whose sentences say little end up together too, but are less alike than a sense's.
 const LEAST_COHESION = 0.85;
-const NEIGHBOURING = 0.8;
+// A group this near to a covered one is a shade of it. A gloss's bounds are vaguer than a synset's.
+const NEIGHBOURING = { synsets: 0.85, glosses: 0.8 };
 
 /** By word. The check is not worth a finished model, so a failed download only skips it. */
 export async function leftOutSenses(
@@ -47,11 +48,8 @@ export async function leftOutSenses(
   if (!run.recipe.findLeftOut) return [];
   await run.encoders.close();
   const listings = run.words.map((word, i) => ({ word, uses: data[i]!.uses }));
-  return findLeftOut(listings, run).catch((error: unknown) => {
-    if (!(error instanceof PolysemeError && error.code === 'DOWNLOAD_FAILED')) throw error;
-    run.watch.onWarning?.(`Could not look for senses that the targets leave out. ${error.message}`);
-    return [];
-  });
+  const fallback = 'Senses that the targets leave out were not looked for.';
+  return (await unlessDownloadFails(findLeftOut(listings, run), fallback, run.watch)) ?? [];
 }
 
 /** By word. Undefined for a word with too few uses to group. */
@@ -110,12 +108,15 @@ async function leftOutOf(
     if (shown) covered.add(groups[argmax(groups.map(({ centre }) => dot(centre, shown)))]!);
   }
 
-  const cohesions = groups.map(({ members }) => cohesionOf(members, vectors));
+  const cohesions = groups.map(({ members }) =>
+    cohesionAround(meanOf(members, vectors), members.length),
+  );
   const usual = sum(groups.map(({ members }, g) => members.length * cohesions[g]!)) / uses.length;
+  const given = listed.every(({ synsets }) => synsets.length > 0) ? 'synsets' : 'glosses';
   const isLeftOut = ({ members, centre }: Group, g: number): boolean =>
     members.length >= Math.max(FEWEST_MEMBERS, LEAST_SHARE * uses.length) &&
     cohesions[g]! >= LEAST_COHESION * usual &&
-    [...covered].every((other) => dot(centre, other.centre) < NEIGHBOURING);
+    [...covered].every((other) => dot(centre, other.centre) < NEIGHBOURING[given]);
   const portraits = await portray(both, groups, uses, encoded, run);
   return groups.flatMap((group, g) =>
     isLeftOut(group, g) ? { ...portraits[g]!, members: group.members } : [],

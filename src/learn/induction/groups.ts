@@ -17,7 +17,8 @@ export interface EncodedUses {
 export interface Group {
   members: Members;
   centre: Float32Array;
-  /** The place of the dictionary sense that fits it, if one does. */
+  /** The place of the dictionary's best sense for it. It is its `sense` too, if it fits. */
+  nearest?: number;
   sense?: number;
 }
 
@@ -33,7 +34,7 @@ const FITTING_LEAD = 0.25;
 const FINAL_PASSES = 2;
 
 // The cosines from which two groups are joined. It is easier for a user to join than to split.
-const JOINING = { sameSense: 0.65, unknown: 0.84, otherSenses: 0.93 };
+const JOINING = { sameSense: 0.65, sameNearest: 0.75, unknown: 0.84, otherSenses: 0.93 };
 
 /** The largest first. No two have the same sense. */
 export async function groupUses(
@@ -78,9 +79,9 @@ function groupsOf(clusters: Members[], uses: EncodedUses): Group[] {
 
 function groupOf(members: Members, { vectors, leads }: EncodedUses): Group {
   const means = meanOf(members, leads);
-  const best = argmax(means);
-  const sense = means[best]! >= FITTING_LEAD ? best : undefined;
-  return { members, centre: centreOf(members, vectors), sense };
+  const nearest = means.length > 0 ? argmax(means) : undefined;
+  const sense = Math.max(...means) >= FITTING_LEAD ? nearest : undefined;
+  return { members, centre: centreOf(members, vectors), nearest, sense };
 }
 
 async function joined(groups: Group[], uses: EncodedUses, signal?: AbortSignal): Promise<Group[]> {
@@ -95,8 +96,10 @@ async function joined(groups: Group[], uses: EncodedUses, signal?: AbortSignal):
 }
 
 function joiningCosine(a: Group, b: Group): number {
-  if (a.sense === undefined || b.sense === undefined) return JOINING.unknown;
-  return a.sense === b.sense ? JOINING.sameSense : JOINING.otherSenses;
+  const areNamed = a.sense !== undefined && b.sense !== undefined;
+  if (a.nearest !== undefined && a.nearest === b.nearest)
+    return areNamed ? JOINING.sameSense : JOINING.sameNearest;
+  return areNamed ? JOINING.otherSenses : JOINING.unknown;
 }
 
 /** Groups that stayed apart do not mean the same, so a sense goes to the one that it fits best. */

@@ -50,10 +50,9 @@ export function centreOf(members: Members, vectors: readonly Float32Array[]): Fl
   return normaliseParts(meanOf(members, vectors), 1);
 }
 
-/** The mean cosine between two different members. */
-export function cohesionOf(members: Members, vectors: readonly Float32Array[]): number {
-  const [mean, { length }] = [meanOf(members, vectors), members];
-  return length < 2 ? 1 : (length * dot(mean, mean) - 1) / (length - 1);
+/** The mean cosine between two of the `count` vectors that have this mean. */
+export function cohesionAround(mean: Float32Array, count: number): number {
+  return count < 2 ? 1 : (count * dot(mean, mean) - 1) / (count - 1);
 }
 
 /** As in k-means++, a vector that is far from the centres so far is likely to be the next. */
