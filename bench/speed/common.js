@@ -23,7 +23,8 @@ export const TRAINING = {
 };
 
 /** Sentences of Wikipedia: a warm-up slice, then one for each repeat. No sentence occurs twice. */
-export async function readTexts(seed, sentencesPerSlice) {
+export async function readTexts(seed, size) {
+  const sentencesPerSlice = Math.ceil(size);
   const texts = new Set();
   let skipped = new Random(seed).below(3000);
   for await (const { text } of readDocuments(join(process.env.POLYSEME_DATA, 'en/corpus'))) {
@@ -51,7 +52,7 @@ export function startPythonPeer(python, script, settings) {
     async ask(request) {
       child.stdin.write(`${JSON.stringify(request)}\n`);
       const { done, value } = await answers.next();
-      if (done) throw new Error('PyTorch died.');
+      if (done) throw new Error(`${script} died.`);
       return JSON.parse(value);
     },
     stop() {

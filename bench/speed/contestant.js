@@ -1,8 +1,15 @@
-// One side of an `encode` row, in a process of its own: two ONNX Runtimes cannot share one.
-// It answers each message of sentences with their target vectors, end to end.
+// One side of a row, in a process of its own: two ONNX Runtimes cannot share one, and polyseme may
+// be denied its addons. It answers each message of sentences with the seconds that they took.
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { chunks } from '../../dist/base/collections.js';
+import { batchOf } from '../../dist/encoders/batching.js';
+import { loadEncoder } from '../../dist/encoders/checkpoint.js';
+import { Network } from '../../dist/engine/network.js';
+import { placeInference } from '../../dist/engine/placement.js';
+import { load } from '../../dist/index.js';
 import { PEERS, requirePeer } from './peers.js';
+import { ENCODER } from './slices.js';
 
 const WIDTH = 384;
 
@@ -20,23 +27,23 @@ function pool(hidden, length, sentences, vectors) {
 }
 
 const SIDES = {
+  // All of tagging, from raw text to spans.
+  async tagger({ model: name, threads }) {
+    const model = await load(name, { device: 'cpu', threads });
+    console.error(`polyseme tags in ${model.placement.engine}.`);
+    return async (sentences) => {
+      const texts = sentences.map(({ text }) => text);
+      let count = 0;
+      for await (const { spans } of model.tagAll(texts)) count += spans.length;
+      if (count < 3 * texts.length) throw new Error(`Only ${count} words were tagged.`);
+    };
+  },
+
   // From raw text, so it alone pays for finding each target's tokens.
-  async polyseme({ encoder: name, layers, threads }) {
-    const { loadEncoder } = await import('../../dist/encoders/checkpoint.js');
-    const { batchOf } = await import('../../dist/encoders/batching.js');
-    const { Network } = await import('../../dist/engine/network.js');
-    const { placeInference } = await import('../../dist/engine/placement.js');
-    const encoder = await loadEncoder(name);
-    // As in tune_onnx.py, layers past the sixth repeat the first six.
-    const again = Object.entries(encoder.tensors).map(([tensor, values]) => [
-      tensor.replace(/(?<=layer\.)\d/, (layer) => Number(layer) + 6),
-      values,
-    ]);
+  async encoder({ threads }) {
+    const encoder = await loadEncoder(ENCODER);
     const network = await Network.open(
-      {
-        encoder: { ...encoder.config, layers },
-        tensors: { ...encoder.tensors, ...Object.fromEntries(again) },
-      },
+      { encoder: encoder.config, tensors: encoder.tensors },
       placeInference({ device: 'cpu', threads }),
     );
     return async (sentences, vectors) => {
@@ -53,9 +60,10 @@ const SIDES = {
   },
 
   // Handed token ids, and sorts them by length so that padding is least.
-  async ort({ model, threads }) {
-    const { InferenceSession, Tensor } = requirePeer('onnxruntime-node');
-    const session = await InferenceSession.create(model, {
+  async ort({ library, model, threads }) {
+    const { env, InferenceSession, Tensor } = requirePeer(library);
+    env.wasm.numThreads = threads;
+    const session = await InferenceSession.create(readFileSync(model), {
       intraOpNumThreads: threads,
       graphOptimizationLevel: 'all',
     });
@@ -98,10 +106,10 @@ const SIDES = {
 
 const settings = JSON.parse(process.argv[2]);
 const encode = await SIDES[settings.side](settings);
-process.on('message', async ({ sentences, targetCount, batchSize }) => {
+process.on('message', async ({ sentences, targetCount, batchSize, withVectors }) => {
   const vectors = new Float32Array(targetCount * WIDTH);
   const start = performance.now();
   await encode(sentences, vectors, batchSize);
-  process.send({ seconds: (performance.now() - start) / 1000, vectors });
+  process.send({ seconds: (performance.now() - start) / 1000, ...(withVectors && { vectors }) });
 });
 process.send('ready');

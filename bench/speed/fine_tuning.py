@@ -60,6 +60,7 @@ class Classifier(torch.nn.Module):
     def __init__(self, bert):
         super().__init__()
         self.bert = bert
+        self.is_bf16 = True
         self.head = torch.nn.Linear(bert.config.hidden_size, settings["classes"])
 
     def forward(self, ids, mask, rows, offsets, senses):
@@ -76,13 +77,12 @@ class Classifier(torch.nn.Module):
 
     def epoch(self, sentences):
         """Returns its seconds, which leave out Trainer's setting up."""
-        is_on_cpu = self.bert.device.type == "cpu"
         arguments = transformers.TrainingArguments(
             settings["folder"],
             per_device_train_batch_size=settings["batchSequences"],
             num_train_epochs=1,
-            use_cpu=is_on_cpu,
-            bf16=not is_on_cpu,
+            use_cpu=self.bert.device.type == "cpu",
+            bf16=self.is_bf16,
             save_strategy="no",
             remove_unused_columns=False,
             disable_tqdm=True,

@@ -24,8 +24,8 @@ async function checkSameAnswers(model, url, texts) {
 }
 
 /** The load generator's time is not subtracted: it counts against the service. */
-export async function serveVsLibrary({ seed, threads }) {
-  const slices = await readTexts(seed, SENTENCES_PER_RUN);
+export async function serveVsLibrary({ seed, threads, scale }) {
+  const slices = await readTexts(seed, SENTENCES_PER_RUN * scale);
   const model = await load(undefined, { device: 'cpu', threads });
   const service = await startService(threads);
   await checkSameAnswers(model, service.url, slices[0].slice(0, 50));

@@ -1,8 +1,7 @@
-// The rows of the shipped model: from a file of raw sentences to JSONL, and one sentence at a time.
+// The rows of the shipped models: raw sentences to spans, a file of them to JSONL, and one at a time.
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { Writable } from 'node:stream';
-import { sum } from '../../dist/base/collections.js';
 import { shippedModelPath } from '../../dist/base/paths.js';
 import { Random } from '../../dist/base/random.js';
 import { withScratchFolder } from '../../dist/base/temporary.js';
@@ -15,11 +14,11 @@ import { load, tagFiles } from '../../dist/index.js';
 import { readModel } from '../../dist/model/folder.js';
 import { environment } from '../../scripts/python.mjs';
 import { gpuPython, median, medianRates, readTexts, startPythonPeer } from './common.js';
-import { checkPeer, readSlices, startTransformersJs, startTunedOrt } from './encode.js';
+import { checkPeer, race } from './encode.js';
+import { startContestant, startOpenvino, startOrt, startTransformersJs } from './sides.js';
+import { firstOf, readSlices, wordsIn } from './slices.js';
 
 const GLOSSBERT_PAIRS_TIMED = 64;
-
-const wordsIn = (texts) => sum(texts.map((text) => text.split(' ').length));
 
 /** The seconds that tagging takes, with reading the file and formatting the result. */
 function secondsToTag(model, texts) {
@@ -37,7 +36,7 @@ function secondsToTag(model, texts) {
 }
 
 /** `peerSeconds` is asked about each slice, the warm-up too. */
-async function race(options, slices, peerSeconds) {
+async function raceOnFiles(options, slices, peerSeconds) {
   const model = await load(undefined, options);
   const runs = [];
   for (const [i, texts] of slices.entries()) {
@@ -48,25 +47,28 @@ async function race(options, slices, peerSeconds) {
   return medianRates(runs, 'words/s');
 }
 
-export async function tagVsTunedOrt({ seed, threads }) {
-  const [trial] = await readSlices(seed, 400);
-  const peer = await startTunedOrt(12, threads, trial);
-  await checkPeer(peer, trial, 12);
-  const slices = await readSlices(seed, 2000);
-  const texts = slices.map(({ sentences }) => sentences.map(({ text }) => text));
-  return race(
-    { device: 'cpu', threads },
-    texts,
-    async (i) => slices[i].tokens / (await peer.run(slices[i])).rate,
-  ).finally(peer.stop);
+export async function tagVsOpenvino({ seed, threads, scale }, model = 'default') {
+  const slices = await readSlices(seed, 3000 * scale);
+  const peer = await startOpenvino(threads, firstOf(slices[0], 600 * scale));
+  return race(await startContestant({ side: 'tagger', model, threads }), peer, slices, 'words');
+}
+
+export const tagFastVsOpenvino = (settings) => tagVsOpenvino(settings, 'fast');
+
+export async function wasmVsOrtWeb({ seed, threads, scale }) {
+  const slices = await readSlices(seed, 400 * scale);
+  const trial = firstOf(slices[0], 100 * scale);
+  const peer = await startOrt('onnxruntime-web', threads, trial, [1, 4, 8]);
+  const ours = await startContestant({ side: 'tagger', threads }, { execArgv: ['--no-addons'] });
+  return race(ours, peer, slices, 'words');
 }
 
 /** A slice would take GlossBERT an hour, so it is timed on a sample of the slice's pairs. */
-export async function tagVsGlossBert({ seed, threads }) {
+export async function tagVsGlossBert({ seed, threads, scale }) {
   const python = join(environment('reference', ['torch', 'transformers']), 'python');
   const peer = startPythonPeer(python, 'glossbert.py', { threads });
-  const slices = await readTexts(seed, 1000);
-  return race({ device: 'cpu', threads }, slices, async (i, model) => {
+  const slices = await readTexts(seed, 1000 * scale);
+  return raceOnFiles({ device: 'cpu', threads }, slices, async (i, model) => {
     const pairs = [];
     for await (const { text, spans } of model.tagAll(slices[i])) {
       for (const { start, end, lemma, pos } of spans) {
@@ -88,10 +90,10 @@ export async function tagVsGlossBert({ seed, threads }) {
   }).finally(peer.stop);
 }
 
-export async function latencyVsTransformersJs({ seed, threads }) {
-  const slices = await readSlices(seed, 600);
+export async function latencyVsTransformersJs({ seed, threads, scale }) {
+  const slices = await readSlices(seed, 600 * scale);
   const peer = await startTransformersJs(threads);
-  await checkPeer(peer, slices[0], 6);
+  await checkPeer(peer, slices[0]);
   const model = await load(undefined, { device: 'cpu', threads });
   const runs = [];
   for (const { sentences } of slices) {
@@ -102,8 +104,8 @@ export async function latencyVsTransformersJs({ seed, threads }) {
       seconds.ours.push((performance.now() - start) / 1000);
     }
     for (const sentence of sentences) {
-      const alone = { sentences: [{ ...sentence, tokenRanges: [] }], targetCount: 0, tokens: 1 };
-      seconds.peer.push(1 / (await peer.run(alone)).rate);
+      const alone = { sentences: [{ ...sentence, tokenRanges: [] }], targetCount: 0 };
+      seconds.peer.push(await peer.run(alone));
     }
     runs.push({ ours: 1 / median(seconds.ours), peer: 1 / median(seconds.peer) });
   }
@@ -120,7 +122,7 @@ export async function gpuTagVsPytorch({ seed, threads }) {
     const slices = await readTexts(seed, 60_000);
     await checkSameEncoder(peer);
     let batchSize;
-    return await race({ device: 'cuda', threads }, slices, async (i) => {
+    return await raceOnFiles({ device: 'cuda', threads }, slices, async (i) => {
       batchSize ??= await peer.ask({ task: 'best_batch_size', texts: slices[i].slice(0, 20_000) });
       return peer.ask({ task: 'seconds', texts: slices[i], batch_size: batchSize });
     });

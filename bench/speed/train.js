@@ -9,8 +9,8 @@ import { placeTraining } from '../../dist/engine/placement.js';
 import { writeSafetensors } from '../../dist/weights/safetensors.js';
 import { environment } from '../../scripts/python.mjs';
 import { medianRates, startPythonPeer, TRAINING } from './common.js';
-import { ENCODER, readSlices } from './encode.js';
 import { HEAD, prepareTraining, senseOf } from './fine-tuning.js';
+import { ENCODER, readSlices } from './slices.js';
 
 const SENTENCES_PER_RUN = 192;
 const GRADIENT_TOLERANCE = 0.05;
@@ -28,12 +28,12 @@ function randomHead(width, random) {
   return { 'head.weight': noise(HEAD.classes, width), 'head.bias': noise(HEAD.classes) };
 }
 
-export function trainVsPytorch({ seed, threads }) {
+export function trainVsPytorch({ seed, threads, scale }) {
   return withScratchFolder(async (folder) => {
-    const slices = (await readSlices(seed, SENTENCES_PER_RUN)).map(({ sentences }) =>
+    const slices = (await readSlices(seed, SENTENCES_PER_RUN * scale)).map(({ sentences }) =>
       sentences.map(withSenses),
     );
-    slices[0].length = TRAINING.batchSequences; // enough for a warm-up
+    slices[0].splice(TRAINING.batchSequences); // enough for a warm-up
     const { config: encoder, tensors } = await loadEncoder(ENCODER);
     const head = randomHead(encoder.hidden, new Random(seed));
     const headPath = join(folder, 'head.safetensors');
@@ -53,6 +53,8 @@ export function trainVsPytorch({ seed, threads }) {
         slices[0],
         GRADIENT_TOLERANCE,
       );
+      const best = await peer.ask({ task: 'tune', sentences: slices[0] });
+      console.error(`PyTorch is fastest with ${JSON.stringify(best)}.`);
       const runs = [];
       for (const sentences of slices) runs.push(await race(sentences));
       close();
