@@ -1,3 +1,5 @@
+import { isInUse, isWindows } from './windows.js';
+
 export type ErrorCode =
   | 'INVALID_ARGUMENT'
   | 'FILE_NOT_FOUND'
@@ -46,15 +48,22 @@ const NO_ROOM: Record<string, string> = {
   EDQUOT: 'EDQUOT: disk quota exceeded. Make room, and run again.',
   EFBIG: 'EFBIG: file too large. Raise the limit on file size or use another disk, and run again.',
 };
+const IN_USE = 'it is read-only, or open in another program. Close it, or choose another name.';
+const NO_WILDCARDS = " Windows' shells do not expand *, so name the files or their folder.";
 
 /** Turns a failure to read or write `path` into a PolysemeError. */
 export function fileError(path: string, cause: unknown): Error {
   if (cause instanceof PolysemeError || (cause as Error).name === 'AbortError')
     return cause as Error;
   const { code = '' } = cause as NodeJS.ErrnoException;
-  if (code === 'ENOENT')
-    return new PolysemeError('FILE_NOT_FOUND', `${path}: no such file or folder.`, { cause });
-  return new PolysemeError('IO_FAILED', `${path}: ${NO_ROOM[code] ?? messageOf(cause)}`, { cause });
+  if (code === 'ENOENT') {
+    const hint = isWindows && path.includes('*') ? NO_WILDCARDS : '';
+    return new PolysemeError('FILE_NOT_FOUND', `${path}: no such file or folder.${hint}`, {
+      cause,
+    });
+  }
+  const reason = isInUse(cause) ? `${code}: ${IN_USE}` : (NO_ROOM[code] ?? messageOf(cause));
+  return new PolysemeError('IO_FAILED', `${path}: ${reason}`, { cause });
 }
 
 /** Awaits work on a file, naming the file if it fails. */

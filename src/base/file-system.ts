@@ -4,6 +4,7 @@ import { type BigIntStats, constants, createReadStream, fstatSync } from 'node:f
 import { access, chmod, chown, readlink, realpath, stat } from 'node:fs/promises';
 import { basename, dirname, join, resolve, sep } from 'node:path';
 import { onFile } from './errors.js';
+import { isWindows } from './windows.js';
 
 /** Of a path or a file descriptor. Undefined if there is nothing there. */
 export async function statOf(file: string | number): Promise<BigIntStats | undefined> {
@@ -16,7 +17,14 @@ export async function statOf(file: string | number): Promise<BigIntStats | undef
 }
 
 export function isSameFile(a?: BigIntStats, b?: BigIntStats): boolean {
-  return a !== undefined && a.dev === b?.dev && a.ino === b.ino;
+  // On Windows, some drives number every file 0, and a path and a descriptor may give different devices.
+  const mark = isWindows ? 'birthtimeNs' : 'dev';
+  return a !== undefined && a[mark] === b?.[mark] && a.ino === b.ino;
+}
+
+/** Of real paths, where there may be no file yet. Most disks of Windows and macOS ignore letter case. */
+export function isSamePath(a: string, b: string): boolean {
+  return isWindows || process.platform === 'darwin' ? a.toLowerCase() === b.toLowerCase() : a === b;
 }
 
 export function isUnchanged(then?: BigIntStats, now?: BigIntStats): boolean {

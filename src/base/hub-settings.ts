@@ -40,5 +40,5 @@ function isTrue(value = ''): boolean {
 }
 
 function expandHome(path: string): string {
-  return path.replace(/^~(?=\/|$)/, homedir);
+  return path.replace(/^~(?=[\\/]|$)/, homedir);
 }

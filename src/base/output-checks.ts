@@ -50,8 +50,11 @@ export function checkExtension(path: string, format: string): void {
 }
 
 export async function prepareParent(name: string, realPath: string): Promise<void> {
-  await onFile(name, mkdir(dirname(realPath), { recursive: true }));
-  await onFile(name, access(dirname(realPath), constants.W_OK));
+  const parent = dirname(realPath);
+  // Windows refuses to make the root of a drive, although it is there.
+  if (!(await statOf(parent))?.isDirectory())
+    await onFile(name, mkdir(parent, { recursive: true }));
+  await onFile(name, access(parent, constants.W_OK));
   await clearLeftovers(realPath);
 }
 

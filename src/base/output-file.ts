@@ -2,6 +2,7 @@
 // looks again at the moment of replacing, since hours may have passed.
 import { type BigIntStats, createReadStream, createWriteStream } from 'node:fs';
 import { copyFile, rename, rm } from 'node:fs/promises';
+import { devNull } from 'node:os';
 import { basename, dirname, join, sep } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { pipeline } from 'node:stream/promises';
@@ -20,6 +21,7 @@ import {
   spareName,
 } from './output-checks.js';
 import { withTemporary } from './temporary.js';
+import { isWindows, namesNullDevice, onceFree } from './windows.js';
 
 export type { Inputs };
 
@@ -50,8 +52,11 @@ export class OutputFile {
 
   static async claim(path: string, claim: FileClaim): Promise<OutputFile> {
     checkExtension(path, claim.format);
+    if (namesNullDevice(path)) return new OutputFile(devNull, devNull, undefined, true);
+    if (isWindows && DESCRIPTOR.test(path))
+      throw new PolysemeError('INVALID_ARGUMENT', `Windows has no ${path}. Name a file.`);
     const found = await statOf(path);
-    if (found?.isDirectory() || path.endsWith(sep))
+    if (found?.isDirectory() || path.endsWith(sep) || path.endsWith('/'))
       throw refusal(path, 'is a folder, where a file is to be written');
     if (found) await checkNotInput(path, claim.inputs);
     if (found && (!found.isFile() || DESCRIPTOR.test(path)))
@@ -100,9 +105,12 @@ export class OutputFile {
       await this.checkUnchanged();
       const now = await statOf(this.realPath);
       if (now) await copyPermissions(now, finished);
-      await rename(finished, this.realPath);
+      await onceFree(() => rename(finished, this.realPath));
     } catch (error) {
-      await onFile(this.path, rename(finished, spare));
+      await onFile(
+        this.path,
+        onceFree(() => rename(finished, spare)),
+      );
       if ((error as NodeJS.ErrnoException).code !== 'EBUSY') throw keptAs(spare, this.path, error);
       // A file that is a mount point can only be overwritten. The spare is whole meanwhile.
       await copyFile(spare, this.realPath).catch((cause: unknown) => {
@@ -117,7 +125,10 @@ export class OutputFile {
 export function writeWhole(path: string, pieces: Pieces, mode?: number): Promise<void> {
   return withTemporary(path, async (partial) => {
     await writeTo(path, partial, pieces, { flush: true, mode });
-    await onFile(path, rename(partial, path));
+    await onFile(
+      path,
+      onceFree(() => rename(partial, path)),
+    );
   });
 }
 

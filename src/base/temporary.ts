@@ -3,6 +3,7 @@ import { mkdir, readdir, rm } from 'node:fs/promises';
 import { hostname, tmpdir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
 import { onFile } from './errors.js';
+import { onceFree } from './windows.js';
 
 // A process's number means something only on its own machine, and disks may be shared.
 function prefixOf(path: string): string {
@@ -31,7 +32,7 @@ export async function withTemporary<T>(
   try {
     return await work(name);
   } finally {
-    await rm(name, { recursive: true, force: true });
+    await onceFree(() => rm(name, { recursive: true, force: true }));
   }
 }
 

@@ -1,5 +1,6 @@
 import type { Writable } from 'node:stream';
 import { PolysemeError } from '../base/errors.js';
+import { isSamePath } from '../base/file-system.js';
 import { checkNotInput } from '../base/output-checks.js';
 import { type Inputs, OutputFile, openingOf } from '../base/output-file.js';
 import { validate } from '../base/validate.js';
@@ -94,7 +95,7 @@ async function claimRejects(
       ? undefined
       : 'is not a list of rejects';
   const rejects = await OutputFile.claim(path, { format: 'jsonl', force, inputs, whyKeep });
-  if (rejects.realPath === output?.realPath)
+  if (output && isSamePath(rejects.realPath, output.realPath))
     throw new PolysemeError('INVALID_ARGUMENT', 'Give --rejects and --output different names.');
   return rejects;
 }

@@ -10,6 +10,7 @@ import { onFile } from '../base/errors.js';
 import { type Lock, lockFolder } from '../base/lock.js';
 import { refusal } from '../base/output-checks.js';
 import { type OutputFile, type Pieces, writeWhole } from '../base/output-file.js';
+import { onceFree } from '../base/windows.js';
 import { positionSchema } from './input.js';
 import type { OutputPiece } from './run.js';
 import { summarySchema } from './summary.js';
@@ -192,7 +193,10 @@ export class UnfinishedOutput {
     const names = await readdir(this.folder).catch(() => []);
     // In this order the checkpoint goes before the files that it describes.
     for (const name of names.filter((other) => OWN_FILE.test(other)).sort())
-      await onFile(this.folder, rm(this.file(name)));
+      await onFile(
+        this.folder,
+        onceFree(() => rm(this.file(name))),
+      );
     await rmdir(this.folder).catch(() => {});
   }
 }

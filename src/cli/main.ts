@@ -21,8 +21,9 @@ if (isService) setInterval(limitGarbage, 100).unref();
 
 // A reader such as `head` that has seen enough is no failure.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {
-  if (error.code !== 'EPIPE') console.error(`polyseme: cannot write the output: ${error.message}`);
-  process.exit(error.code === 'EPIPE' ? 0 : FAILED);
+  const isClosed = error.code === 'EPIPE' || error.code === 'EOF'; // the latter on Windows
+  if (!isClosed) console.error(`polyseme: cannot write the output: ${error.message}`);
+  process.exit(isClosed ? 0 : FAILED);
 });
 
 // Past a limit on file size, the write is to fail with a message, as on a full disk.

@@ -1,10 +1,15 @@
+import { constants } from 'node:os';
 import { SingleBar } from 'cli-progress';
 import type { Progress, Watch } from '../base/watch.js';
+import { isWindows } from '../base/windows.js';
 
 // Stages that are over sooner than this are not worth showing.
 const QUIET_MS = 700;
 const LOG_EVERY_MS = 15_000;
-const STOP_SIGNALS = ['SIGINT', 'SIGTERM'] as const;
+// Windows sends no SIGTERM. Its others are Ctrl-Break and the closing of the window.
+const STOP_SIGNALS: NodeJS.Signals[] = isWindows
+  ? ['SIGINT', 'SIGBREAK', 'SIGHUP']
+  : ['SIGINT', 'SIGTERM'];
 
 /** Shows progress on standard error: a bar on a terminal, and else a line now and then. */
 class ProgressDisplay {
@@ -80,6 +85,8 @@ export async function withTerminal(
   const interruption = new AbortController();
   let received: NodeJS.Signals | undefined;
   const endBy = (name: NodeJS.Signals): void => {
+    // On Windows a process cannot send itself a signal, so it ends with the status that a shell would give.
+    if (isWindows) process.exit(128 + constants.signals[name]);
     process.removeAllListeners(name).kill(process.pid, name);
   };
   // The listener stays, as the lock files' library ends the process when its own is the only one.

@@ -1,5 +1,5 @@
 import { readdir, realpath, stat } from 'node:fs/promises';
-import { join, relative } from 'node:path';
+import { join, relative, sep } from 'node:path';
 import { fileError, onFile, PolysemeError } from '../base/errors.js';
 import { STANDARD_INPUT } from '../base/files.js';
 import type { Watch } from '../base/watch.js';
@@ -39,10 +39,13 @@ export async function listFiles(paths: readonly string[], watch: Watch = {}): Pr
   return files;
 }
 
+// So that a folder has the same order, and the same shards, on Windows.
+const withSlashes = (path: string): string => path.replaceAll(sep, '/');
+
 async function listFolder(folder: string, watch: Watch): Promise<InputFile[]> {
   const found = (await filesUnder(folder, [], watch))
     .filter(({ path }) => !isKeyFile(path))
-    .sort((a, b) => (a.path < b.path ? -1 : 1));
+    .sort((a, b) => (withSlashes(a.path) < withSlashes(b.path) ? -1 : 1));
   const files = found.filter(({ path }) => formatOfName(path));
   const skipped = found.filter(({ path }) => !formatOfName(path));
   const readable = [...FORMAT_OF_EXTENSION.keys(), 'data.xml']

@@ -46,8 +46,10 @@ async function probe<Name extends keyof Probes>(
     const { stdout } = await promisify(execFile)(process.execPath, args, { timeout: 120_000 });
     return JSON.parse(stdout);
   } catch (error) {
-    const { signal, stderr } = error as { signal?: string; stderr?: string };
-    return signal ? `the test process died of ${signal}. ${howToRestore()}` : (stderr ?? '').trim();
+    // Windows has no signals. There a crash leaves only its exit code.
+    const { signal, code, stderr } = error as { signal?: string; code?: number; stderr?: string };
+    const death = `the test process died of ${signal ?? `error ${code}`}. ${howToRestore()}`;
+    return (!signal && stderr?.trim()) || death;
   }
 }
 
