@@ -26,6 +26,7 @@ const LAYERS = [
   'explore',
   'serve',
   'index.ts',
+  'bundled',
   'cli',
 ];
 

@@ -1,4 +1,5 @@
 // Does whatever part of the set-up is missing or out of date, and nothing else.
+// The lean package builds its own cores, so it gives --no-libtorch.
 import {
   chmodSync,
   copyFileSync,
@@ -49,29 +50,36 @@ unlessDone('node_modules/.stamp', stateOf('package-lock.json'), 'Installing pack
   ]),
 );
 
-const libtorch = findLibTorch();
-const strict = process.env.CI ? 'ON' : 'OFF';
-unlessDone(
-  'build/Release/.stamp',
-  stateOf('native', 'CMakeLists.txt') + libtorch + strict,
-  'Building the native core',
-  () => {
-    // CMake has a folder of its own, as node-gyp wipes build/ and writes its own Makefile there.
-    const common = ['--out', 'build/cmake', '--log-level', 'error'];
-    run(tool('cmake-js'), [
-      'configure',
-      ...common,
-      `--CDLIBTORCH=${libtorch}`,
-      ...(hasCuda(libtorch) ? [`--CDCUDA_HEADERS=${findCudaHeaders(libtorch)}`] : []),
-      `--CDPOLYSEME_WERROR=${strict}`,
-    ]);
-    run(tool('cmake-js'), ['build', ...common, '--parallel', String(availableParallelism())]);
-    replace('build/Release/polyseme.node', 'build/cmake/Release/polyseme.node');
-    replace(`build/core/${process.platform}-${process.arch}.node`, 'build/cmake/Release/core.node');
-    rmSync('build/Release/libtorch', { force: true });
-    if (hasCuda(libtorch)) symlinkSync(libtorch, 'build/Release/libtorch');
-  },
-);
+function buildAddons() {
+  const libtorch = findLibTorch();
+  const strict = process.env.CI ? 'ON' : 'OFF';
+  unlessDone(
+    'build/Release/.stamp',
+    stateOf('native', 'CMakeLists.txt') + libtorch + strict,
+    'Building the native core',
+    () => {
+      // CMake has a folder of its own, as node-gyp wipes build/ and writes its own Makefile there.
+      const common = ['--out', 'build/cmake', '--log-level', 'error'];
+      run(tool('cmake-js'), [
+        'configure',
+        ...common,
+        `--CDLIBTORCH=${libtorch}`,
+        ...(hasCuda(libtorch) ? [`--CDCUDA_HEADERS=${findCudaHeaders(libtorch)}`] : []),
+        `--CDPOLYSEME_WERROR=${strict}`,
+      ]);
+      run(tool('cmake-js'), ['build', ...common, '--parallel', String(availableParallelism())]);
+      replace('build/Release/polyseme.node', 'build/cmake/Release/polyseme.node');
+      replace(
+        `build/core/${process.platform}-${process.arch}.node`,
+        'build/cmake/Release/core.node',
+      );
+      rmSync('build/Release/libtorch', { force: true });
+      if (hasCuda(libtorch)) symlinkSync(libtorch, 'build/Release/libtorch');
+    },
+  );
+}
+
+if (!process.argv.includes('--no-libtorch')) buildAddons();
 
 // Only packing needs it, but where it can be built, it is tested too.
 if (!whyUnbuildable('wasm')) {

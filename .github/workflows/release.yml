@@ -1,4 +1,4 @@
-# A tag such as v0.1.0 drafts a release with a tarball for each platform. A manual run only builds them.
+# A tag such as v0.1.0 drafts a release with the lean tarball, and a full one for each platform. A manual run only builds them.
 name: Release
 
 on:
@@ -47,6 +47,53 @@ jobs:
           compression-level: 0
           if-no-files-found: error
 
+  lean:
+    runs-on: ubuntu-24.04
+    container: node:22-bookworm
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@v5
+      - run: apt-get update && apt-get install --yes cmake g++-aarch64-linux-gnu $WASM_TOOLS
+      - run: npm run pack:lean
+      - uses: actions/upload-artifact@v5
+        with:
+          name: lean
+          path: "*.tgz"
+          compression-level: 0
+          if-no-files-found: error
+
+  lean-check:
+    name: lean, on ${{ matrix.container || matrix.runner }}
+    needs: lean
+    strategy:
+      fail-fast: false
+      matrix:
+        include:
+          - { runner: ubuntu-24.04, container: "", engine: avx }
+          - { runner: ubuntu-24.04-arm, container: "", engine: neon }
+          - { runner: ubuntu-24.04, container: "node:22-alpine", engine: wasm }
+          - { runner: macos-15, container: "", engine: wasm }
+          - { runner: windows-2025, container: "", engine: wasm }
+    runs-on: ${{ matrix.runner }}
+    container: ${{ matrix.container }}
+    timeout-minutes: 10
+    steps:
+      - if: matrix.container == ''
+        uses: actions/setup-node@v5
+        with:
+          node-version: 22
+      - uses: actions/download-artifact@v5
+        with:
+          name: lean
+      - name: Install, and tag a file
+        shell: sh
+        run: |
+          npm install --prefix . --ignore-scripts ./*.tgz
+          npx polyseme doctor | grep "Engine *${{ matrix.engine }}"
+          echo "The bank refused to lend us the money." > news.txt
+          npx polyseme tag news.txt --output news.jsonl
+          grep "bank%1:14:00::" news.jsonl
+
   cuda:
     name: linux-x64, PyTorch ${{ matrix.torch }} with CUDA
     strategy:
@@ -76,7 +123,7 @@ jobs:
 
   release:
     if: github.ref_type == 'tag'
-    needs: [cpu, cuda]
+    needs: [cpu, lean-check, cuda]
     runs-on: ubuntu-24.04
     permissions:
       contents: write

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { PolysemeError } from './errors.js';
+import { insideBundle } from './bundle.js';
 
 /**
  * A bundler moves this code out of its package, and the folders around it are then someone else's.
@@ -17,11 +17,7 @@ function ownPackage(): { root: string; version: string } {
   } catch {
     // A CommonJS bundle has no URL, and an ES one may have no package.json above it.
   }
-  throw new PolysemeError(
-    'ADDON_UNAVAILABLE',
-    'polyseme cannot run inside a bundle, as it needs the files of its own package. ' +
-      'Mark it as external, as with --external:polyseme for esbuild, and ship node_modules with the bundle.',
-  );
+  throw insideBundle();
 }
 
 const { root, version } = ownPackage();

@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { messageOf } from '../base/errors.js';
 import { packageRoot } from '../base/paths.js';
@@ -16,15 +16,15 @@ export function howToRestore(): string {
 
 /** The cause and the remedy, where LibTorch is absent by design. */
 export function whyNoLibtorch(): string | undefined {
+  const prebuilds = join(packageRoot, 'prebuilds');
+  if (!isClone() && existsSync(prebuilds) && readdirSync(prebuilds).join() === 'core')
+    return 'this is the lean package, which leaves it out. Install the full polyseme package, which "npm pack" makes on Linux and macOS.';
   if (
     [...process.execArgv, ...(process.env.NODE_OPTIONS?.split(' ') ?? [])].includes('--no-addons')
   )
     return 'addons are turned off. Run Node without --no-addons.';
   const platform = `${process.platform}-${process.arch}`;
-  if (
-    isClone() ||
-    [platform, 'cuda'].some((name) => existsSync(join(packageRoot, 'prebuilds', name)))
-  )
+  if (isClone() || [platform, 'cuda'].some((name) => existsSync(join(prebuilds, name))))
     return undefined;
   return `this package has no build for ${platform}. Install the full polyseme package for this platform, or polyseme ${FROM_GIT}.`;
 }

@@ -16,17 +16,22 @@ async function runBundled(outfile, options) {
   writeFileSync(join(project, 'index.js'), PROGRAM);
   await build({
     ...{ absWorkingDir: project, entryPoints: ['index.js'], outfile, ...options },
-    ...{ bundle: true, platform: 'node', logLevel: 'silent', loader: { '.node': 'empty' } },
+    ...{ bundle: true, platform: 'node', logLevel: 'silent' },
   });
   return node([join(project, outfile)]);
 }
 
-for (const [outfile, format] of [
-  ['dist/index.mjs', 'esm'],
-  ['dist/index.cjs', 'cjs'],
+for (const [title, outfile, options] of [
+  ['as esm', 'dist/index.mjs', { format: 'esm' }],
+  ['as cjs', 'dist/index.cjs', { format: 'cjs' }],
+  [
+    'whole, by a tool that lacks the condition "module"',
+    'dist/index.mjs',
+    { format: 'esm', conditions: [], loader: { '.node': 'empty' } },
+  ],
 ]) {
-  test(`bundled as ${format}, it names no folder and says how to be left out`, async (t) => {
-    const { status, stderr } = await runBundled(outfile, { format });
+  test(`bundled ${title}, it names no folder and says how to be left out`, async (t) => {
+    const { status, stderr } = await runBundled(outfile, options);
     t.is(status, 1);
     t.regex(stderr, /^PolysemeError: [^/]*--external:polyseme[^/]*$/m);
     t.notRegex(stderr, /Delete/);

@@ -1,69 +1,27 @@
 // Installs the package as its users do. It compiles and compresses for minutes, so it has a script
 // of its own. The tarball that it checked stays in build/.
-import { execFile } from 'node:child_process';
-import { existsSync, readdirSync, renameSync, rmSync, statSync, symlinkSync } from 'node:fs';
-import { dirname, join } from 'node:path';
-import { promisify } from 'node:util';
-import test from 'ava';
+import { existsSync, readdirSync, renameSync, rmSync, statSync } from 'node:fs';
+import { join } from 'node:path';
 import { whyUnbuildable } from '../../scripts/build-core.mjs';
 import { cachePath, root } from '../../scripts/shell.mjs';
+import { ENCODER, fileWith, freshPath, parseJsonl, TARGETS, testIf } from '../support/index.js';
 import {
-  ENCODER,
-  fileWith,
-  folderWith,
-  freshPath,
-  parseJsonl,
-  TARGETS,
-  testIf,
-} from '../support/index.js';
+  bareEnv,
+  changes,
+  checkTags,
+  checkTypes,
+  installTest,
+  npm,
+  polyseme,
+  projectWith,
+  run,
+  SENSE,
+  TEXT,
+  tool,
+} from '../support/installing.js';
 
-const installTest = testIf(
-  process.env.POLYSEME_INSTALL,
-  'runs in npm run test:install',
-  test.serial,
-);
-
-const TEXT = 'The bank refused to lend us the money.';
-const SENSE = 'bank%1:14:00::';
-const PRINT_SENSE = `load().then(async (model) => {
-  const { spans } = await model.tag('${TEXT}');
-  console.log(spans.find(({ lemma }) => lemma === 'bank')?.sense);
-});`;
-const PROGRAMS = {
-  'import.mts': `import { load } from 'polyseme';\n${PRINT_SENSE}`,
-  'require.cts': `import { load } from 'polyseme';\n${PRINT_SENSE}`,
-  'import.mjs': `import { load } from 'polyseme';\n${PRINT_SENSE}`,
-  'require.cjs': `const { load } = require('polyseme');\n${PRINT_SENSE}`,
-};
 const TARBALL = join(root, 'build', `polyseme-${process.env.npm_package_version}.tgz`);
 const PREBUILD = `node_modules/polyseme/prebuilds/${process.platform}-${process.arch}`;
-
-const tool = (name) => join(root, 'node_modules', '.bin', name);
-const run = async (cwd, command, args, env) =>
-  (await promisify(execFile)(command, args, { cwd, env })).stdout.trim();
-
-// Not the settings that `npm run` hands down, which point at this clone.
-const shellEnv = Object.fromEntries(
-  Object.entries(process.env).filter(
-    ([name]) => !/^npm_config_(?:local_prefix|loglevel)$/.test(name),
-  ),
-);
-const npm = (cwd, ...args) => run(cwd, 'npm', args, shellEnv);
-
-/** Only Node is on the path, and the home folder is empty. */
-function bareEnv() {
-  const link = freshPath('node');
-  symlinkSync(process.execPath, link);
-  return { PATH: dirname(link), HOME: freshPath('') };
-}
-const polyseme = (project, args, env) =>
-  run(project, 'node_modules/.bin/polyseme', args, { ...env, ...bareEnv() });
-
-async function projectWith(...installArgs) {
-  const project = folderWith({ ...PROGRAMS, 'package.json': '{}' });
-  await npm(project, 'install', ...installArgs);
-  return project;
-}
 
 /** A repository of the working tree as it stands. */
 async function gitUrl() {
@@ -73,12 +31,6 @@ async function gitUrl() {
   await git('--work-tree', root, 'add', '--all');
   await git('-c', 'user.name=Test', '-c', 'user.email=test@example.com', 'commit', '-qm', 'All');
   return `git+file://${repository}`;
-}
-
-async function checkTags(t, project) {
-  t.is(await run(project, 'node', ['import.mjs'], bareEnv()), SENSE);
-  t.is(await run(project, 'node', ['require.cjs'], bareEnv()), SENSE);
-  t.true((await polyseme(project, ['tag', '--text', TEXT])).includes(SENSE));
 }
 
 function move(folder) {
@@ -94,7 +46,9 @@ installTest('packs a tarball of under 200 MB', async (t) => {
   // Meanwhile, as compressing takes only one core.
   fromGit = gitUrl().then((url) => projectWith('--allow-git=root', url));
   fromGit.catch(() => {});
+  const before = await changes();
   await npm(root, 'pack', '--pack-destination=build');
+  t.is(await changes(), before);
   t.log(`${Math.round(statSync(TARBALL).size / 1e6)} MB`);
   t.true(statSync(TARBALL).size < 200e6);
 });
@@ -123,15 +77,8 @@ installTest('carries the licences of what it holds', (t) => {
 });
 
 installTest('publishes sound exports and types', async (t) => {
-  await t.notThrowsAsync(async () => {
-    await run(project, tool('publint'), ['node_modules/polyseme', '--strict', '--pack=false']);
-    await run(project, tool('attw'), [TARBALL, '--profile=esm-only']);
-    // This fails on a declaration that imports a package that users lack.
-    await run(project, tool('tsc'), [
-      ...['--noEmit', '--strict', '--module', 'nodenext', 'import.mts', 'require.cts'],
-      ...['--types', 'node', '--typeRoots', join(root, 'node_modules', '@types')],
-    ]);
-  });
+  await checkTypes(t, project);
+  await t.notThrowsAsync(run(project, tool('attw'), [TARBALL, '--profile=esm-only']));
 });
 
 installTest('tags and bootstraps after the folder is moved', async (t) => {

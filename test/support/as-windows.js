@@ -2,6 +2,7 @@
 // times, as it does while another program has that file open.
 import fs from 'node:fs/promises';
 import { syncBuiltinESMExports } from 'node:module';
+import 'node:os'; // first, so that its null device is this system's
 import { basename } from 'node:path';
 
 Object.defineProperty(process, 'platform', { value: 'win32' });

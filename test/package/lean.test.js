@@ -1,0 +1,91 @@
+// Packs and installs the lean package. It compiles the core for each platform, so it runs with the install test.
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { existsSync, lstatSync, readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { createInterface } from 'node:readline';
+import { sum } from '../../dist/base/collections.js';
+import { TARGETS as CORES, whyUnbuildable } from '../../scripts/build-core.mjs';
+import { root } from '../../scripts/shell.mjs';
+import { fileWith, freshPath, jsonl, TARGETS, testIf } from '../support/index.js';
+import {
+  bareEnv,
+  changes,
+  checkTags,
+  checkTypes,
+  installTest,
+  polyseme,
+  projectWith,
+  run,
+  SENSE,
+  TEXT,
+} from '../support/installing.js';
+import { post } from '../support/service.js';
+
+const leanTest = testIf(!whyUnbuildable('wasm'), 'needs clang for WebAssembly', installTest);
+const labelled = fileWith(
+  'labelled.jsonl',
+  jsonl([{ text: TEXT, spans: [{ start: 4, end: 8, lemma: 'bank', sense: SENSE }] }]),
+);
+
+let project;
+
+leanTest('packs without changing the clone, and installs in under 120 MB', async (t) => {
+  const [folder, before] = [freshPath('tarballs'), await changes()];
+  const name = await run(root, 'node', ['scripts/pack-lean.mjs', '--pack-destination', folder]);
+  t.is(await changes(), before);
+  project = await projectWith('--offline', '--engine-strict', join(folder, name));
+
+  const paths = readdirSync(project, { recursive: true }).map((path) => join(project, path));
+  const bytesOnDisk = sum(paths.map((path) => 512 * lstatSync(path).blocks));
+  t.log(`${Math.round(bytesOnDisk / 1e6)} MB`);
+  t.true(bytesOnDisk < 120e6);
+});
+
+leanTest('holds the core for each platform, and its licences', (t) => {
+  const built = Object.keys(CORES).filter((target) => !whyUnbuildable(target));
+  for (const name of [
+    ...built.flatMap((target) => Object.values(CORES[target].files)),
+    'licences/node-addon-api.md',
+  ])
+    t.true(existsSync(join(project, 'node_modules/polyseme/prebuilds/core', name)), name);
+});
+
+leanTest('tags, with addons and without', async (t) => {
+  await checkTags(t, project);
+  t.is(await run(project, 'node', ['--no-addons', 'import.mjs'], bareEnv()), SENSE);
+});
+
+leanTest('evaluates', async (t) => {
+  t.regex(await polyseme(project, ['eval', labelled, '--report', 'report.html']), /F1.*100/s);
+});
+
+leanTest('serves with no other package installed', async (t) => {
+  const options = { cwd: project, env: bareEnv() };
+  const service = spawn('node_modules/.bin/polyseme', ['serve', '--port', '0'], options);
+  t.teardown(() => service.kill());
+  const [line] = await once(createInterface(service.stderr), 'line');
+  t.regex(line, /^Listening on /);
+  const { body } = await post(`${line.split(' ').at(-1)}/v1/tag`, { text: TEXT });
+  t.is(body.spans[0].sense, SENSE);
+});
+
+leanTest('names the full package for all that needs LibTorch, and writes nothing', async (t) => {
+  const targets = fileWith('targets.json', JSON.stringify(TARGETS));
+  const before = readdirSync(project);
+  for (const args of [
+    ['bootstrap', '--targets', targets, '--output', 'model'],
+    ['train', '--data', labelled, '--output', 'model'],
+    ['pretrain', 'vectors', '--corpus', labelled, '--output', 'vectors.txt'],
+    ['tag', '--text', TEXT, '--precision', 'fp32'],
+    ['tag', '--text', TEXT, '--device', 'cuda'],
+  ]) {
+    const { code, stderr } = await t.throwsAsync(polyseme(project, args));
+    t.is(code, 1);
+    t.regex(stderr, /lean package.* Install the full polyseme package/, args.join(' '));
+  }
+  t.deepEqual(readdirSync(project), before);
+  t.regex(await polyseme(project, ['doctor']), /^ok +LibTorch .*lean package/m);
+});
+
+leanTest('publishes sound exports and types', (t) => checkTypes(t, project));
