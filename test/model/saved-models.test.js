@@ -26,6 +26,12 @@ for (const name of readdirSync(fixture('models'), { recursive: true })) {
   });
 }
 
+test('a BiLSTM, which has no int8, tags in fp32 and says so', async (t) => {
+  const model = await load(fixture('models/v1/bilstm'), { device: 'cpu', precision: 'int8' });
+  t.like(model.placement, { precision: 'fp32', engine: 'libtorch' });
+  await model.close();
+});
+
 test('each architecture and each format version has a model', (t) => {
   const folders = readdirSync(fixture('models'), { recursive: true });
   const kinds = ['bootstrap', ...Object.keys(ARCHITECTURES), `v${FORMAT_VERSION}`];
