@@ -5,7 +5,7 @@ import { createServer } from 'node:net';
 import { createServer as createTlsServer } from 'node:tls';
 import test from 'ava';
 import { Redis } from 'ioredis';
-import { load, tagOnQueue, worker } from '../../dist/index.js';
+import { load, tagFiles, tagOnQueue, worker } from '../../dist/index.js';
 import { documents, start, startPolyseme, tagged, until } from '../support/batch.js';
 import { fileWith, freshPath, jsonl, parseJsonl, quickModel, testIf } from '../support/index.js';
 
@@ -240,4 +240,18 @@ test('rediss:// tells the server its name, but not an address', async (t) => {
     await t.throwsAsync(worker(model, { queue }), { code: 'QUEUE_FAILED' });
   }
   t.deepEqual(names, ['localhost']);
+});
+
+redisTest('JSON, Parquet and a concordance come out as they do with no queue', async (t) => {
+  const { url: queue } = await startRedis(t);
+  const input = fileWith('in.jsonl', jsonl(documents(100)));
+  const running = startWorker(t, queue);
+  for (const name of ['out.json', 'out.parquet']) {
+    const [queued, local] = [freshPath(name), freshPath(name)];
+    const options = { sense: ['money', 'language'], offsets: 'codepoints' };
+    t.true((await tagOnQueue(model, input, { ...options, output: queued, queue })).spans > 0);
+    await tagFiles(model, input, { ...options, output: local });
+    t.deepEqual(readFileSync(queued), readFileSync(local));
+  }
+  await running.stop();
 });

@@ -133,7 +133,7 @@ test('the OpenAPI description fits what is sent and answered', async (t) => {
   const fits = (name, value) => z.fromJSONSchema(components.schemas[name]).safeParse(value).success;
   t.deepEqual(
     paths['/v1/tag'].post.parameters.map(({ name }) => name),
-    ['top', 'details', 'only', 'minConfidence', 'discourse'],
+    ['top', 'details', 'only', 'pos', 'senses', 'minConfidence', 'discourse', 'offsets'],
   );
   t.true(fits('Document', { ...MONEY, spans: [{ start: 4, end: 8, gold: ['money'] }] }));
   t.false(fits('Document', { text: 5 }));

@@ -43,6 +43,7 @@ test.serial(
   async (t) => {
     const { threaded, sent } = await withWorkers(t);
     const choices = [
+      { offsets: 'codepoints', pos: 'NOUN' },
       {},
       { top: 2, details: true },
       { only: 'bank' },
