@@ -1,7 +1,7 @@
 // Packs and installs the lean package. It compiles the core for each platform, so it runs with the install test.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync, lstatSync, readdirSync } from 'node:fs';
+import { existsSync, lstatSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { sum } from '../../dist/base/collections.js';
@@ -25,7 +25,7 @@ import { post } from '../support/service.js';
 const leanTest = testIf(!whyUnbuildable('wasm'), 'needs clang for WebAssembly', installTest);
 const labelled = fileWith(
   'labelled.jsonl',
-  jsonl([{ text: TEXT, spans: [{ start: 4, end: 8, lemma: 'bank', sense: SENSE }] }]),
+  jsonl([{ text: TEXT, spans: [{ start: 4, end: 8, lemma: 'bank', gold: [SENSE] }] }]),
 );
 
 let project;
@@ -57,7 +57,17 @@ leanTest('tags, with addons and without', async (t) => {
 });
 
 leanTest('evaluates', async (t) => {
-  t.regex(await polyseme(project, ['eval', labelled, '--report', 'report.html']), /F1.*100/s);
+  t.regex(
+    await polyseme(project, ['eval', labelled, '--report', 'report.html']),
+    /^pooled +1 +1\.000 /m,
+  );
+});
+
+leanTest('its trimmed dependencies still load', async (t) => {
+  const folder = join(project, 'node_modules/polyseme');
+  const { dependencies } = JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8'));
+  const imports = Object.keys(dependencies).map((name) => `import '${name}';`);
+  await t.notThrowsAsync(run(folder, 'node', ['--input-type=module', '-e', imports.join('')]));
 });
 
 leanTest('serves with no other package installed', async (t) => {
@@ -66,8 +76,9 @@ leanTest('serves with no other package installed', async (t) => {
   t.teardown(() => service.kill());
   const [line] = await once(createInterface(service.stderr), 'line');
   t.regex(line, /^Listening on /);
-  const { body } = await post(`${line.split(' ').at(-1)}/v1/tag`, { text: TEXT });
-  t.is(body.spans[0].sense, SENSE);
+  const url = line.split(' ').at(-1);
+  t.is((await post(`${url}/v1/tag`, { text: TEXT })).body.spans[0].sense, SENSE);
+  for (const path of ['/', '/metrics']) t.is((await fetch(url + path)).status, 200, path);
 });
 
 leanTest('names the full package for all that needs LibTorch, and writes nothing', async (t) => {

@@ -10,6 +10,7 @@ import { validate } from '../../base/validate.js';
 import { inputsOf } from '../../corpus/run-inputs.js';
 import { savedElmoFiles } from '../../encoders/elmo/elmo.js';
 import { WordVectors } from '../../encoders/word-vectors.js';
+import { addon } from '../../engine/addon.js';
 import { loadBootstrapRecipe, PRESETS } from '../bootstrap/recipe.js';
 import { learningOptions, openResources, requiredCorpus } from '../options.js';
 import { recipeChoice, recipeFile } from '../recipe.js';
@@ -32,6 +33,7 @@ type PretrainOptions = z.output<typeof pretrainOptions>;
 /** Trains word vectors, of lemmas, or a small ELMo on a corpus. */
 export async function pretrain(options: z.input<typeof pretrainOptions>): Promise<void> {
   const settings = validate(pretrainOptions, options, 'pretrain');
+  addon(); // a package without LibTorch says so before it reads the corpus
   const inputs = await inputsOf(settings.corpus, [
     recipeFile(settings.recipe, PRESETS),
     settings.inventory,
