@@ -8,8 +8,8 @@ import time
 sys.modules["openvino_telemetry"] = None  # without it, OpenVINO and NNCF report nothing to Intel
 answers, sys.stdout = sys.stdout, sys.stderr  # NNCF prints
 
-import numpy  # noqa: E402
-import openvino  # noqa: E402
+import numpy
+import openvino
 
 settings = json.loads(sys.argv[1])
 MODEL = os.path.join(settings["folder"], f"minilm-l6-int8-{openvino.__version__.split('-')[0]}.xml")
