@@ -1,5 +1,6 @@
 // The multilingual encoder that was taught to match a word in context with its definition. The package
 // holds the layers that learned. The rest is that of the encoder that it started from, on the hub.
+import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { PolysemeError } from '../base/errors.js';
 import { sha256OfFile } from '../base/file-system.js';
@@ -7,6 +8,7 @@ import { senseEncoderPath } from '../base/paths.js';
 import type { Watch } from '../base/watch.js';
 import { loadEncoder } from '../encoders/checkpoint.js';
 import type { Transformer } from '../encoders/transformer.js';
+import { whyNoLibtorch } from '../engine/load-failure.js';
 import type { FileTensor } from '../engine/tensors.js';
 import { damaged } from '../weights/binary-file.js';
 import { readSafetensors } from '../weights/safetensors.js';
@@ -34,20 +36,26 @@ export async function loadBaseEncoder(watch: Watch): Promise<Transformer> {
 }
 
 export async function loadSenseEncoder(watch: Watch): Promise<Transformer> {
+  const absence = !existsSync(senseEncoderPath) && whyNoLibtorch();
+  if (absence)
+    throw new PolysemeError('ADDON_UNAVAILABLE', `The sense encoder is needed, but ${absence}`);
   const base = await loadBaseEncoder(watch);
   const learned = Object.entries(await readSafetensors(senseEncoderPath));
   const layers = learned.filter(([name]) => !name.startsWith('head.'));
   return { ...base, tensors: { ...base.tensors, ...Object.fromEntries(layers) } };
 }
 
-/** For work that a command can do without, where the hub is out of reach. `fallback` tells the user. */
+/** For work that a command can do without, where the hub or the sense encoder is out of reach. `fallback` tells the user. */
 export function unlessDownloadFails<T>(
   work: Promise<T>,
   fallback: string,
   { onWarning }: Watch,
 ): Promise<T | undefined> {
   return work.catch((error: unknown) => {
-    if (!(error instanceof PolysemeError && error.code === 'DOWNLOAD_FAILED')) throw error;
+    const isOutOfReach =
+      error instanceof PolysemeError &&
+      ['DOWNLOAD_FAILED', 'ADDON_UNAVAILABLE'].includes(error.code);
+    if (!isOutOfReach) throw error;
     onWarning?.(`${fallback} ${error.message}`);
     return undefined;
   });

@@ -81,13 +81,14 @@ leanTest('serves with no other package installed', async (t) => {
   for (const path of ['/', '/metrics']) t.is((await fetch(url + path)).status, 200, path);
 });
 
-leanTest('names the full package for all that needs LibTorch, and writes nothing', async (t) => {
+leanTest('names the full package for all that it leaves out, and writes nothing', async (t) => {
   const targets = fileWith('targets.json', JSON.stringify(TARGETS));
   const before = readdirSync(project);
   for (const args of [
     ['bootstrap', '--targets', targets, '--output', 'model'],
     ['train', '--data', labelled, '--output', 'model'],
     ['pretrain', 'vectors', '--corpus', labelled, '--output', 'vectors.txt'],
+    ['discover', '--words', 'bank', '--corpus', labelled],
     ['tag', '--text', TEXT, '--precision', 'fp32'],
     ['tag', '--text', TEXT, '--device', 'cuda'],
   ]) {
