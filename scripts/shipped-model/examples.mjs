@@ -9,6 +9,9 @@ import { viewOf } from './views.mjs';
 
 // A treebank and WordNet often differ over participles and modifiers.
 const OTHER_POS = 0.1;
+// The first teacher follows SemCor, which gives senses to the words of names, skips many small words
+// and takes most phrases as meant. These multiply its probability that there is no sense.
+const NO_SENSE_FACTORS = { capitalised: 4, lowerCase: 0.3, rarePhrase: 3, nameInLowerCase: 10 };
 // So that a mark has something to raise.
 const LEAST_PROBABILITY = 1e-7;
 
@@ -22,7 +25,7 @@ const listed = ({ id }) => Number(id !== null);
 const among = (synsets) => (sense) => Number(synsets.includes(sense.synset));
 const withLemma = (lemma) => (sense) => Number(sense.lemma === lemma);
 
-function constraintOnWord({ span }, { marks }) {
+function constraintOnWord({ span, senses }, { marks }) {
   const touched = marks.filter((mark) => overlap(mark, span));
   if (touched.some((mark) => mark.isNone && holds(mark, span))) return none;
   if (touched.length > 0 && touched.every(({ isName }) => isName))
@@ -31,7 +34,20 @@ function constraintOnWord({ span }, { marks }) {
   if (own?.synsets) return among(own.synsets);
   if (own?.lemma) return withLemma(own.lemma);
   if (own?.pos) return ({ id, pos }) => (id === null ? 0 : pos === own.pos ? 1 : OTHER_POS);
-  if (touched.some((mark) => mark.isAlone && !holds(mark, span))) return none;
+  const isRare = senses.every(({ count }) => count === 0);
+  const rulesOut = (mark) => mark.isAlone || (isRare && mark.isBeforePreposition);
+  if (touched.some((mark) => rulesOut(mark) && !holds(mark, span))) return none;
+}
+
+function noSenseFactor({ span, senses, sentence: { text } }) {
+  const written = text.slice(span.start, span.end);
+  const known = senses.filter(listed);
+  const isName = known.every(({ isCommonWord }) => !isCommonWord);
+  if (/^[A-Z]/.test(written)) return span.start > 2 && !isName ? NO_SENSE_FACTORS.capitalised : 1;
+  if (!written.includes(' ')) return span.parts ? 1 : NO_SENSE_FACTORS.lowerCase;
+  if (isName && /[A-Z]/.test(text)) return NO_SENSE_FACTORS.nameInLowerCase;
+  const isUnseen = ({ id, count }) => count === 0 && !id.startsWith('new:');
+  return known.every(isUnseen) ? NO_SENSE_FACTORS.rarePhrase : 1;
 }
 
 function constraintOnSplitVerb({ span, senses }, { text, marks }, isVerb) {
@@ -58,10 +74,17 @@ function constraintOn(asked, others, english) {
   return constraintOnSplitVerb(asked, sentence, sum(asVerb) > 0.5);
 }
 
-function corrected({ opinion, senses, sentence: { source } }, constraint) {
+function corrected(asked, constraint, teacher) {
+  const {
+    opinion,
+    senses,
+    sentence: { source },
+  } = asked;
+  const noSense = teacher.knowsTodaysEnglish ? 1 : noSenseFactor(asked);
   const isPossible = constraint && senses.some((sense) => constraint(sense) > 0);
   const factorOf = (sense) =>
     (isPossible ? Math.max(source.doubt ?? 0, constraint(sense)) : 1) *
+    (sense.id === null ? noSense : 1) *
     (sense.id?.startsWith('new:') ? (source.newSenses ?? 1) : 1);
   return normalised(opinion.map((p, i) => (p + LEAST_PROBABILITY) * factorOf(senses[i])));
 }
@@ -87,8 +110,10 @@ export async function examplesOf(sentences, { teacher, lexicon, english, views }
   return groups.flatMap((group) => {
     const labelled = group.flatMap((asked) => {
       const constraint = constraintOn(asked, group, english);
-      if (asked.span.parts && !constraint && !teacher.knowsSplitVerbs) return [];
-      return { ...asked, label: corrected(asked, constraint), isMarked: Boolean(constraint) };
+      if (asked.span.parts && !constraint && !teacher.knowsTodaysEnglish) return [];
+      const label = corrected(asked, constraint, teacher);
+      const weight = constraint ? (asked.sentence.source.markWeight ?? 1) : 1;
+      return { ...asked, label, weight, isMarked: Boolean(constraint) };
     });
     // The verb of a split phrase has no sense of its own to learn.
     const phrases = labelled.filter(({ span, label }) => span.parts && label.at(-1) < 0.5);

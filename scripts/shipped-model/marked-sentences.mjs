@@ -111,7 +111,14 @@ export async function* webText(path) {
       const particles = words.filter(
         ({ head, relation }) => head === i && /^(?:compound:prt|advmod)$/.test(relation),
       );
-      return { start, end, pos, particles: particles.map(({ start }) => start) };
+      const isBeforePreposition = words[i + 1]?.relation === 'case' && pos === 'VERB';
+      return {
+        start,
+        end,
+        pos,
+        isBeforePreposition,
+        particles: particles.map(({ start }) => start),
+      };
     });
     if (text.length <= WHOLE_SENTENCE_CHARS) yield { text, marks };
   }

@@ -20,7 +20,7 @@ export async function unrounded(tensors, name) {
 }
 
 export class Teacher {
-  static async open({ manifest, encoder }, lexicon, placement, knowsSplitVerbs) {
+  static async open({ manifest, encoder }, lexicon, placement, knowsTodaysEnglish) {
     const { config, tensors } = encoder;
     const { rank } = manifest.architecture;
     const network = await Network.open({ encoder: config, rank, tensors }, placement);
@@ -28,7 +28,14 @@ export class Teacher {
       'head.weight': await unrounded(tensors, 'head.weight'),
       'head.bias': await unrounded(tensors, 'head.bias'),
     };
-    return Object.assign(new Teacher(), { network, encoder, rank, head, lexicon, knowsSplitVerbs });
+    return Object.assign(new Teacher(), {
+      network,
+      encoder,
+      rank,
+      head,
+      lexicon,
+      knowsTodaysEnglish,
+    });
   }
 
   /** Each of length 1. */

@@ -20,13 +20,15 @@ import { clockTimes, renamed, splitVerbs, writtenSources } from './written-sente
 
 // `newSenses` multiplies the probability of the supplement's senses, which older text cannot have.
 // `doubt` is what a mark leaves to the senses that it rules out, where labels are noisy.
+// `markWeight` is how much a marked word counts.
 const SOURCES = {
   encyclopaedia: { newSenses: 0.1 },
   semcor: { newSenses: 0 },
   dictionary: { newSenses: 0 },
   glosses: { newSenses: 0 },
   masc: { newSenses: 0.3, doubt: 0.1 },
-  web: { newSenses: 0.3 },
+  web: { newSenses: 0.3, markWeight: 1.5 },
+  usage: { markWeight: 3 },
   news: { newSenses: 0.3 },
   splitVerbs: { newSenses: 0.1 },
   renamed: { newSenses: 0.1 },
@@ -40,28 +42,28 @@ export const RECIPES = {
   english: {
     ...SCHEDULE,
     seed: 2,
-    sentences: 480_000,
+    sentences: 552_000,
     shares: {
       ...{
-        newSenses: 15,
-        oldSenses: 11,
-        usage: 4,
-        web: 8,
-        splitVerbs: 4,
-        renamed: 1.5,
-        clockTimes: 0.3,
+        newSenses: 13,
+        oldSenses: 10,
+        usage: 5,
+        web: 9,
+        splitVerbs: 3,
+        renamed: 2.5,
+        clockTimes: 0.2,
       },
       ...{
-        semcor: 13,
-        glosses: 10,
-        masc: 4,
-        dictionary: 12,
-        encyclopaedia: 13,
-        news: 1.2,
-        otherLanguages: 3,
+        semcor: 14,
+        glosses: 9,
+        masc: 3,
+        dictionary: 13,
+        encyclopaedia: 15,
+        news: 1.3,
+        otherLanguages: 2,
       },
     },
-    views: { titles: 0.1, capitals: 0.06, lowerCase: 0.03, queries: 0.08 },
+    views: { titles: 0.1, capitals: 0.06, lowerCase: 0.03, queries: 0.12, commands: 0.25 },
     vectorWeight: 2,
     batchSequences: 128,
     dropout: 0.05,
@@ -114,7 +116,7 @@ export const RECIPES = {
         otherLanguages: 2.2,
       },
     },
-    views: { titles: 0.07, capitals: 0.04, lowerCase: 0.03, queries: 0.07 },
+    views: { titles: 0.07, capitals: 0.04, lowerCase: 0.03, queries: 0.09, commands: 0.2 },
     vectorWeight: 4,
     batchSequences: 128,
     encoderLearningRate: 5e-4,
@@ -174,10 +176,10 @@ export async function todaysEnglish({ data, work, threads, log }) {
     return sources;
   }
 
-  async function withTeacher(folder, use, { knowsSplitVerbs = false } = {}) {
+  async function withTeacher(folder, use, { knowsTodaysEnglish = false } = {}) {
     const model = await readModel(folder);
     const own = await openLexicon(model.manifest);
-    const teacher = await Teacher.open(model, own, placeInference(compute), knowsSplitVerbs);
+    const teacher = await Teacher.open(model, own, placeInference(compute), knowsTodaysEnglish);
     return use({ teacher, lexicon: own, english }, model).finally(() => teacher.close());
   }
 
@@ -241,7 +243,7 @@ export async function todaysEnglish({ data, work, threads, log }) {
         ...student.encoder,
         tensors: { ...student.encoder.tensors, ...tablesOf(teacher.encoder.tensors) },
       };
-      await train('fast', { manifest, encoder }, 'english', { knowsSplitVerbs: true });
+      await train('fast', { manifest, encoder }, 'english', { knowsTodaysEnglish: true });
     },
   };
   return { stages, addRows };

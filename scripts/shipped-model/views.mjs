@@ -1,7 +1,9 @@
 // Other ways in which people type a sentence. Each keeps the offsets, so the labels carry over.
 
 const MINOR_WORD = /^(?:an?|the|and|or|but|of|in|on|at|to|for|by|with|from|as)$/;
-const LONGEST_QUERY_WORDS = 5;
+const QUERY_WORDS = [1, 1, 1, 2, 2, 3, 3, 4, 5];
+const COMMAND =
+  /(?<=\b(?:can|could|will|would|should|must|may|[Pp]lease|(?:how|order|used|able|want|need|try|tried|have|had) to) )(?!(?:be|have|not|also)\b|\w+ly\b)[a-z]+(?: [\w'-]+){1,7}/;
 
 const upper = (text) => text.replace(/[a-z]+/g, (letters) => letters.toUpperCase());
 const lower = (text) => text.replace(/[A-Z]+/g, (letters) => letters.toLowerCase());
@@ -21,7 +23,9 @@ function weighted(random, choices) {
 }
 
 /** `text` is as long as the sentence, and the student reads the part from `start` to `end`. */
-export function viewOf(sentence, random, { titles, capitals, lowerCase, queries }) {
+export function viewOf(sentence, random, { titles, capitals, lowerCase, queries, commands = 0 }) {
+  const command = random.next() < commands && commandIn(sentence);
+  if (command) return command;
   if (random.next() < queries) return queryOf(sentence, random);
   const cased = weighted(random, [
     [titles / 2, everyWord],
@@ -38,18 +42,26 @@ export function viewOf(sentence, random, { titles, capitals, lowerCase, queries 
   return { text: cased(sentence), start: 0, end: sentence.length - Number(dropsStop) };
 }
 
+/** `We must restart the engine, as…` holds `Restart the engine`. */
+function commandIn(sentence) {
+  const match = COMMAND.exec(sentence);
+  if (!match) return undefined;
+  const [start, end] = [match.index, match.index + match[0].length];
+  return { text: sentence.slice(0, start) + capitalised(sentence.slice(start)), start, end };
+}
+
 function queryOf(sentence, random) {
   const words = [...sentence.matchAll(/\p{L}[\p{L}'’-]*/gu)];
   if (words.length === 0) return { text: sentence, start: 0, end: sentence.length };
   const first = random.below(words.length);
-  const query = words.slice(first, first + 1 + random.below(LONGEST_QUERY_WORDS));
+  const query = words.slice(first, first + random.pick(QUERY_WORDS));
   const [start, end] = [query[0].index, query.at(-1).index + query.at(-1)[0].length];
   const written = sentence.slice(start, end);
   // Cut out alone, a name would teach that any lone capitalised word is one.
   if (query.length === 1 && written !== lower(written)) return { text: sentence, start: 0, end };
   const cased = weighted(random, [
-    [0.3, lower],
-    [0.25, capitalised],
+    [0.2, lower],
+    [0.35, capitalised],
     [0.2, everyWord],
     [0.04, upper],
   ]);
