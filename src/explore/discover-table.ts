@@ -1,4 +1,6 @@
 import { shortened } from '../learn/definition.js';
+import type { DictionarySense } from '../learn/induction/portrait.js';
+import { around } from '../pages/excerpt.js';
 import type { Usage } from '../text/analyser.js';
 import type { DiscoveredWord } from './discover.js';
 
@@ -12,23 +14,18 @@ export function discoveryRows(words: readonly DiscoveredWord[]): string[][] {
     ...(i > 0 ? [[]] : []),
     [lemma, '', `${occurrences} uses`],
     ...groups.flatMap(({ id, share, nearest, tellingWords, typical }) => [
-      [
-        id,
-        `${(100 * share).toFixed(1)}%`.padStart(6),
-        nearest ? shortened(nearest.gloss || nearest.id, GLOSS_CHARS) : 'new',
-      ],
+      [id, `${(100 * share).toFixed(1)}%`.padStart(6), nearest ? glossOf(nearest) : 'new'],
       ['', '', `with: ${tellingWords.slice(0, WORDS_SHOWN).join(', ') || '-'}`],
       ['', '', `as in: ${excerpt(typical[0]!)}`],
     ]),
   ]);
 }
 
-function excerpt({ text, start, end }: Usage): string {
-  const before =
-    start > SIDE_CHARS
-      ? `…${text.slice(start - SIDE_CHARS, start).replace(/^\S* /, '')}`
-      : text.slice(0, start);
-  const after = shortened(text.slice(end), SIDE_CHARS);
-  const rest = end + after.length < text.length ? '…' : '';
-  return `${before}[${text.slice(start, end)}]${after}${rest}`.toWellFormed();
+function excerpt(usage: Usage): string {
+  const [before, word, after] = around(usage, SIDE_CHARS);
+  return `${before}[${word}]${after}`;
+}
+
+function glossOf({ id, gloss }: DictionarySense): string {
+  return gloss.length > GLOSS_CHARS ? `${shortened(gloss, GLOSS_CHARS)}…` : gloss || id;
 }

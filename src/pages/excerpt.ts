@@ -8,12 +8,18 @@ const LONGEST_WORD_CHARS = 30;
 const words = new Intl.Segmenter(undefined, { granularity: 'word' });
 
 /** A marked word and what is near it, cut between words. */
-export function excerpt({ text, start, end }: Usage): Html {
-  const from = Math.min(start, cutNear(text, start - CONTEXT_CHARS, 'after'));
-  const to = Math.max(end, cutNear(text, end + CONTEXT_CHARS, 'before'));
+export function excerpt(usage: Usage): Html {
+  const [before, word, after] = around(usage, CONTEXT_CHARS);
+  return html`<span class="excerpt" dir="auto">${before}<mark>${word}</mark>${after}</span>`;
+}
+
+/** The word, with about `chars` on each side. */
+export function around({ text, start, end }: Usage, chars: number): [string, string, string] {
+  const from = Math.min(start, cutNear(text, start - chars, 'after'));
+  const to = Math.max(end, cutNear(text, end + chars, 'before'));
   const before = from > 0 ? `…${text.slice(from, start).trimStart()}` : text.slice(0, start);
   const after = to < text.length ? `${text.slice(end, to).trimEnd()}…` : text.slice(end);
-  return html`<span class="excerpt" dir="auto">${before}<mark>${text.slice(start, end)}</mark>${after}</span>`;
+  return [before, text.slice(start, end), after];
 }
 
 /** The nearest end of a word on one side of an offset. */
