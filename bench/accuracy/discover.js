@@ -1,5 +1,5 @@
-// node bench/accuracy/discover.js [--russian] [--threads N]
-// Drafts targets from a development set's text alone, and bootstraps the draft unedited. Each group then
+// node bench/accuracy/discover.js [--threads N]
+// Drafts targets from CoarseWSD's development set's text alone, and bootstraps the draft unedited. Each group then
 // stands for its commonest gold sense in that set, and both it and the test set are scored.
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -11,12 +11,9 @@ import { bootstrap, discover, readDocuments } from '../../dist/index.js';
 import { commonest, dataPath, printHeader, printRow } from './common.js';
 
 const { values } = parseArgs({
-  options: { russian: { type: 'boolean' }, threads: { type: 'string' } },
+  options: { threads: { type: 'string' } },
 });
 const threads = values.threads && Number(values.threads);
-const [language, devPath, testPath] = values.russian
-  ? ['ru', 'ru/russe/dev.jsonl', 'ru/russe/test.jsonl']
-  : ['en', 'en/coarse/dev.jsonl.gz', 'en/coarse/test.jsonl'];
 
 async function read(path) {
   const documents = [];
@@ -36,16 +33,16 @@ async function answersOf(model, documents, lemmas) {
   return answers;
 }
 
-const dev = await read(devPath);
+const dev = await read('en/coarse/dev.jsonl.gz');
 await withScratchFolder(async (folder) => {
   const corpus = join(folder, 'text.jsonl');
   writeFileSync(corpus, dev.map(({ text }) => `${JSON.stringify({ text })}\n`).join(''));
   const sought = unique(dev.map(({ spans }) => spans[0].lemma));
-  const { words, targets } = await discover({ words: sought, corpus, language, threads });
+  const { words, targets } = await discover({ words: sought, corpus, threads });
   const model = await bootstrap({ targets, corpus, threads, output: join(folder, 'model') });
   const lemmas = words.map(({ lemma }) => lemma);
   const sets = [await answersOf(model, dev, lemmas)];
-  sets.push(await answersOf(model, await read(testPath), lemmas));
+  sets.push(await answersOf(model, await read('en/coarse/test.jsonl'), lemmas));
   await model.close();
 
   const byGroup = groupBy(sets[0], ({ group }) => group);

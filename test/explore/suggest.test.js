@@ -8,7 +8,12 @@ const documents = topicalDocuments(120);
 const corpus = fileWith('corpus.jsonl', jsonl(documents));
 
 test('suggests the ambiguous words that are common enough', async (t) => {
-  const found = await suggest({ corpus, minOccurrences: 100, minDocuments: 40, rank: 'occurrences' });
+  const found = await suggest({
+    corpus,
+    minOccurrences: 100,
+    minDocuments: 40,
+    rank: 'occurrences',
+  });
   t.like(
     found.find(({ lemma }) => lemma === 'bank'),
     { senses: 18, occurrences: readFileSync(corpus, 'utf8').match(/\bbank\b/g).length },
@@ -17,8 +22,14 @@ test('suggests the ambiguous words that are common enough', async (t) => {
 });
 
 test('a word with two senses in use comes before a commoner word with one', async (t) => {
-  const text = documents.map(({ text }) => ({ text: `${text} A year passed. Then another year passed.` }));
-  const options = { corpus: fileWith('a.jsonl', jsonl(text)), minOccurrences: 60, minDocuments: 20 };
+  const text = documents.map(({ text }) => ({
+    text: `${text} A year passed. Then another year passed.`,
+  }));
+  const options = {
+    corpus: fileWith('a.jsonl', jsonl(text)),
+    minOccurrences: 60,
+    minDocuments: 20,
+  };
   const first = async (rank) => (await suggest({ ...options, rank }))[0].lemma;
   t.regex(await first(), /^(?:bank|python)$/);
   t.is(await first('occurrences'), 'year');
