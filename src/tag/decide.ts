@@ -85,7 +85,9 @@ function weigh(
   lexicon: Lexicon,
 ): Decision {
   let background = 0;
-  for (let i = 0; i < candidates.length; i++) {
+  // In a whole inventory only the last can be a background, which spares a look at the others.
+  const first = lexicon.mayBeNoWord(candidates) ? candidates.length - 1 : 0;
+  for (let i = first; i < candidates.length; i++) {
     if (lexicon.isListed(candidates[i]!)) continue;
     background += probabilities[i]!;
     probabilities[i] = 0;
@@ -101,12 +103,12 @@ export async function followDiscourse(
   const listed = decisions.filter(({ background }) => background <= NULL_ABOVE);
   for (const group of groupBy(
     listed,
-    ({ candidates, choice }) => lexicon.classAt(candidates[choice]!).word,
+    ({ candidates, choice }) => lexicon.classAt(candidates[choice]!).lemma,
   ).values()) {
     await pace(signal);
     const winner = discourseWinner(group);
     if (winner === undefined) continue;
-    const classes = lexicon.classesOf(lexicon.classAt(winner).word);
+    const classes = lexicon.classesOfLemma(lexicon.classAt(winner).lemma);
     const means = new Map(
       classes.map((senseClass) => [senseClass, meanProbability(group, senseClass)]),
     );

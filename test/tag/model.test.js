@@ -303,7 +303,7 @@ for (const [name, file, damage, expectation] of [
     'manifest.json',
     (path) =>
       edit(path, (text) => String(text).replace('"formatVersion": 1', '"formatVersion": 9')),
-    { code: 'MODEL_TOO_NEW', message: /version 9.*up to 2/ },
+    { code: 'MODEL_TOO_NEW', message: /version 9.*up to 3/ },
   ],
 ]) {
   test(`a model with ${name} is a clear error`, async (t) => {
