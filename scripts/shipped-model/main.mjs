@@ -1,5 +1,5 @@
 // Rebuilds models/english and models/english-fast. Each stage leaves its result in the work folder and is skipped once done.
-//   node scripts/shipped-model/main.mjs --data DIR --work DIR [--changes FILE.json] [STAGE…]
+//   node scripts/shipped-model/main.mjs --data DIR --work DIR [--threads N] [--changes FILE.json] [STAGE…]
 import { existsSync, mkdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
@@ -16,6 +16,7 @@ const { values, positionals } = parseArgs({
   options: {
     data: { type: 'string', default: process.env.POLYSEME_DATA ?? '' },
     work: { type: 'string', default: 'build/shipped-model' },
+    threads: { type: 'string' },
     // By model, options to put over those below: another encoder's folder, fewer epochs.
     changes: { type: 'string' },
   },
@@ -141,7 +142,11 @@ async function calibrateShipped(folder) {
   log(folder, calibration, 'development', scoreOf([{ trials, calibration }], recounted));
 }
 
-const today = await todaysEnglish({ ...values, log });
+const today = await todaysEnglish({
+  ...values,
+  threads: values.threads && Number(values.threads),
+  log,
+});
 
 const unlessThere = (name, work) => () => existsSync(at(name)) || work(name);
 
