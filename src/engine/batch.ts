@@ -38,8 +38,14 @@ class Column {
     this.values[this.length++] = value;
   }
 
-  get filled(): Int32Array {
+  copy(): Int32Array {
     return this.values.slice(0, this.length);
+  }
+
+  /** As a list of offsets, which closes with the count of what they point into. */
+  closedBy({ length }: Column): Int32Array {
+    this.push(length);
+    return this.values.slice(0, this.length--);
   }
 }
 
@@ -76,20 +82,16 @@ export class BatchBuilder {
     this.weights.push(weight);
   }
 
-  /** Ends the builder's work. */
   build(): Batch {
-    const { labels, weights } = this;
-    this.tokenOffsets.push(this.tokens.length);
-    this.targetOffsets.push(this.targetStarts.length);
-    this.candidateOffsets.push(this.candidates.length);
+    const { tokens, targetStarts, candidates, labels, weights } = this;
     const batch = {
-      tokens: this.tokens.filled,
-      tokenOffsets: this.tokenOffsets.filled,
-      targetOffsets: this.targetOffsets.filled,
-      targetStarts: this.targetStarts.filled,
-      targetEnds: this.targetEnds.filled,
-      candidateOffsets: this.candidateOffsets.filled,
-      candidates: this.candidates.filled,
+      tokens: tokens.copy(),
+      tokenOffsets: this.tokenOffsets.closedBy(tokens),
+      targetOffsets: this.targetOffsets.closedBy(targetStarts),
+      targetStarts: targetStarts.copy(),
+      targetEnds: this.targetEnds.copy(),
+      candidateOffsets: this.candidateOffsets.closedBy(candidates),
+      candidates: candidates.copy(),
     };
     if (weights.length === 0) return batch;
     return { ...batch, labels: new Float32Array(labels), weights: new Float32Array(weights) };

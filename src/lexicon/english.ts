@@ -31,7 +31,8 @@ export class EnglishLexicon extends Lexicon {
   constructor(tables: OpenTables, english: Analyser, supplementRows = 0) {
     const baseForms = (key: string): BaseForm[] => {
       // Shorter words with accents are other languages' particles: à, où.
-      const plain = key.length > 2 ? withoutAccents(key) : key;
+      const bare = withoutAccents(key);
+      const plain = bare.length > 2 ? bare : key;
       const bases = english.baseForms(plain);
       return plain === key ? bases : [{ lemma: plain }, ...bases];
     };
