@@ -28,7 +28,7 @@ export function mixture(sources, seed) {
 
 /** Carries on from the checkpoint, if there is one. `frozenRows` lets the head's later rows learn. */
 export async function distil(student, recipe, { checkpoint, placement, log, ...tools }) {
-  const { sentences, sources, seed, frozenRows, stopsAt = 1, ...schedule } = recipe;
+  const { sentences, sources, seed, frozenRows, ...schedule } = recipe;
   const segments = Math.ceil(sentences / SEGMENT_SENTENCES);
   let saved = existsSync(checkpoint)
     ? JSON.parse(readFileSync(checkpoint, 'utf8'))
@@ -49,11 +49,16 @@ export async function distil(student, recipe, { checkpoint, placement, log, ...t
     placement,
   );
   const sentencesOf = mixture(sources, seed);
-  for (let done = saved.done; done < stopsAt * segments; ) {
-    const batch = await batchFor(sentencesOf(done), { ...tools, ...recipe }, new Random(done));
+  const labelled = (segment) =>
+    segment < segments &&
+    batchFor(sentencesOf(segment), { ...tools, ...recipe }, new Random(segment));
+  let next = labelled(saved.done);
+  for (let done = saved.done; done < segments; ) {
+    const batch = await next;
     const [from, to] = [done / segments, ++done / segments];
+    next = labelled(done);
     await trainer.train(batch, { epochs: 1, from, to, seed: seed + done });
-    if (done % SEGMENTS_A_CHECKPOINT > 0 && done < stopsAt * segments) continue;
+    if (done % SEGMENTS_A_CHECKPOINT > 0 && done < segments) continue;
     const tensors = await trainer.save(`${checkpoint}.${done}`, done < segments);
     writeFileSync(`${checkpoint}.next`, JSON.stringify({ done, tensors }));
     renameSync(`${checkpoint}.next`, checkpoint);

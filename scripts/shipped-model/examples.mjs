@@ -5,7 +5,7 @@ import { batchOf } from '../../dist/encoders/batching.js';
 import { questionsIn } from '../../dist/tag/questions.js';
 import { Context } from '../../dist/text/context.js';
 import { looksSplit } from './split-verbs.mjs';
-import { runTogether, viewOf } from './views.mjs';
+import { viewOf } from './views.mjs';
 
 // A treebank and WordNet often differ over participles and modifiers.
 const OTHER_POS = 0.1;
@@ -39,12 +39,11 @@ function constraintOnWord({ span, senses }, { marks }) {
   if (touched.some((mark) => rulesOut(mark) && !holds(mark, span))) return none;
 }
 
-function noSenseFactor({ span, senses, sentence: { text, sentences = [{ start: 0 }] } }) {
+function noSenseFactor({ span, senses, sentence: { text } }) {
   const written = text.slice(span.start, span.end);
   const known = senses.filter(listed);
   const isName = known.every(({ isCommonWord }) => !isCommonWord);
-  const opensSentence = sentences.some(({ start }) => Math.abs(span.start - start) <= 2);
-  if (/^[A-Z]/.test(written)) return opensSentence || isName ? 1 : NO_SENSE_FACTORS.capitalised;
+  if (/^[A-Z]/.test(written)) return span.start > 2 && !isName ? NO_SENSE_FACTORS.capitalised : 1;
   if (!written.includes(' ')) return span.parts ? 1 : NO_SENSE_FACTORS.lowerCase;
   if (isName && /[A-Z]/.test(text)) return NO_SENSE_FACTORS.nameInLowerCase;
   const isUnseen = ({ id, count }) => count === 0 && !id.startsWith('new:');
@@ -93,10 +92,8 @@ function corrected(asked, constraint, teacher) {
 /** Each word of the sentences' views, with its label. The teacher reads the sentences as they were written. */
 export async function examplesOf(sentences, { teacher, lexicon, english, views }, random) {
   const groups = sentences.map((sentence) => {
-    const { text, sentences } = sentence;
-    const view = viewOf(text, random, sentences ? { ...views, queries: 0, commands: 0 } : views);
-    const context = new Context(view.text, sentences ?? [view]);
-    return questionsIn(view.text, context, lexicon).map((question) => ({
+    const view = viewOf(sentence.text, random, views);
+    return questionsIn(view.text, new Context(view.text, [view]), lexicon).map((question) => ({
       ...question,
       sentence,
       senses: question.candidates.map((candidate) => lexicon.classAt(candidate)),
@@ -110,7 +107,7 @@ export async function examplesOf(sentences, { teacher, lexicon, english, views }
     asked.vector = vectors[i];
     asked.opinion = teacher.probabilities(vectors[i], asked.candidates);
   }
-  const labelledGroups = groups.map((group) => {
+  return groups.flatMap((group) => {
     const labelled = group.flatMap((asked) => {
       const constraint = constraintOn(asked, group, english);
       if (asked.span.parts && !constraint && !teacher.knowsTodaysEnglish) return [];
@@ -122,7 +119,6 @@ export async function examplesOf(sentences, { teacher, lexicon, english, views }
     const phrases = labelled.filter(({ span, label }) => span.parts && label.at(-1) < 0.5);
     return labelled.filter(({ span }) => span.parts || !phrases.some((p) => isSame(p.span, span)));
   });
-  return runTogether(labelledGroups, random, views);
 }
 
 export async function batchFor(sentences, tools, random) {

@@ -8,7 +8,7 @@ import { documentOfText, readUnifiedTexts } from '../../dist/corpus/unified.js';
 import { readDocuments } from '../../dist/index.js';
 import { lemmaOfKey } from '../../dist/inventory/sense-ids.js';
 import { PARTS_OF_SPEECH } from '../../dist/text/analyser.js';
-import { grouped, WHOLE_SENTENCE_CHARS } from '../../dist/text/context.js';
+import { WHOLE_SENTENCE_CHARS } from '../../dist/text/context.js';
 import { europarlLines, ntrexLines } from '../sense-encoder/parallel.mjs';
 import { isProse } from './prepare.mjs';
 import { asTyped } from './semcor.mjs';
@@ -19,18 +19,17 @@ const IN_LATIN_SCRIPT =
 // The rest of NTREX is kept to measure with.
 export const NTREX_TRAINING_LINES = 1400;
 
-/** The sentences of a document whose spans are marks. With `contextChars`, passages, which list their `sentences`. */
-function* sentencesOf({ text, spans = [] }, { english, contextChars = 0 }) {
+/** The sentences of a document whose spans are marks. */
+function* sentencesOf({ text, spans = [] }, english) {
   let next = 0;
-  for (const group of grouped(english.sentences(text), contextChars)) {
-    const [start, end] = [group[0].start, group.at(-1).end];
-    const within = (range) => ({ ...range, start: range.start - start, end: range.end - start });
+  for (const { start, end } of english.sentences(text)) {
     const marks = [];
-    for (; spans[next]?.start < end; next++)
-      if (spans[next].end <= end) marks.push(within(spans[next]));
-    const sentences = group.length > 1 ? group.map(within) : undefined;
-    if (end - start <= WHOLE_SENTENCE_CHARS)
-      yield { text: text.slice(start, end), marks, sentences };
+    for (; spans[next]?.start < end; next++) {
+      const mark = spans[next];
+      if (mark.end <= end)
+        marks.push({ ...mark, start: mark.start - start, end: mark.end - start });
+    }
+    if (end - start <= WHOLE_SENTENCE_CHARS) yield { text: text.slice(start, end), marks };
   }
 }
 
@@ -40,9 +39,9 @@ function markOfGold({ start, end, gold }, wordNet) {
   return { start, end, synsets: gold.flatMap((key) => senseOf(key)?.synset ?? []) };
 }
 
-function* labelledSentences({ text, spans }, tools, shared) {
-  const marks = spans.filter(({ gold }) => gold).map((span) => markOfGold(span, tools.wordNet));
-  yield* sentencesOf({ text, spans: marks.map((mark) => ({ ...mark, ...shared })) }, tools);
+function* labelledSentences({ text, spans }, { wordNet, english }, shared) {
+  const marks = spans.filter(({ gold }) => gold).map((span) => markOfGold(span, wordNet));
+  yield* sentencesOf({ text, spans: marks.map((mark) => ({ ...mark, ...shared })) }, english);
 }
 
 export async function* semCor(path, tools) {
@@ -55,10 +54,10 @@ export async function* unified(path, tools) {
     yield* labelledSentences(asTyped(documentOfText(text), '\n\n'), tools);
 }
 
-export async function* encyclopaedia(folder, tools) {
+export async function* encyclopaedia(folder, { english }) {
   for await (const { text } of readDocuments(folder))
     for (const paragraph of text.split(/\n+/).filter(isProse))
-      yield* sentencesOf({ text: paragraph }, tools);
+      yield* sentencesOf({ text: paragraph }, english);
 }
 
 /** An example is marked as a whole: it illustrates its synset wherever that is a candidate. */
@@ -70,20 +69,20 @@ export function* dictionary({ wordNet }) {
   }
 }
 
-export async function* news(data, tools) {
+export async function* news(data, { english }) {
   const debates = [...(await europarlLines(data, 'en')).values()].flat().slice(0, 6000);
   for (const text of [...(await ntrexLines(data, 'eng')), ...debates])
-    yield* sentencesOf({ text }, tools);
+    yield* sentencesOf({ text }, english);
 }
 
-export async function* otherLanguages(data, tools) {
+export async function* otherLanguages(data, { english }) {
   const lines = [];
   for (const code of IN_LATIN_SCRIPT)
     lines.push((await ntrexLines(data, code)).slice(0, NTREX_TRAINING_LINES));
   for (const language of ['fr', 'de', 'es', 'it', 'nl', 'pt'])
     lines.push([...(await europarlLines(data, language)).values()].flat().slice(0, 4000));
   for (const line of lines.flat())
-    for (const { text } of sentencesOf({ text: line }, tools))
+    for (const { text } of sentencesOf({ text: line }, english))
       yield { text, marks: [{ start: 0, end: text.length, isNone: true }] };
 }
 
@@ -125,14 +124,9 @@ export async function* webText(path) {
   }
 }
 
-const inPassages = (tools) => ({ ...tools, contextChars: WHOLE_SENTENCE_CHARS });
-
 export const publicSources = (data, semCorPath, tools) => ({
   encyclopaedia: () => encyclopaedia(join(data, 'en/corpus'), tools),
   semcor: () => semCor(semCorPath, tools),
-  encyclopaediaPassages: () => encyclopaedia(join(data, 'en/corpus'), inPassages(tools)),
-  semcorPassages: () => semCor(semCorPath, inPassages(tools)),
-  mascPassages: () => unified(join(data, 'en/masc/masc.data.xml.gz'), inPassages(tools)),
   dictionary: () => dictionary(tools),
   glosses: () => unified(join(data, 'en/wngt/wngt-vr.data.xml.gz'), tools),
   masc: () => unified(join(data, 'en/masc/masc.data.xml.gz'), tools),

@@ -8,7 +8,7 @@ import { loadWordNet } from '../../dist/inventory/wordnet.js';
 import { WORDNET_ROWS } from '../../dist/lexicon/english.js';
 import { rowsOfSynsets } from '../../dist/lexicon/entries.js';
 import { SHARED_ROWS } from '../../dist/lexicon/lexicon.js';
-import { openLexicon, readModel, tablesOf, writeModel } from '../../dist/model/folder.js';
+import { openLexicon, readModel, writeModel } from '../../dist/model/folder.js';
 import { loadAnalyser } from '../../dist/text/english/analyser.js';
 import { distil, mixture } from './distil.mjs';
 import { batchFor } from './examples.mjs';
@@ -34,81 +34,41 @@ const SOURCES = {
   renamed: { newSenses: 0.1 },
   clockTimes: { newSenses: 0.1 },
 };
-for (const name of ['encyclopaedia', 'semcor', 'masc']) SOURCES[`${name}Passages`] = SOURCES[name];
 
-const SCHEDULE = { batchSequences: 96, warmupShare: 0.02, dropout: 0 };
+const SCHEDULE = { batchSequences: 128, warmupShare: 0.02 };
 
-// `shares` are percent of the sentences.
-export const RECIPES = {
+// `shares` are percent of the sentences. Those that only repeat the teacher keep it from being forgotten.
+const RECIPES = {
   english: {
     ...SCHEDULE,
     seed: 2,
-    sentences: 600_000,
+    sentences: 780_000,
     shares: {
-      ...{ newSenses: 13, oldSenses: 10, usage: 6.5, web: 9, splitVerbs: 3, renamed: 3 },
-      ...{ semcor: 9, glosses: 9, masc: 2, dictionary: 13, encyclopaedia: 11, news: 1.3 },
-      ...{ semcorPassages: 1.7, mascPassages: 0.8, encyclopaediaPassages: 5.5 },
-      ...{ clockTimes: 0.2, otherLanguages: 2 },
+      ...{ newSenses: 10.2, oldSenses: 8, usage: 5.5, web: 7, splitVerbs: 2.1, renamed: 2.4 },
+      ...{ semcor: 10.5, glosses: 6.5, masc: 2, dictionary: 12.5, encyclopaedia: 30.5 },
+      ...{ news: 1.1, otherLanguages: 1.5, clockTimes: 0.2 },
     },
-    views: {
-      titles: 0.1,
-      capitals: 0.06,
-      lowerCase: 0.03,
-      queries: 0.12,
-      commands: 0.25,
-      unrelated: 0.2,
-    },
+    views: { titles: 0.09, capitals: 0.05, lowerCase: 0.03, queries: 0.1, commands: 0.25 },
     vectorWeight: 2,
-    batchSequences: 128,
     dropout: 0.05,
     encoderLearningRate: 2.5e-4,
     headLearningRate: 2e-3,
     frozenRows: WORDNET_ROWS,
   },
-  recovered: {
-    ...SCHEDULE,
-    seed: 1,
-    sentences: 780_000,
-    // The next stage raises the rate again, so the end of this one's fall would be wasted.
-    stopsAt: 0.8,
-    shares: {
-      ...{ semcor: 13, glosses: 6, masc: 5, dictionary: 30, encyclopaedia: 34, news: 2, web: 4 },
-      ...{ semcorPassages: 1, encyclopaediaPassages: 3.5, otherLanguages: 1.5 },
-    },
-    views: { titles: 0.05, capitals: 0.03, lowerCase: 0.03, queries: 0.1 },
-    vectorWeight: 5,
-    encoderLearningRate: 6e-4,
-    headLearningRate: 6e-4,
-  },
   fast: {
     ...SCHEDULE,
     seed: 3,
-    sentences: 696_000,
+    sentences: 1_320_000,
     shares: {
-      ...{
-        newSenses: 10,
-        oldSenses: 7,
-        usage: 3,
-        web: 6,
-        splitVerbs: 2,
-        renamed: 1.3,
-        clockTimes: 0.2,
-      },
-      ...{
-        semcor: 15,
-        glosses: 6,
-        masc: 3,
-        dictionary: 22,
-        encyclopaedia: 21.5,
-        news: 1.5,
-        otherLanguages: 1.5,
-      },
+      ...{ newSenses: 6, oldSenses: 4.5, usage: 2.2, web: 4, splitVerbs: 1.2, renamed: 1 },
+      ...{ semcor: 12, glosses: 5, masc: 3.5, dictionary: 24, encyclopaedia: 33.5 },
+      ...{ news: 1.5, otherLanguages: 1.5, clockTimes: 0.1 },
     },
-    views: { titles: 0.07, capitals: 0.04, lowerCase: 0.03, queries: 0.09, commands: 0.2 },
+    views: { titles: 0.06, capitals: 0.035, lowerCase: 0.03, queries: 0.08, commands: 0.15 },
     vectorWeight: 4,
-    batchSequences: 128,
-    encoderLearningRate: 5e-4,
-    headLearningRate: 5e-4,
+    dropout: 0,
+    encoderLearningRate: 6e-4,
+    headLearningRate: 6e-4,
   },
 };
 const FAST_SHAPE = { layers: [0, 1, 3, 5], intermediate: 768 };
@@ -164,18 +124,19 @@ export async function todaysEnglish({ data, work, threads, log }) {
     return sources;
   }
 
-  async function withTeacher(folder, use, { knowsTodaysEnglish = false } = {}) {
+  async function withTeacher(folder, use) {
     const model = await readModel(folder);
     const own = await openLexicon(model.manifest);
+    const knowsTodaysEnglish = folder === at('english');
     const teacher = await Teacher.open(model, own, placeInference(compute), knowsTodaysEnglish);
     return use({ teacher, lexicon: own, english }, model).finally(() => teacher.close());
   }
 
-  async function train(name, student, teacher, options) {
+  async function train(name, student, teacher) {
     const recipe = { ...RECIPES[name], sources: await sourcesOf(RECIPES[name].shares) };
     const checkpoint = at(`${name}.checkpoint`);
     const run = (tools) => distil(student, recipe, { ...tools, checkpoint, placement, log });
-    await save(at(name), await withTeacher(at(teacher), run, options));
+    await save(at(name), await withTeacher(at(teacher), run));
   }
 
   /** Also what a contributor runs on the shipped model, for lines that were added to the supplement. */
@@ -202,8 +163,8 @@ export async function todaysEnglish({ data, work, threads, log }) {
   }
 
   const prune = () =>
-    withTeacher(at('student'), async (tools, model) => {
-      const recipe = RECIPES.recovered;
+    withTeacher(at('english'), async (tools, model) => {
+      const recipe = RECIPES.fast;
       const [sentencesOf, random] = [mixture(await sourcesOf(recipe.shares), 2), new Random(3)];
       async function* batches() {
         for (let i = 0; i < 80; i++)
@@ -223,16 +184,7 @@ export async function todaysEnglish({ data, work, threads, log }) {
     rows: async () => save(at('rows'), await addRows(at('student'), ['semcor', 'dictionary'])),
     english: async () => train('english', await readModel(at('rows')), 'rows'),
     pruned: prune,
-    recovered: async () => train('recovered', await readModel(at('pruned')), 'student'),
-    async fast() {
-      const [student, teacher] = [await readModel(at('recovered')), await readModel(at('english'))];
-      const manifest = { ...student.manifest, supplement: whole };
-      const encoder = {
-        ...student.encoder,
-        tensors: { ...student.encoder.tensors, ...tablesOf(teacher.encoder.tensors) },
-      };
-      await train('fast', { manifest, encoder }, 'english', { knowsTodaysEnglish: true });
-    },
+    fast: async () => train('fast', await readModel(at('pruned')), 'english'),
   };
   return { stages, addRows };
 }

@@ -1,7 +1,5 @@
 // Other ways in which people type a sentence. Each keeps the offsets, so the labels carry over.
-import { WHOLE_SENTENCE_CHARS } from '../../dist/text/context.js';
 
-const LONGEST_UNRELATED = 250;
 const MINOR_WORD = /^(?:an?|the|and|or|but|of|in|on|at|to|for|by|with|from|as)$/;
 const QUERY_WORDS = [1, 1, 1, 2, 2, 3, 3, 4, 5];
 const COMMAND =
@@ -50,28 +48,6 @@ function commandIn(sentence) {
   if (!match) return undefined;
   const [start, end] = [match.index, match.index + match[0].length];
   return { text: sentence.slice(0, start) + capitalised(sentence.slice(start)), start, end };
-}
-
-/** Runs some unrelated sentences together, as a list or a page of posts does. Each is its words' examples. */
-export function runTogether(sentences, random, { unrelated = 0 }) {
-  const passages = [];
-  let open;
-  for (const examples of sentences.filter(({ length }) => length > 0)) {
-    const { text } = examples[0];
-    if (text.length > LONGEST_UNRELATED || random.next() >= unrelated) {
-      passages.push({ text, examples });
-      continue;
-    }
-    if (!open || open.text.length + text.length >= WHOLE_SENTENCE_CHARS || random.next() < 0.2) {
-      open = { text: '', examples: [] };
-      passages.push(open);
-    }
-    const shift = open.text.length;
-    open.text += `${text}\n`;
-    for (const one of examples)
-      open.examples.push({ ...one, start: one.start + shift, end: one.end + shift });
-  }
-  return passages.flatMap(({ text, examples }) => examples.map((one) => ({ ...one, text })));
 }
 
 function queryOf(sentence, random) {
