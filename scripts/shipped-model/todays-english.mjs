@@ -10,6 +10,7 @@ import { rowsOfSynsets } from '../../dist/lexicon/entries.js';
 import { SHARED_ROWS } from '../../dist/lexicon/lexicon.js';
 import { openLexicon, readModel, writeModel } from '../../dist/model/folder.js';
 import { loadAnalyser } from '../../dist/text/english/analyser.js';
+import { blended } from './blend.mjs';
 import { distil, mixture } from './distil.mjs';
 import { batchFor } from './examples.mjs';
 import { publicSources } from './marked-sentences.mjs';
@@ -71,6 +72,7 @@ const RECIPES = {
     headLearningRate: 6e-4,
   },
 };
+const BLEND = { share: 0.9, newSenseBias: -1 };
 const FAST_SHAPE = { layers: [0, 1, 3, 5], intermediate: 768 };
 
 export async function save(folder, { manifest, encoder }) {
@@ -136,7 +138,7 @@ export async function todaysEnglish({ data, work, threads, log }) {
     const recipe = { ...RECIPES[name], sources: await sourcesOf(RECIPES[name].shares) };
     const checkpoint = at(`${name}.checkpoint`);
     const run = (tools) => distil(student, recipe, { ...tools, checkpoint, placement, log });
-    await save(at(name), await withTeacher(at(teacher), run));
+    return withTeacher(at(teacher), run);
   }
 
   /** Also what a contributor runs on the shipped model, for lines that were added to the supplement. */
@@ -182,9 +184,13 @@ export async function todaysEnglish({ data, work, threads, log }) {
 
   const stages = {
     rows: async () => save(at('rows'), await addRows(at('student'), ['semcor', 'dictionary'])),
-    english: async () => train('english', await readModel(at('rows')), 'rows'),
+    async english() {
+      const start = await readModel(at('rows'));
+      await save(at('english'), await blended(start, await train('english', start, 'rows'), BLEND));
+    },
     pruned: prune,
-    fast: async () => train('fast', await readModel(at('pruned')), 'english'),
+    fast: async () =>
+      save(at('fast'), await train('fast', await readModel(at('pruned')), 'english')),
   };
   return { stages, addRows };
 }
