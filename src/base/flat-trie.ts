@@ -6,6 +6,10 @@ export const NOWHERE = 0;
 // A slot is a node, named by its offset: its parent, the unit that leads to it, and its value + 1.
 const SLOT = 3;
 const [PARENT, UNIT, VALUE] = [0, 1, 2];
+// In so full a table, a search for a missing child passes some sixty slots. So each of the spare bits
+// above a node's unit rules out a sixteenth of all units as its children.
+const UNIT_BITS = 0xffff;
+const ruledOutBit = (unit: number): number => 1 << (16 + (unit & 15));
 
 /**
  * Maps strings to whole numbers, as a trie in one hash table of a fixed size. Unlike a Map, it can be
@@ -43,14 +47,16 @@ export class FlatTrie {
     for (let i = 0; i < key.length; i++) {
       const unit = key.charCodeAt(i);
       const child = this.slotOf(node, unit);
-      this.slots[child + PARENT] = node;
-      this.slots[child + UNIT] = unit;
+      if (this.slots[child + PARENT] === NOWHERE) this.slots.set([node, unit | ~UNIT_BITS], child);
+      if (node !== ROOT) this.slots[node + UNIT]! &= ~ruledOutBit(unit);
       node = child;
     }
     if (node !== ROOT) this.slots[node + VALUE] = value + 1;
   }
 
   next(node: number, unit: number): number {
+    if (node === NOWHERE) return NOWHERE;
+    if (node !== ROOT && this.slots[node + UNIT]! & ruledOutBit(unit)) return NOWHERE;
     const child = this.slotOf(node, unit);
     return this.slots[child + PARENT] === NOWHERE ? NOWHERE : child;
   }
@@ -73,7 +79,7 @@ export class FlatTrie {
     const hash = Math.imul(parent + Math.imul(unit, 0x2c1b3c6d), 0x9e3779b1) >>> 0;
     let slot = SLOT * (1 + ((hash * 2 ** -32 * (slots.length / SLOT - 1)) | 0));
     while (slots[slot + PARENT] !== NOWHERE) {
-      if (slots[slot + PARENT] === parent && slots[slot + UNIT] === unit) break;
+      if (slots[slot + PARENT] === parent && (slots[slot + UNIT]! & UNIT_BITS) === unit) break;
       slot = slot + SLOT === slots.length ? SLOT : slot + SLOT;
     }
     return slot;

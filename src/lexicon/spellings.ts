@@ -10,7 +10,7 @@ import {
   type Spelling,
 } from './tables.js';
 
-const [SPACE, LETTER_A, LETTER_Z] = [32, 97, 122];
+const SPACE = 32;
 const NO_RECORD: KeyRecord = [[], []];
 
 /** A token's key itself, or a lemma that it may be an inflection of. */
@@ -18,9 +18,6 @@ export interface Base extends BaseForm {
   node: number;
   /** Where, in the trie, the phrases that start with it go on from. */
   phraseNode: number;
-  /** A bit for each of a to z: whether it has been looked for after that node, and whether it is there. */
-  lettersTried: number;
-  lettersThere: number;
 }
 
 /** Looks words and phrases up by their tokens' keys. */
@@ -38,7 +35,7 @@ export class Spellings {
   baseOf({ lemma, pos }: BaseForm): Base {
     const node = this.trie.after(ROOT, lemma);
     const phraseNode = this.trie.next(node, SPACE);
-    return { lemma, pos, node, phraseNode, lettersTried: 0, lettersThere: 0 };
+    return { lemma, pos, node, phraseNode };
   }
 
   ofWord({ node, pos }: Base): Spelling[] {
@@ -57,23 +54,10 @@ export class Spellings {
   opensPhrase(first: readonly Base[], second: readonly Base[]): boolean {
     for (const base of first) {
       if (base.phraseNode === NOWHERE) continue;
-      for (const { lemma } of second) {
-        if (!this.goesOnWith(base, lemma.charCodeAt(0))) continue;
+      for (const { lemma } of second)
         if (this.trie.after(base.phraseNode, lemma) !== NOWHERE) return true;
-      }
     }
     return false;
-  }
-
-  /** The trie is too large for the processor's cache, so a first step into it is remembered. */
-  private goesOnWith(base: Base, unit: number): boolean {
-    if (unit < LETTER_A || unit > LETTER_Z) return true;
-    const bit = 1 << (unit - LETTER_A);
-    if ((base.lettersTried & bit) === 0) {
-      base.lettersTried |= bit;
-      if (this.trie.next(base.phraseNode, unit) !== NOWHERE) base.lettersThere |= bit;
-    }
-    return (base.lettersThere & bit) !== 0;
   }
 
   /**
