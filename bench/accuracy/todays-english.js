@@ -4,6 +4,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { load, readDocuments } from '../../dist/index.js';
 import { loadWordNet } from '../../dist/inventory/wordnet.js';
+import { isInLowerCase } from '../../dist/lexicon/entries.js';
 import { PARTS_OF_SPEECH } from '../../dist/text/analyser.js';
 import { ntrexLines } from '../../scripts/sense-encoder/parallel.mjs';
 import {
@@ -34,7 +35,7 @@ const covering = (spans, word) =>
 
 function isCommonWord({ lemma, synset }) {
   const spellings = wordNet.synset(synset)?.lemmas.filter((l) => l.toLowerCase() === lemma) ?? [];
-  return spellings.every((spelling) => /^\p{Ll}/u.test(spelling));
+  return spellings.every(isInLowerCase);
 }
 
 const PARTS = {

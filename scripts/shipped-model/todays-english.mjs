@@ -5,18 +5,18 @@ import { Random } from '../../dist/base/random.js';
 import { computeOptions, placeInference, placeTraining } from '../../dist/engine/placement.js';
 import { readSupplement } from '../../dist/inventory/supplement.js';
 import { loadWordNet } from '../../dist/inventory/wordnet.js';
+import { withTensors } from '../../dist/learn/student.js';
 import { WORDNET_ROWS } from '../../dist/lexicon/english.js';
 import { rowsOfSynsets } from '../../dist/lexicon/entries.js';
 import { SHARED_ROWS } from '../../dist/lexicon/lexicon.js';
 import { openLexicon, readModel, writeModel } from '../../dist/model/folder.js';
 import { loadAnalyser } from '../../dist/text/english/analyser.js';
-import { blended } from './blend.mjs';
 import { distil, mixture } from './distil.mjs';
 import { batchFor } from './examples.mjs';
 import { publicSources } from './marked-sentences.mjs';
 import { pruned, unitImportance } from './prune.mjs';
 import { withSupplementRows } from './supplement-rows.mjs';
-import { Teacher } from './teacher.mjs';
+import { Teacher, unrounded } from './teacher.mjs';
 import { clockTimes, renamed, splitVerbs, writtenSources } from './written-sentences.mjs';
 
 // `newSenses` multiplies the probability of the supplement's senses, which older text cannot have.
@@ -38,10 +38,19 @@ const SOURCES = {
 
 const SCHEDULE = { batchSequences: 128, warmupShare: 0.02 };
 
+const TEACHING = {
+  ...SCHEDULE,
+  views: { titles: 0.09, capitals: 0.05, lowerCase: 0.03, queries: 0.1, commands: 0.25 },
+  vectorWeight: 2,
+  dropout: 0.05,
+  headLearningRate: 2e-3,
+  frozenRows: WORDNET_ROWS,
+};
+
 // `shares` are percent of the sentences. Those that only repeat the teacher keep it from being forgotten.
 const RECIPES = {
-  english: {
-    ...SCHEDULE,
+  taught: {
+    ...TEACHING,
     seed: 2,
     sentences: 780_000,
     shares: {
@@ -49,12 +58,19 @@ const RECIPES = {
       ...{ semcor: 10.5, glosses: 6.5, masc: 2, dictionary: 12.5, encyclopaedia: 30.5 },
       ...{ news: 1.1, otherLanguages: 1.5, clockTimes: 0.2 },
     },
-    views: { titles: 0.09, capitals: 0.05, lowerCase: 0.03, queries: 0.1, commands: 0.25 },
-    vectorWeight: 2,
-    dropout: 0.05,
     encoderLearningRate: 2.5e-4,
-    headLearningRate: 2e-3,
-    frozenRows: WORDNET_ROWS,
+  },
+  // The first teacher's habits contradict the marks. In this round the teacher has fewer of them.
+  english: {
+    ...TEACHING,
+    seed: 4,
+    sentences: 168_000,
+    shares: {
+      ...{ newSenses: 9, oldSenses: 9, usage: 11, web: 12, splitVerbs: 1.5, renamed: 4.5 },
+      ...{ semcor: 11, glosses: 4, masc: 6, dictionary: 13, encyclopaedia: 15 },
+      ...{ news: 2.5, otherLanguages: 1.4, clockTimes: 0.1 },
+    },
+    encoderLearningRate: 1.5e-4,
   },
   fast: {
     ...SCHEDULE,
@@ -72,7 +88,8 @@ const RECIPES = {
     headLearningRate: 6e-4,
   },
 };
-const BLEND = { share: 0.9, newSenseBias: -1 };
+// The written sentences make the newer senses seem commoner than they are.
+const NEW_SENSE_BIAS = -0.5;
 const FAST_SHAPE = { layers: [0, 1, 3, 5], intermediate: 768 };
 
 export async function save(folder, { manifest, encoder }) {
@@ -134,7 +151,8 @@ export async function todaysEnglish({ data, work, threads, log }) {
     return use({ teacher, lexicon: own, english }, model).finally(() => teacher.close());
   }
 
-  async function train(name, student, teacher) {
+  async function train(name, start, teacher) {
+    const student = await readModel(at(start));
     const recipe = { ...RECIPES[name], sources: await sourcesOf(RECIPES[name].shares) };
     const checkpoint = at(`${name}.checkpoint`);
     const run = (tools) => distil(student, recipe, { ...tools, checkpoint, placement, log });
@@ -184,13 +202,16 @@ export async function todaysEnglish({ data, work, threads, log }) {
 
   const stages = {
     rows: async () => save(at('rows'), await addRows(at('student'), ['semcor', 'dictionary'])),
+    taught: async () => save(at('taught'), await train('taught', 'rows', 'rows')),
     async english() {
-      const start = await readModel(at('rows'));
-      await save(at('english'), await blended(start, await train('english', start, 'rows'), BLEND));
+      const trained = await train('english', 'taught', 'taught');
+      const biases = await unrounded(trained.encoder.tensors, 'head.bias');
+      for (let row = WORDNET_ROWS; row < biases.values.length; row++)
+        biases.values[row] += NEW_SENSE_BIAS;
+      await save(at('english'), withTensors(trained, { 'head.bias': biases }));
     },
     pruned: prune,
-    fast: async () =>
-      save(at('fast'), await train('fast', await readModel(at('pruned')), 'english')),
+    fast: async () => save(at('fast'), await train('fast', 'pruned', 'english')),
   };
   return { stages, addRows };
 }

@@ -58,8 +58,13 @@ export function describeSense(
     gloss: first?.gloss ?? '',
     ...lemmasAround(lemma, synsets, inventory),
     supersense: first?.supersense,
-    isCommonWord: spellings.length > 0 && spellings.every((word) => /^\p{Ll}/u.test(word)),
+    isCommonWord: spellings.length > 0 && spellings.every(isInLowerCase),
   };
+}
+
+/** Not so `al-Qaeda` or `iPod`. */
+export function isInLowerCase(spelling: string): boolean {
+  return /^\p{Ll}\P{Lu}*$/u.test(spelling);
 }
 
 /** The order of the English model's head, which the sense encoder borrows from too. */

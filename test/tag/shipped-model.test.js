@@ -59,6 +59,16 @@ test('a given span gets a sense of its lemma and part of speech, or null', async
   t.deepEqual([unknown.sense, misfit.sense, phrase.lemma], [null, null, 'give up']);
 });
 
+test('a name whose capital is not its first letter is still a name', async (t) => {
+  for (const text of ['al-Qaeda', 'de Gaulle']) {
+    const { spans } = await model.tag({
+      text,
+      spans: [{ start: 0, end: text.length, pos: 'PROPN' }],
+    });
+    t.regex(spans[0].sense, /^(?:al-qaeda|de_gaulle)%1/);
+  }
+});
+
 test('details give what a search index expands with', async (t) => {
   const { car } = await tagged('She parked the car.', { details: true });
   t.is(car.supersense, 'noun.artifact');
