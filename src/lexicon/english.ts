@@ -21,7 +21,7 @@ export const WORDNET_ROWS = SHARED_ROWS + 117_659;
 const LONGEST_OBJECT_WORDS = 6;
 const LONGEST_HYPHENATED_WORDS = 3;
 // Writers keep a hyphen to tell `re-sign` from a word as common as `resign`.
-const COMMON_COUNT = 10;
+const COMMON_COUNT = 5;
 const HYPHEN = /^[-‐‑]$/;
 
 export class EnglishLexicon extends Lexicon {

@@ -12,7 +12,7 @@ export const expandOptions = tagOptions
   .pick({ only: true, pos: true, senses: true, offsets: true, signal: true })
   .extend({
     /** Lighter synonyms are not offered. The default was chosen on semeval2007: see bench/accuracy/expand.js. */
-    minWeight: z.number().min(0).max(1).default(0.9),
+    minWeight: z.number().min(0).max(1).default(0.8),
   });
 export type ExpandOptions = z.input<typeof expandOptions>;
 

@@ -11,7 +11,7 @@ test('offers the synonyms of the sense that the query shows, with their word', a
     { lemma: 'car', start: 8, end: 12 },
   );
   t.false(expansions.some(({ term }) => term === 'railcar' || term === 'car'));
-  t.true(expansions.every(({ weight }) => weight >= 0.9 && weight <= 1));
+  t.true(expansions.every(({ weight }) => weight >= 0.8 && weight <= 1));
 });
 
 test('a weight is the sum over the senses that share the synonym', async (t) => {
