@@ -34,7 +34,7 @@ export async function checkNotInput(
 
 const OTHER_SPELLINGS: Record<string, string> = { ndjson: 'jsonl', htm: 'html', tab: 'tsv' };
 const FORMAT_EXTENSION =
-  /\.(jsonl?|ndjson|[ct]sv|tab|conllu|html?|xml|ya?ml|parquet|pq|arrow|feather|avro|orc|xls[xmb]?|ods|docx?|pdf|sqlite3?|db|duckdb|pkl|pickle|np[yz]|h5)(?:\.gz)?$/i;
+  /\.(jsonl?|ndjson|[ct]sv|tab|conllu|html?|xml|ya?ml|parquet|pq|arrow|feather|avro|orc|xls[xmb]?|ods|docx?|pdf|png|jpe?g|svg|sqlite3?|db|duckdb|pkl|pickle|np[yz]|h5)(?:\.gz)?$/i;
 const PACKED_EXTENSION = /\.(?:zstd?|bz2|xz|lz4|lzma|br|zip|7z|rar|tar|tgz|tar\.gz)$/i;
 
 export function checkExtension(path: string, format: string): void {

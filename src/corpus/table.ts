@@ -69,8 +69,11 @@ function fromReviewRow(row: Row, place: string): unknown {
   const others = otherCells(row, ['word', 'sense', 'text', 'spans']);
   const [, before, marked, after] = /^(.*?)\[\[(.+?)\]\](.*)$/s.exec(written) ?? [];
   if (!marked) {
-    if (!sense) return { ...others, word, text: written };
-    throw badInput(place, 'the text must mark its word, as in "a river [[bank]]".');
+    if (!sense) return { ...otherCells(row, ['text', 'spans']), text: written };
+    throw badInput(
+      place,
+      'the text must mark its word, as in "a river [[bank]]". The columns word, sense and text make this a table of labels; if it is none, rename its column sense.',
+    );
   }
   const { text, start, end } = joinUsage(before!, marked, after!);
   return { ...others, text, spans: [{ start, end, lemma: word, gold: sense && [sense] }] };

@@ -48,7 +48,7 @@ function wordCard(rows: SenseCount[], by?: string): Html {
   return html`<section class="card">
 <h2>${rows[0]!.word} <span class="note">${counted(uses, 'use')}</span></h2>
 <div class="scroll"><table class="shares">
-<thead><tr>${by && html`<th>${by}</th>`}<td></td><th>Uses</th><th>Share</th><th>Interval</th></tr></thead>
+<thead><tr>${by && html`<th>${by}</th>`}<td></td><th>Count</th><th>Share</th><th>Interval</th></tr></thead>
 ${senses.map((ofSense) => senseRows(ofSense, by))}
 </table></div></section>\n`;
 }

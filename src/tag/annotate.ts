@@ -84,6 +84,15 @@ function outside(taken: readonly Range[]): (range: Range) => boolean {
   };
 }
 
+/** A found word may be part of another word's phrase, so all that was found in its context is asked too. */
+function bearingOn(wanted: ReadonlySet<number>, section: Question[]): Question[] {
+  const isWanted = ({ candidates }: Question): boolean => candidates.some((i) => wanted.has(i));
+  const own = section.filter(isWanted);
+  if (own.length === 0 || own[0]!.allowed) return own;
+  const contexts = new Set(own.map(({ text }) => text));
+  return section.filter(({ text }) => contexts.has(text));
+}
+
 /** Only a few sections are under way at once, so a long text neither fills memory nor holds others up. */
 async function answer(
   text: string,
@@ -95,9 +104,8 @@ async function answer(
   const { lexicon } = tagger;
   const { discourse, signal } = settings;
   const wanted = settings.wanted?.get(lexicon);
-  const isWanted = ({ candidates }: Question): boolean => candidates.some((i) => wanted!.has(i));
   const decideOn = async (section: Question[]): Promise<Decision[]> => {
-    let questions = wanted ? section.filter(isWanted) : section;
+    let questions = wanted ? bearingOn(wanted, section) : section;
     if (settings.senses === 'wordnet')
       questions = questions.flatMap((question) => inWordNetAlone(question, lexicon));
     const answers = await tagger.classify(questions, { signal });

@@ -4,7 +4,7 @@ import { pace } from '../base/pacing.js';
 import { oneOrMany } from '../base/validate.js';
 import type { Span, TaggedSpan } from '../corpus/document.js';
 import { discourseWinner, meanProbability } from '../ensemble/discourse.js';
-import type { Lexicon } from '../lexicon/lexicon.js';
+import { isProperNoun, type Lexicon } from '../lexicon/lexicon.js';
 import { NULL_ABOVE } from '../lexicon/senses.js';
 import { normalisePos, posSchema, type Range } from '../text/analyser.js';
 import { type Weighing, weighGiven } from './given-spans.js';
@@ -19,7 +19,12 @@ export const tagOptions = z.strictObject({
   /** Tags these lemmas and no others. */
   only: oneOrMany(z.string()).optional(),
   /** Keeps the spans whose sense has one of these parts of speech. */
-  pos: oneOrMany(posSchema).optional(),
+  pos: oneOrMany(
+    z
+      .string()
+      .refine((tag) => !isProperNoun(tag), 'no sense is PROPN: a name has NOUN')
+      .pipe(posSchema),
+  ).optional(),
   /** `wordnet` leaves out the English model's supplement of newer senses. */
   senses: z.enum(['all', 'wordnet']).default('all'),
   /** Under this confidence the sense is null. */

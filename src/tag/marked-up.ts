@@ -9,7 +9,10 @@ const PROSE = Symbol('prose');
  * A document whose markup is not to be looked for again. A part of a text cannot tell its own, as
  * it may begin within a table, and what was escaped in a text looks like markup in its prose.
  */
-export function withProse(document: Document, prose: Prose = plainProse(document.text)): Document {
+export function withProse<D extends Document>(
+  document: D,
+  prose: Prose = plainProse(document.text),
+): D {
   return { ...document, [PROSE]: prose };
 }
 

@@ -3,7 +3,9 @@
 import { columnKey } from '../base/table.js';
 import type { Document, TaggedDocument, TaggedSpan } from '../corpus/document.js';
 import { RawJson } from '../corpus/raw-json.js';
+import { inProse } from '../text/markup/prose.js';
 import { sidesOf } from './concordance.js';
+import { knownProse } from './marked-up.js';
 
 const OWN_FIELDS = ['id', 'text', 'spans'];
 // A longer cell is a text of its own, which would be repeated in each of its document's rows.
@@ -65,6 +67,12 @@ export function cellsOf(document: Document, columns: readonly string[] = []): un
   });
 }
 
+function sidesInProse(document: Document, span: TaggedSpan): ReturnType<typeof sidesOf> {
+  const prose = knownProse(document);
+  const range = prose && inProse(prose, span);
+  return range ? sidesOf(prose.text, range) : sidesOf(document.text, span);
+}
+
 /** Gives a document's rows. `written` are its spans with the offsets that the output is to have. */
 export function rowMaker(
   layout: RowLayout,
@@ -77,7 +85,8 @@ export function rowMaker(
       const cellOf = (column: string): unknown => {
         if (column === 'id') return id;
         if (column === 'word') return text.slice(spans[i]!.start, spans[i]!.end);
-        if (column === 'before' || column === 'after') return sidesOf(text, spans[i]!)[column];
+        if (column === 'before' || column === 'after')
+          return sidesInProse(document, spans[i]!)[column];
         const value =
           column === 'candidates'
             ? span.candidates?.map(({ sense, confidence }) => `${sense} ${confidence}`)

@@ -3,6 +3,7 @@ import { PolysemeError } from '../base/errors.js';
 import { pace, turnIsSpent } from '../base/pacing.js';
 import { type Document, NO_SENSE, type TaggedSpan } from '../corpus/document.js';
 import { type InputRecord, placeOf, textOf } from '../corpus/record.js';
+import type { Prose } from '../text/markup/prose.js';
 import { proseOf } from '../text/markup.js';
 import type { Chunk, ChunkSettings, Reject, TaggedChunk } from './chunk.js';
 import { type Format, formatterFor, ROW_FORMATS } from './formats.js';
@@ -52,6 +53,7 @@ export async function tagChunk(
 
   const details = options.details || format === 'table';
   const tagged = model.tagAll(parsed, { ...options, details, signal });
+  const inputs = parsed.values();
   const rejects: Reject[] = [];
   const isWanted = (span: TaggedSpan): boolean =>
     span.confidence !== undefined && sense!.includes(span.sense ?? NO_SENSE);
@@ -60,8 +62,11 @@ export async function tagChunk(
     const document = faults.has(record) ? undefined : (await tagged.next()).value;
     try {
       if (!document) throw faults.get(record);
+      const input = inputs.next().value!;
       if (sense) document.spans = document.spans.filter(isWanted);
-      text += write(document, first + i * step, part);
+      const hasSides = sense && ROW_FORMATS.includes(format) && document.spans.length > 0;
+      const shown = hasSides ? withProse(document, await proseIn(input, signal)) : document;
+      text += write(shown, first + i * step, part);
       if (!part || part.isLast) documents++;
       spans += document.spans.length;
     } catch (error) {
@@ -77,8 +82,12 @@ export async function tagChunk(
 /** A document's own spans may lie in its markup, so it keeps that. */
 async function asProse(document: Document, signal?: AbortSignal): Promise<Document> {
   if (document.spans) return document;
-  const { text } = knownProse(document) ?? (await proseOf(document.text, signal));
+  const { text } = await proseIn(document, signal);
   return withProse({ ...document, text });
+}
+
+async function proseIn(document: Document, signal?: AbortSignal): Promise<Prose> {
+  return knownProse(document) ?? proseOf(document.text, signal);
 }
 
 function rejectOf(record: InputRecord, error: unknown): Reject {

@@ -86,6 +86,33 @@ test('only keeps the forms of the named lemmas, and refuses an unknown one', asy
   await t.throwsAsync(model.tag(text, { only: 'flurbnik' }), { code: 'UNKNOWN_WORD' });
 });
 
+test('only keeps some of the same spans, and splits no phrase', async (t) => {
+  const text =
+    'He fed the dog a hot dog. They turned down one loan, turned another down and turned left.';
+  const { spans } = await model.tag(text);
+  for (const lemma of ['dog', 'turn', 'down', 'hot dog', 'turn down']) {
+    const kept = spans.filter((span) => span.lemma === lemma);
+    t.deepEqual((await model.tag(text, { only: lemma })).spans, kept, lemma);
+  }
+  t.is(spans.filter(({ lemma }) => lemma === 'dog').length, 1);
+});
+
+test('pos refuses PROPN, which would keep common nouns', async (t) => {
+  await t.throwsAsync(model.tag('A dog.', { pos: 'propn' }), { message: /a name has NOUN/ });
+});
+
+test("a concordance's rows have the prose around a word, and its offsets in the markup", async (t) => {
+  const text = '<p>We sat on the <a href="/r">river</a> <em>bank</em>.</p>';
+  const flags = ['--sense', 'bank%1:17:01::', '--format', 'tsv'];
+  const { stdout } = await polyseme(['tag', '--text', text, ...flags]);
+  const [, start, , word, ...rest] = stdout.split('\n')[1].split('\t');
+  t.deepEqual([Number(start), word], [text.indexOf('bank'), 'bank']);
+  t.deepEqual(
+    rest.slice(-2).map((side) => side.trim()),
+    ['We sat on the river', '.'],
+  );
+});
+
 test('a bootstrapped model stacks over it', async (t) => {
   const stacked = await load([(await quickModel()).output, 'default']);
   const words = await tagged('I wrote the script in Python.', {}, stacked);
