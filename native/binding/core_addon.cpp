@@ -18,7 +18,9 @@ Napi::Object exportAll(Napi::Env env, Napi::Object exports) {
 }  // namespace
 
 OpenedNetwork openNetwork(const NetworkSpec& spec) {
-  return opened(core::openNetwork(spec), [] {});
+  auto network = opened(core::openNetwork(spec), [] {});
+  network.engine.sharesSteps = true;
+  return network;
 }
 
 void returnDeviceMemory() {}

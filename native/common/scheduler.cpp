@@ -69,6 +69,7 @@ void Scheduler::work() {
     } catch (...) {
       error = std::current_exception();
     }
+    if (std::exchange(Sharer::current, nullptr) != nullptr) isSharing_ = false;
     for (const auto& slice : slices) finish(slice, error);
     const std::scoped_lock lock(mutex_);
     for (const auto& slice : slices)
@@ -87,12 +88,24 @@ void Scheduler::linger() {
   isLingering_ = false;
 }
 
+// Until the queue has work, helps any thread that asks.
+void Scheduler::awaitWork(std::unique_lock<std::mutex>& lock) {
+  while (true) {
+    wake_.wait(lock, [this] { return stopping_ || !queue_.empty() || wantsHelp_; });
+    wantsHelp_ = false;
+    if (stopping_ || !queue_.empty()) return;
+    lock.unlock();
+    while (isSharing_ && queuedTokens_ == 0) helper_.help();
+    lock.lock();
+  }
+}
+
 // Waits for work. Returns none when the scheduler stops.
 std::vector<Scheduler::Slice> Scheduler::take() {
   linger();
   std::unique_lock lock(mutex_);
   ++idleThreads_;
-  wake_.wait(lock, [this] { return stopping_ || !queue_.empty(); });
+  awaitWork(lock);
   batchTokens_ = std::min(options_.maxBatchTokens, batchTokens_ + (batchTokens_ / 256) + 1);
   // A short queue is shared with the other idle threads, which cuts a small request's latency.
   auto budget = std::min(batchTokens_, queuedTokens_ / idleThreads_--);
@@ -112,7 +125,12 @@ std::vector<Scheduler::Slice> Scheduler::take() {
     queuedTokens_ -= tokens;
     if (next == request->batch.sequenceCount()) queue_.pop_front();
   }
-  if (!queue_.empty()) wake_.notify_one();
+  const bool isAlone = !slices.empty() && queue_.empty() && clientsServed_.size() == slices.size();
+  if (isAlone && engine_.sharesSteps && idleThreads_ > 0) {
+    Sharer::current = &helper_;
+    isSharing_ = wantsHelp_ = true;
+  }
+  if (!queue_.empty() || wantsHelp_) wake_.notify_one();
   return slices;
 }
 

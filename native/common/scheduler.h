@@ -14,6 +14,7 @@
 #include <vector>
 
 #include "common/batch.h"
+#include "common/helper.h"
 
 namespace polyseme {
 
@@ -36,6 +37,7 @@ class Scheduler {
     std::function<void()> startThread;
     std::function<void(const Batch&, const ValueSink&)> compute;
     int64_t valuesPerTarget = 0;  // 0: one value a candidate
+    bool sharesSteps = false;     // by shareRange, so an idle thread can help with a lone batch
   };
   // Called once, on a scheduler thread, when a request's values are written or it has failed.
   using Done = std::function<void(std::exception_ptr error)>;
@@ -72,6 +74,7 @@ class Scheduler {
   void work();
   void stop();
   void linger();
+  void awaitWork(std::unique_lock<std::mutex>& lock);
   std::vector<Slice> take();
   void compute(const std::vector<Slice>& slices);
   void computeInParts(const Batch& batch, const ValueSink& deliver);
@@ -89,6 +92,9 @@ class Scheduler {
   std::atomic<int64_t> queuedTokens_ = 0;  // changed under the lock, watched without it
   std::atomic<bool> isLingering_ = false;
   int64_t idleThreads_ = 0;
+  Helper helper_;
+  std::atomic<bool> isSharing_ = false;  // one batch at a time
+  bool wantsHelp_ = false;
   bool stopping_ = false;
   std::vector<std::thread> threads_;
 };

@@ -1,5 +1,7 @@
 #include "core/attention.h"
 
+#include "common/halves.h"
+
 namespace polyseme::core {
 
 DistanceBias::DistanceBias(const std::vector<float>& bucketBiases, int64_t heads,
@@ -22,23 +24,26 @@ Attention Attention::withQueries(const Packing& queries,
 
 Rows Attention::operator()(const Rows& queries, const Rows& keys, const Rows& values) const {
   Rows output(queries.count, queries.width, Rows::kLevels);
-  const Rows scratch(kMostQueries, (2 * output.stride) + keys.count, Rows::kValues);
+  // Room for each half of a shared sequence.
+  const Rows scratch(2 * kMostQueries, (2 * output.stride) + keys.count, Rows::kValues);
   for (size_t sequence = 0; sequence + 1 < keys_.offsets.size(); ++sequence) {
     const auto rowsOf = [&](const Rows& x, const Packing& packing) {
       const auto first = packing.offsets[sequence];
       return x.slice(first, packing.offsets[sequence + 1] - first, kernels_);
     };
-    kernels_.attend({.queries = rowsOf(queries, queries_),
-                     .keys = rowsOf(keys, keys_),
-                     .values = rowsOf(values, keys_),
-                     .output = rowsOf(output, queries_),
-                     .heads = heads_,
-                     .biasByDistance = bias_.byDistance.empty() ? nullptr : bias_.byDistance.data(),
-                     .farthest = bias_.farthest,
-                     .queryPositions = queryPositions_ != nullptr
-                                           ? queryPositions_ + queries_.offsets[sequence]
-                                           : nullptr,
-                     .scratch = scratch.values});
+    const AttentionView view{
+        .queries = rowsOf(queries, queries_),
+        .keys = rowsOf(keys, keys_),
+        .values = rowsOf(values, keys_),
+        .output = rowsOf(output, queries_),
+        .heads = heads_,
+        .biasByDistance = bias_.byDistance.empty() ? nullptr : bias_.byDistance.data(),
+        .farthest = bias_.farthest,
+        .queryPositions =
+            queryPositions_ != nullptr ? queryPositions_ + queries_.offsets[sequence] : nullptr};
+    shareRange(view.output.count, 1, [&](int64_t first, int64_t count) {
+      kernels_.attend(view, first, first + count, scratch.row(first == 0 ? 0 : kMostQueries));
+    });
   }
   return output;
 }

@@ -322,18 +322,18 @@ template <int kVectors>
   }
 }
 
-void attend(const AttentionView& sequence) {
+void attend(const AttentionView& sequence, int64_t first, int64_t end, float* scratch) {
   const auto& output = sequence.output;
-  for (int64_t first = 0; first < output.count; first += kQueries) {
-    const auto count = lesser<int64_t>(kQueries, output.count - first);
+  for (; first < end; first += kQueries) {
+    const auto count = lesser<int64_t>(kQueries, end - first);
     QueryBlock block{.sequence = sequence,
                      .first = first,
                      .count = count,
                      .head = 0,
                      .width = output.width / sequence.heads,
-                     .features = sequence.scratch + (kQueries * output.stride),
-                     .scores = sequence.scratch + (2 * kQueries * output.stride),
-                     .outputs = {.values = sequence.scratch,
+                     .features = scratch + (kQueries * output.stride),
+                     .scores = scratch + (2 * kQueries * output.stride),
+                     .outputs = {.values = scratch,
                                  .levels = reinterpret_cast<std::byte*>(levelsOf(output, first)),
                                  .quantisations = output.quantisations + first,
                                  .count = count,

@@ -53,7 +53,6 @@ struct AttentionView {
   const float* biasByDistance;  // [heads, 2 * farthest + 1], or null
   int64_t farthest;
   const int32_t* queryPositions;  // null when every token is a query
-  float* scratch;                 // kMostQueries * (2 * output.stride + keys.count) numbers
 };
 constexpr int64_t kMostQueries = 32;
 
@@ -72,7 +71,9 @@ struct Kernels {
   // In place, with its levels: x = norm(x + residual). The residual may have no values.
   void (*normalise)(const RowsView& x, const RowsView& residual, const NormView& norm);
 
-  void (*attend)(const AttentionView& sequence);
+  // For the queries [first, end). `scratch` has kMostQueries * (2 * output.stride + keys.count)
+  // numbers.
+  void (*attend)(const AttentionView& sequence, int64_t first, int64_t end, float* scratch);
 
   // For single rows of any width: sum += factor * row, and the product of two rows.
   void (*addBytes)(float* sum, const int8_t* row, float factor, int64_t width);

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "common/errors.h"
+#include "common/halves.h"
 
 namespace polyseme::core {
 namespace {
@@ -22,6 +23,25 @@ void forBlocks(int64_t rows, auto step) {
     step(first, count);
     first += count;
   }
+}
+
+PackedView outputsOf(const PackedView& weights, int64_t first, int64_t count) {
+  return {.panels = weights.panels + (first * weights.inputs),
+          .scales = weights.scales + first,
+          .sums = weights.sums + first,
+          .biases = weights.biases + first,
+          .inputs = weights.inputs,
+          .outputs = count};
+}
+
+// Cut by outputs, so that each of two threads reads only half the weights.
+void multiplyShared(const Kernels& kernels, const RowsView& x, const PackedView& weights,
+                    const RowsView& product) {
+  shareRange(weights.outputs, kAlignment, [&](int64_t first, int64_t count) {
+    auto columns = product;
+    columns.values += first;
+    kernels.multiply(x, outputsOf(weights, first, count), columns);
+  });
 }
 
 // Returns the row's scale. src/weights/quantise.ts rounds in the same way.
@@ -108,13 +128,13 @@ void Linear::load(const Weights& weights, const std::string& name, int64_t first
 }
 
 PackedView Linear::parts(int64_t first, int64_t count) const {
-  const auto output = first * padded(outputs_);
-  return {.panels = reinterpret_cast<const int8_t*>(panels_.get()) + (output * padded(inputs_)),
-          .scales = &scales_[output],
-          .sums = &sums_[output],
-          .biases = &biases_[output],
-          .inputs = padded(inputs_),
-          .outputs = count * padded(outputs_)};
+  const PackedView all{.panels = reinterpret_cast<const int8_t*>(panels_.get()),
+                       .scales = scales_.data(),
+                       .sums = sums_.data(),
+                       .biases = biases_.data(),
+                       .inputs = padded(inputs_),
+                       .outputs = std::ssize(scales_)};
+  return outputsOf(all, first * padded(outputs_), count * padded(outputs_));
 }
 
 Rows Linear::withLevels(const Rows& x) const {
@@ -127,7 +147,7 @@ Rows Linear::withLevels(const Rows& x) const {
 Rows Linear::multiply(const Rows& x, const PackedView& weights) const {
   const auto input = withLevels(x);
   Rows result(x.count, weights.outputs, Rows::kValues);
-  kernels_.multiply(input, weights, result);
+  multiplyShared(kernels_, input, weights, result);
   return result;
 }
 
@@ -141,8 +161,10 @@ Rows Linear::thenGelu(const Rows& x) const {
   Rows result(x.count, outputs_, Rows::kLevels);
   forBlocks(x.count, [&](int64_t first, int64_t count) {
     const auto block = products.slice(0, count, kernels_);
-    kernels_.multiply(input.slice(first, count, kernels_), parts(0, 1), block);
-    kernels_.gelu(block, result.slice(first, count, kernels_));
+    multiplyShared(kernels_, input.slice(first, count, kernels_), parts(0, 1), block);
+    shareRange(count, 1, [&](int64_t row, int64_t rows) {
+      kernels_.gelu(products.slice(row, rows, kernels_), result.slice(first + row, rows, kernels_));
+    });
   });
   return result;
 }
@@ -152,7 +174,7 @@ Rows Linear::thenAddAndNormalise(const Rows& x, const Rows& residual, const Laye
   Rows result(x.count, outputs_, Rows::kBoth);
   forBlocks(x.count, [&](int64_t first, int64_t count) {
     const auto block = result.slice(first, count, kernels_);
-    kernels_.multiply(input.slice(first, count, kernels_), parts(0, 1), block);
+    multiplyShared(kernels_, input.slice(first, count, kernels_), parts(0, 1), block);
     norm.addAndApply(block, residual.slice(first, count, kernels_));
   });
   return result;

@@ -52,7 +52,17 @@ bool isPoisoned(const Batch& batch) { return std::ranges::count(batch.tokens, kP
 void compute(const Batch& batch, const ValueSink& deliver) {
   if (batch.tokens.size() > kTokensThatFit) throw OutOfMemory("too large");
   if (isPoisoned(batch)) throw std::runtime_error("poisoned");
-  deliver(answer(batch));
+  // Copied in shared steps, which a helper must neither miss nor repeat.
+  const auto values = answer(batch);
+  std::vector<float> copy(values.size());
+  constexpr int kSteps = 20;
+  for (int step = 0; step < kSteps; ++step) {
+    shareRange(std::ssize(values), 1, [&](int64_t first, int64_t count) {
+      for (auto i = first; i < first + count; ++i) copy[i] += i % kSteps == step ? values[i] : 0;
+      std::this_thread::yield();
+    });
+  }
+  deliver(copy);
 }
 
 Batch randomBatch(std::mt19937& random, bool mayBePoisoned) {
@@ -108,7 +118,7 @@ void runRound(int round) {
   std::vector<Call> lastCalls(kRequestsPerCaller);
   {
     Scheduler scheduler({.threads = 1 + (round % 5), .maxBatchTokens = 1 + (round % 31)},
-                        {.startThread = [] {}, .compute = compute});
+                        {.startThread = [] {}, .compute = compute, .sharesSteps = true});
     const auto call = [&](int seed) {
       std::vector<Call> calls(kRequestsPerCaller);
       submit(scheduler, calls, seed, hasPoison);

@@ -143,6 +143,15 @@ test('a long text gives each sentence its own answers', async (t) => {
   );
 });
 
+test('a lone sentence, which an idle thread helps with, has the answers of one thread', async (t) => {
+  const [alone, helped] = await Promise.all([1, 3].map((threads) => load([], { threads })));
+  t.teardown(() => Promise.all([alone.close(), helped.close()]));
+  for (let count = 1; count <= 40; count++) {
+    const text = Array(count).fill(SENTENCES).flat().slice(0, count).join(' ').replaceAll('.', ',');
+    t.deepEqual(await helped.tag(text), await alone.tag(text));
+  }
+});
+
 test('a lemma that WordNet spells with an underscore has a space', async (t) => {
   t.true(model.senses('comics').some(({ lemma }) => lemma === 'comic strip'));
   t.false(model.senses('comics').some(({ lemma }) => lemma.includes('_')));
