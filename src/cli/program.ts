@@ -80,6 +80,7 @@ const COMMANDS = [
     .option('--dev <file>', 'labels to calibrate on and to judge rounds by')
     .option('--export <file>', 'also write the labelled examples, as JSONL')
     .option('--encoder <name|dir>', "one encoder in place of the recipe's")
+    .option(...OFFSETS)
     .withShared('recipe', 'force', 'inventory', 'reading', 'compute', 'seed'),
   new Subcommand('train')
     .description('learn from labelled text, and from raw text beside it')
@@ -93,6 +94,7 @@ const COMMANDS = [
     .option('--encoder <name|dir>', 'the transformer to start from')
     .option('--vectors <file>', 'word2vec or fastText vectors for bilstm (default: learn them)')
     .option('--recipe <file>', 'a JSON file of settings')
+    .option(...OFFSETS)
     .requiredOption('--output <dir>', 'the model folder to write')
     .withShared('force', 'inventory', 'reading', 'compute', 'seed'),
   new Subcommand('tag')
@@ -146,6 +148,7 @@ const COMMANDS = [
     .argument('<files...>', 'JSONL, a table, CoNLL-U or NAME.data.xml, with gold senses')
     .option('--find-spans', 'hide the spans, so the model must find them')
     .option(...SENSES)
+    .option(...OFFSETS)
     .option('--json', 'print JSON')
     .option('--report <file>', 'write an HTML page with confusion matrices and mistakes')
     .withShared('model', 'force', 'reading', 'compute'),

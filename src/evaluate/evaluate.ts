@@ -2,9 +2,11 @@ import { z } from 'zod';
 import { PolysemeError } from '../base/errors.js';
 import { nameOf } from '../base/files.js';
 import { OutputFile } from '../base/output-file.js';
+import { pace } from '../base/pacing.js';
 import { validate } from '../base/validate.js';
 import { type InputFile, listFiles } from '../corpus/list-files.js';
-import { documentsIn, pathsSchema, type ReadOptions, readOptions } from '../corpus/read.js';
+import { documentInUtf16, type Offsets, offsetsSchema } from '../corpus/offsets.js';
+import { pathsSchema, type ReadOptions, readOptions, readRecords } from '../corpus/read.js';
 import { inputsOf } from '../corpus/run-inputs.js';
 import { unifiedName } from '../corpus/unified.js';
 import { tagOptions } from '../tag/decide.js';
@@ -18,6 +20,7 @@ const evaluateOptions = z.strictObject({
   /** Hides the spans: an answer counts only if the model finds the same span itself. */
   findSpans: z.boolean().default(false),
   senses: tagOptions.shape.senses,
+  offsets: offsetsSchema,
   /** An HTML file to write, with confusion matrices and mistakes. */
   report: z.string().min(1).optional(),
   force: z.boolean().default(false),
@@ -30,7 +33,7 @@ export async function evaluate(
   paths: string | string[],
   options: EvaluateOptions = {},
 ): Promise<Evaluation> {
-  const { findSpans, senses, report, force, ...reading } = validate(
+  const { findSpans, senses, offsets, report, force, ...reading } = validate(
     evaluateOptions,
     options,
     'evaluate',
@@ -53,7 +56,7 @@ export async function evaluate(
   for (const [i, path] of given.entries()) {
     const before = outcomes.length;
     for (const file of files[i]!)
-      await scorer.add(setName(file.path, files.flat()), await goldIn(file, reading));
+      await scorer.add(setName(file.path, files.flat()), await goldIn(file, offsets, reading));
     if (outcomes.length === before) {
       throw new PolysemeError(
         'BAD_INPUT',
@@ -83,11 +86,19 @@ function setName(file: string, files: readonly InputFile[]): string {
   return name && !isShared ? name : nameOf(file);
 }
 
-async function goldIn(file: InputFile, options: ReadOptions): Promise<GoldDocument[]> {
+async function goldIn(
+  file: InputFile,
+  offsets: Offsets,
+  options: ReadOptions,
+): Promise<GoldDocument[]> {
   const documents: GoldDocument[] = [];
-  for await (const document of documentsIn([file], options)) {
-    const spans = document.spans?.filter(({ gold }) => gold?.length);
-    if (spans?.length) documents.push({ text: document.text, spans });
+  for await (const records of readRecords([file], options)) {
+    for (const record of records) {
+      const document = documentInUtf16(record, offsets);
+      const spans = document.spans?.filter(({ gold }) => gold?.length);
+      if (spans?.length) documents.push({ text: document.text, spans });
+      await pace(options.signal);
+    }
   }
   return documents;
 }

@@ -3,12 +3,12 @@ import { pace, turnIsSpent } from '../base/pacing.js';
 import { inStage } from '../base/watch.js';
 import type { Document } from '../corpus/document.js';
 import type { InputFile } from '../corpus/list-files.js';
+import { documentInUtf16, type Offsets } from '../corpus/offsets.js';
 import { dialectOf, type ReadOptions, readRecords } from '../corpus/read.js';
 import { placeOf } from '../corpus/record.js';
 import { asText } from '../tag/formats.js';
 import { withProse } from '../tag/marked-up.js';
 import type { Model } from '../tag/model.js';
-import { documentInUtf16, type Offsets } from '../tag/offsets.js';
 import { nameAmong } from '../tag/rows.js';
 
 const PART_CHARS = 2 ** 15;

@@ -6,8 +6,9 @@ import { normalised } from '../base/probabilities.js';
 import type { Watch } from '../base/watch.js';
 import { NO_SENSE, type Span } from '../corpus/document.js';
 import { listFiles } from '../corpus/list-files.js';
+import { documentInUtf16, type Offsets } from '../corpus/offsets.js';
 import { type ReadOptions, readRecords } from '../corpus/read.js';
-import { documentOf, type InputRecord, placeOf } from '../corpus/record.js';
+import { type InputRecord, placeOf } from '../corpus/record.js';
 import { senseNamed } from '../inventory/sense-ids.js';
 import type { Lexicon } from '../lexicon/lexicon.js';
 import { allOf, recognisedIn, type Scope } from '../tag/questions.js';
@@ -34,14 +35,14 @@ export function isNoSense(label: string): boolean {
 /** A span's labels are its `gold`, or else the `sense` that a model gave it. */
 export async function readLabels(
   paths: readonly string[],
-  options: ReadOptions,
+  { offsets = 'utf16', ...options }: ReadOptions & { offsets?: Offsets },
 ): Promise<LabelledDocument[]> {
   const documents: LabelledDocument[] = [];
   const unlabelled = new Set(paths);
   for (const path of paths) {
     for await (const records of readRecords(await listFiles([path], options), options)) {
       for (const record of records) {
-        const document = labelledDocument(record);
+        const document = labelledDocument(record, offsets);
         if (document.spans.some(({ gold }) => gold.length > 0)) unlabelled.delete(path);
         documents.push(document);
         await pace(options.signal);
@@ -55,8 +56,8 @@ export async function readLabels(
   return documents;
 }
 
-function labelledDocument(record: InputRecord): LabelledDocument {
-  const { id, text, spans } = documentOf(record);
+function labelledDocument(record: InputRecord, offsets: Offsets): LabelledDocument {
+  const { id, text, spans } = documentInUtf16(record, offsets);
   return {
     place: record.line ? placeOf(record) : `${record.file}: document ${id}`,
     text,

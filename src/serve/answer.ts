@@ -9,11 +9,11 @@ import {
   toJson,
   toJsonLine,
 } from '../corpus/jsonl.js';
+import { fromCodePoints } from '../corpus/offsets.js';
 import type { TagOptions } from '../tag/decide.js';
 import { spansInWhole } from '../tag/formats.js';
 import { withProse } from '../tag/marked-up.js';
 import type { Model } from '../tag/model.js';
-import { fromCodePoints } from '../tag/offsets.js';
 import type { TextPart } from '../tag/parts.js';
 import { checkAnswerSize, mostHeapBytesOf } from './answer-size.js';
 import type { ResponseWriter } from './connection.js';

@@ -3,12 +3,12 @@ import { argmax, groupBy } from '../base/collections.js';
 import { pace } from '../base/pacing.js';
 import { oneOrMany } from '../base/validate.js';
 import type { Span, TaggedSpan } from '../corpus/document.js';
+import { offsetsSchema } from '../corpus/offsets.js';
 import { discourseWinner, meanProbability } from '../ensemble/discourse.js';
 import { isProperNoun, type Lexicon } from '../lexicon/lexicon.js';
 import { NULL_ABOVE } from '../lexicon/senses.js';
 import { normalisePos, posSchema, type Range } from '../text/analyser.js';
 import { type Weighing, weighGiven } from './given-spans.js';
-import { offsetsSchema } from './offsets.js';
 import { FoundSpan, type Question } from './questions.js';
 
 export const tagOptions = z.strictObject({
@@ -32,7 +32,7 @@ export const tagOptions = z.strictObject({
   /** Where a word occurs three times or more in a document, all its uses get the winning sense. */
   discourse: z.boolean().default(false),
   /** What the offsets of given and returned spans count. Python's strings count `codepoints`. */
-  offsets: offsetsSchema.default('utf16'),
+  offsets: offsetsSchema,
   signal: z.instanceof(AbortSignal).optional(),
 });
 export type TagOptions = z.input<typeof tagOptions>;

@@ -2,9 +2,9 @@ import { tableLine } from '../base/table.js';
 import { toConllu } from '../corpus/conllu-output.js';
 import type { TaggedDocument, TaggedSpan } from '../corpus/document.js';
 import { contentsOf, DOCUMENT_CLOSING, toJson, toJsonLine } from '../corpus/jsonl.js';
+import { moved, type Offsets, toCodePoints } from '../corpus/offsets.js';
 import { loadLanguage } from '../text/languages.js';
 import { asConcordance, asTable } from './concordance.js';
-import { moved, type Offsets, toCodePoints } from './offsets.js';
 import type { TextPart } from './parts.js';
 import { columnsOf, type RowLayout, rowMaker } from './rows.js';
 

@@ -17,6 +17,7 @@ import {
   type TaggedDocument,
   type TaggedSpan,
 } from '../corpus/document.js';
+import { fromCodePoints, toCodePoints } from '../corpus/offsets.js';
 import { pathsSchema } from '../corpus/read.js';
 import type { Placement } from '../engine/addon.js';
 import {
@@ -41,7 +42,6 @@ import {
   LIKELY_SENSES,
 } from './expand.js';
 import { answerInProse, knownProse, moveToSource } from './marked-up.js';
-import { fromCodePoints, toCodePoints } from './offsets.js';
 import { partsOf, type TextPart } from './parts.js';
 import { charsToKeepBusy, ReadAhead } from './read-ahead.js';
 import { Tagger } from './tagger.js';

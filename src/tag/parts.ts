@@ -1,3 +1,4 @@
+import { pairsIn } from '../corpus/offsets.js';
 import type { Range } from '../text/analyser.js';
 import { contextsOf } from '../text/context.js';
 import {
@@ -8,7 +9,6 @@ import {
   plainProse,
   sliceProse,
 } from '../text/markup/prose.js';
-import { pairsIn } from './offsets.js';
 import type { Scope } from './questions.js';
 
 /** A stretch of a long text that is tagged alone as it would be in the whole. */

@@ -2,6 +2,7 @@ import { unique } from '../base/collections.js';
 import { PolysemeError } from '../base/errors.js';
 import { pace, turnIsSpent } from '../base/pacing.js';
 import { type Document, NO_SENSE, type TaggedSpan } from '../corpus/document.js';
+import { documentInUtf16 } from '../corpus/offsets.js';
 import { type InputRecord, placeOf, textOf } from '../corpus/record.js';
 import type { Prose } from '../text/markup/prose.js';
 import { proseOf } from '../text/markup.js';
@@ -9,7 +10,6 @@ import type { Chunk, ChunkSettings, Reject, TaggedChunk } from './chunk.js';
 import { type Format, formatterFor, ROW_FORMATS } from './formats.js';
 import { knownProse, withProse } from './marked-up.js';
 import type { Model } from './model.js';
-import { documentInUtf16 } from './offsets.js';
 import { otherFields } from './rows.js';
 
 // These have words in their context and no offsets, so they show a text without its markup.

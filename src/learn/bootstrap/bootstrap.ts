@@ -65,7 +65,7 @@ async function learnAllWords(settings: Settings): Promise<void> {
 }
 
 async function learnListedWords(settings: Settings): Promise<void> {
-  const { corpus, labelled, dev } = settings;
+  const { corpus, labelled, dev, offsets } = settings;
   const targets = await givenTargets(settings);
   const language = settings.language ?? targets?.language;
   const settingsFiles = [settings.targets, recipeFile(settings.recipe, PRESETS)];
@@ -78,7 +78,7 @@ async function learnListedWords(settings: Settings): Promise<void> {
     const { recipe, watch } = run;
     // Saving a targets or recipe file again changes nothing, unless what it says has changed.
     const paths = inputs.paths.filter((path) => !settingsFiles.includes(path));
-    await begin(run, [run.words, recipe, labelled, dev], paths);
+    await begin(run, [run.words, recipe, labelled, dev, offsets], paths);
 
     const gathered = await run.folder.stage('examples', () => gather(run));
     const data = await runRounds(withUserLabels(gathered, run), run);
@@ -96,7 +96,7 @@ async function learnListedWords(settings: Settings): Promise<void> {
 
     const provenance = { method: 'bootstrap', recipe, labelledExamples: run.labelled.length };
     await saveModel(outputs.model, model, entries, provenance, run);
-    await outputs.examples?.write(exported(data, run.lexicon));
+    await outputs.examples?.write(exported(data, run.lexicon, offsets));
     const { inventory, output } = settings;
     const origin = { ...run, inventory, inputs, model: output, report: outputs.report.path };
     await outputs.report.write([bootstrapReport(summaries, await Commands.of(origin))]);

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { PolysemeError } from '../../base/errors.js';
 import { pace } from '../../base/pacing.js';
 import { oneOrMany, validate } from '../../base/validate.js';
+import { offsetsSchema } from '../../corpus/offsets.js';
 import { pathsSchema } from '../../corpus/read.js';
 import { resolveTargets, type TargetWord, wordsFromInventory } from '../../inventory/targets.js';
 import { type CheckedTargets, readTargets, targetsSchema } from '../../inventory/targets-file.js';
@@ -33,6 +34,8 @@ export const planOptions = z.strictObject({
   dev: pathsSchema.default([]),
   /** Labelled files to learn from, such as a corrected review table. */
   labelled: pathsSchema.default([]),
+  /** What the offsets of the labels, and of the export, count. */
+  offsets: offsetsSchema,
 });
 type PlanOptions = z.output<typeof planOptions>;
 
@@ -59,7 +62,8 @@ export async function plan(
     ? resolveTargets(targets, inventory, analyser, place)
     : wordsFromInventory(options.words!, inventory);
   const recipe = await loadBootstrapRecipe(options.recipe, language, options.encoder, listed);
-  const reading = { ...watch, encoding: options.encoding, textColumn: options.textColumn };
+  const { encoding, textColumn, offsets } = options;
+  const reading = { ...watch, encoding, textColumn, offsets };
   const labelled = await readLabels(options.labelled, reading);
   const dev = await readLabels(options.dev, reading);
   await openEncoders(recipe, run);

@@ -3,6 +3,7 @@ import { z } from 'zod';
 import { onFile, PolysemeError } from '../../base/errors.js';
 import { validate } from '../../base/validate.js';
 import type { Document } from '../../corpus/document.js';
+import { offsetsSchema } from '../../corpus/offsets.js';
 import { dialectOf, pathsSchema, readDocuments } from '../../corpus/read.js';
 import { inputsOf } from '../../corpus/run-inputs.js';
 import { load, type Model, modelPath } from '../../tag/model.js';
@@ -29,6 +30,7 @@ export const trainOptions = z.strictObject({
   unlabelled: pathsSchema.default([]),
   /** Labels to stop early by and to calibrate on. By default a twentieth of a large `data`. */
   dev: pathsSchema.default([]),
+  offsets: offsetsSchema,
   /** By default `gloss` where a thesaurus describes the senses, and else `bert`. */
   arch: z.enum(Object.keys(ARCHITECTURES) as ArchitectureName[]).optional(),
   encoder: z.string().min(1).optional(),
@@ -64,7 +66,7 @@ export async function train(options: TrainOptions): Promise<Model> {
     const chosen = { arch, encoder: run.encoderName, recipe };
     await begin(
       run,
-      [chosen, data, dev],
+      [chosen, data, dev, settings.offsets],
       inputs.paths.filter((path) => path !== file),
     );
     const student = await learn(await ARCHITECTURES[arch](run), run);
@@ -80,7 +82,7 @@ export async function planTraining(
   given: TrainingRecipe,
   base: Run,
 ): Promise<[SupervisedRun, ArchitectureName]> {
-  const reading = { ...base.watch, ...dialectOf(settings) };
+  const reading = { ...base.watch, ...dialectOf(settings), offsets: settings.offsets };
   const labelled = await readLabels(settings.data, reading);
   const dev = await readLabels(settings.dev, reading);
   const chosen = await chooseWords(labelled, given.words, base);

@@ -50,8 +50,9 @@ export async function bootstrapAllWords(
   const limits = await languageLimits(language);
   if (limits) watch.onWarning?.(limits);
   const run: AllWordsRun = { ...base, ...(await compileWords(base)), contextChars: 0, recipe };
+  const reading = { ...watch, ...dialectOf(options), offsets: options.offsets };
   const read = async (paths: string[]): Promise<Example[]> => {
-    const documents = await readLabels(paths, { ...watch, ...dialectOf(options) });
+    const documents = await readLabels(paths, reading);
     return (await labelledExamples(documents, run)).flat();
   };
   const [labelled, dev] = [await read(options.labelled), await read(options.dev)];

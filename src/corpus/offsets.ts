@@ -2,11 +2,11 @@
 // as they come in and go out. The two differ by the surrogate pairs before a place.
 import { z } from 'zod';
 import { badInput } from '../base/validate.js';
-import { type Document, partsSchema, type Span } from '../corpus/document.js';
-import { documentOf, type InputRecord, placeOf } from '../corpus/record.js';
 import type { Range } from '../text/analyser.js';
+import { type Document, partsSchema, type Span } from './document.js';
+import { documentOf, type InputRecord, placeOf } from './record.js';
 
-export const offsetsSchema = z.enum(['utf16', 'codepoints']);
+export const offsetsSchema = z.enum(['utf16', 'codepoints']).default('utf16');
 export type Offsets = z.output<typeof offsetsSchema>;
 
 const SURROGATE_PAIR = /[\ud800-\udbff][\udc00-\udfff]/g;

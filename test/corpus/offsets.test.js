@@ -1,10 +1,12 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import test from 'ava';
 import fc from 'fast-check';
-import { load, serve } from '../../dist/index.js';
-import { fromCodePoints, toCodePoints } from '../../dist/tag/offsets.js';
+import { fromCodePoints, toCodePoints } from '../../dist/corpus/offsets.js';
+import { bootstrap, load, serve, train } from '../../dist/index.js';
 import { tagged } from '../support/batch.js';
-import { fileWith, jsonl, parseJsonl, polyseme, SEED } from '../support/index.js';
-import { fixture } from '../support/tiny.js';
+import { fileWith, freshPath, jsonl, parseJsonl, polyseme, SEED } from '../support/index.js';
+import { fixture, LABELLED, writeTinyEncoder } from '../support/tiny.js';
 
 const folder = fixture('models/v1/bootstrap');
 const model = await load(folder, { threads: 1 });
@@ -82,4 +84,42 @@ test('the service takes offsets and pos in its query', async (t) => {
   const outside = { text: '😀 bank', spans: [{ start: 3, end: 7 }] };
   const refusal = await (await post('offsets=codepoints', [documents[0], outside])).json();
   t.regex(refusal.error.message, /^body\[1\]: spans\[0\]/);
+});
+
+/** A file of labels, each after five emoji of the given width. */
+function labelsAfterEmoji(width) {
+  const documents = LABELLED.map(({ text, spans: [{ start, end, gold }] }) => ({
+    text: '🏦'.repeat(5) + text,
+    spans: [{ start: start + 5 * width, end: end + 5 * width, gold }],
+  }));
+  return fileWith('labels.jsonl', jsonl(documents));
+}
+
+test('eval scores labels in code points as it does the same labels in UTF-16', async (t) => {
+  const pooled = async (...args) =>
+    JSON.parse((await polyseme(['eval', '--json', '--find-spans', ...args])).stdout).pooled;
+  const expected = await pooled(labelsAfterEmoji(2));
+  t.true(expected.recall > 0.5);
+  t.deepEqual(await pooled(labelsAfterEmoji(1), '--offsets', offsets), expected);
+});
+
+test('train and bootstrap learn the same from labels in code points, and export them so', async (t) => {
+  const common = { encoder: await writeTinyEncoder(freshPath('encoder')), threads: 1 };
+  async function weightsOf(learn, options) {
+    const output = freshPath('model');
+    await (await learn({ ...common, ...options, output })).close();
+    return readFileSync(join(output, 'model.safetensors'));
+  }
+  const [inUtf16, inCodePoints] = [labelsAfterEmoji(2), labelsAfterEmoji(1)];
+  t.deepEqual(
+    await weightsOf(train, { data: inCodePoints, offsets }),
+    await weightsOf(train, { data: inUtf16 }),
+  );
+  const [words, exported] = [['bank'], freshPath('export.jsonl')];
+  t.deepEqual(
+    await weightsOf(bootstrap, { words, labelled: inCodePoints, offsets, export: exported }),
+    await weightsOf(bootstrap, { words, labelled: inUtf16 }),
+  );
+  const labels = parseJsonl(readFileSync(exported, 'utf8')).filter(({ text }) => /🏦/u.test(text));
+  t.deepEqual(labels.flatMap(wordsOf), Array(LABELLED.length).fill('bank'));
 });
