@@ -47,6 +47,20 @@ const TEACHING = {
   frozenRows: WORDNET_ROWS,
 };
 
+const DISTILLING = {
+  ...SCHEDULE,
+  shares: {
+    ...{ newSenses: 6, oldSenses: 4.5, usage: 2.2, web: 4, splitVerbs: 1.2, renamed: 1 },
+    ...{ semcor: 12, glosses: 5, masc: 3.5, dictionary: 24, encyclopaedia: 33.5 },
+    ...{ news: 1.5, otherLanguages: 1.5, clockTimes: 0.1 },
+  },
+  views: { titles: 0.06, capitals: 0.035, lowerCase: 0.03, queries: 0.08, commands: 0.15 },
+  vectorWeight: 4,
+  dropout: 0,
+  encoderLearningRate: 6e-4,
+  headLearningRate: 6e-4,
+};
+
 // `shares` are percent of the sentences. Those that only repeat the teacher keep it from being forgotten.
 const RECIPES = {
   taught: {
@@ -72,21 +86,9 @@ const RECIPES = {
     },
     encoderLearningRate: 1.5e-4,
   },
-  fast: {
-    ...SCHEDULE,
-    seed: 3,
-    sentences: 1_320_000,
-    shares: {
-      ...{ newSenses: 6, oldSenses: 4.5, usage: 2.2, web: 4, splitVerbs: 1.2, renamed: 1 },
-      ...{ semcor: 12, glosses: 5, masc: 3.5, dictionary: 24, encyclopaedia: 33.5 },
-      ...{ news: 1.5, otherLanguages: 1.5, clockTimes: 0.1 },
-    },
-    views: { titles: 0.06, capitals: 0.035, lowerCase: 0.03, queries: 0.08, commands: 0.15 },
-    vectorWeight: 4,
-    dropout: 0,
-    encoderLearningRate: 6e-4,
-    headLearningRate: 6e-4,
-  },
+  // A short round mends what the pruning broke, and shows early whether a shape is worth the long one.
+  recovered: { ...DISTILLING, seed: 3, sentences: 300_000 },
+  fast: { ...DISTILLING, seed: 1003, sentences: 1_080_000 },
 };
 // The written sentences make the newer senses seem commoner than they are.
 const NEW_SENSE_BIAS = -0.5;
@@ -211,7 +213,8 @@ export async function todaysEnglish({ data, work, threads, log }) {
       await save(at('english'), withTensors(trained, { 'head.bias': biases }));
     },
     pruned: prune,
-    fast: async () => save(at('fast'), await train('fast', 'pruned', 'english')),
+    recovered: async () => save(at('recovered'), await train('recovered', 'pruned', 'english')),
+    fast: async () => save(at('fast'), await train('fast', 'recovered', 'english')),
   };
   return { stages, addRows };
 }
