@@ -88,12 +88,17 @@ if (!whyUnbuildable('wasm')) {
   );
 }
 
-unlessDone('dist/.stamp', stateOf('src', 'tsconfig.json'), 'Compiling TypeScript', () => {
-  rmSync('dist', { recursive: true, force: true });
-  run(tool('tsc'), []);
-  run(process.execPath, ['scripts/bundle-reader.mjs']);
-  chmodSync('dist/cli/main.js', 0o755);
-});
+unlessDone(
+  'dist/.stamp',
+  stateOf('src', 'tsconfig.json', 'package-lock.json'),
+  'Compiling TypeScript',
+  () => {
+    rmSync('dist', { recursive: true, force: true });
+    run(tool('tsc'), []);
+    run(process.execPath, ['scripts/bundle.mjs']);
+    chmodSync('dist/cli/main.js', 0o755);
+  },
+);
 
 const lexiconSources = [
   'scripts/compile-wordnet.mjs',
@@ -101,6 +106,9 @@ const lexiconSources = [
   'src/lexicon',
   'src/inventory',
   'src/text',
+  'src/tokenizers',
+  'src/base/flat-trie.ts',
+  'models/english/tokenizer.json',
 ];
 unlessDone('lexicon/.stamp', stateOf(...lexiconSources), 'Compiling WordNet', () =>
   run(process.execPath, ['scripts/compile-wordnet.mjs']),

@@ -1,9 +1,9 @@
 import { createReadStream } from 'node:fs';
-import { z } from 'zod';
 import { decoded, encodingOf, NOT_TEXT, notText } from './decoding.js';
 import { COMPRESSED, decompressed } from './decompress.js';
 import { fileError, PolysemeError } from './errors.js';
 import { withOpening } from './opening.js';
+import { z } from './zod.js';
 
 export const STANDARD_INPUT = '-';
 // Control characters that no text has. A PDF may have none.

@@ -1,5 +1,5 @@
-import { z } from 'zod';
 import { type ErrorCode, messageOf, PolysemeError } from './errors.js';
+import { z } from './zod.js';
 
 export const MAX_NESTING = 64;
 // JSON.parse takes about a hundred bytes for each level that is open.

@@ -1,5 +1,5 @@
 import { setMaxListeners } from 'node:events';
-import { z } from 'zod';
+import { z } from './zod.js';
 
 /** How far one stage of a long call has come. `total` is missing where it cannot be known. */
 export interface Progress {

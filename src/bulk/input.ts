@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
-import { z } from 'zod';
 import { pace } from '../base/pacing.js';
 import type { Progress } from '../base/watch.js';
+import { z } from '../base/zod.js';
 import { checkDocument, type Document } from '../corpus/document.js';
 import { dialectOf, readRecords } from '../corpus/read.js';
 import { type InputRecord, lengthOf, textOf } from '../corpus/record.js';

@@ -1,8 +1,8 @@
 import { Writable } from 'node:stream';
-import { z } from 'zod';
 import { PolysemeError } from '../base/errors.js';
 import { extensionOf } from '../base/files.js';
 import { oneOrMany, validate } from '../base/validate.js';
+import { z } from '../base/zod.js';
 import { readOptions } from '../corpus/read.js';
 import type { ChunkSettings } from '../tag/chunk.js';
 import { tagOptions } from '../tag/decide.js';

@@ -1,12 +1,12 @@
 // Each takes its command's arguments, and then its flags together with the terminal's `Watch`.
 import { once } from 'node:events';
 import { existsSync } from 'node:fs';
-import { z } from 'zod';
 import { aligned } from '../base/columns.js';
 import { PolysemeError } from '../base/errors.js';
 import { STANDARD_INPUT } from '../base/files.js';
 import { validate } from '../base/validate.js';
 import { notify, type Progress, type Watch } from '../base/watch.js';
+import { z } from '../base/zod.js';
 import { toJsonLine } from '../corpus/jsonl.js';
 import { evaluationText } from '../evaluate/score-table.js';
 import { COUNT_FORMATS, countText } from '../explore/count-text.js';

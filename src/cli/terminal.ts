@@ -1,5 +1,6 @@
+import { createRequire } from 'node:module';
 import { constants } from 'node:os';
-import { SingleBar } from 'cli-progress';
+import type { SingleBar } from 'cli-progress';
 import type { Progress, Watch } from '../base/watch.js';
 import { isWindows } from '../base/windows.js';
 
@@ -30,7 +31,9 @@ class ProgressDisplay {
 
     if (process.stderr.isTTY) {
       if (!this.bar) {
-        this.bar = new SingleBar({
+        // Most commands end before a bar is due, so it is loaded only now.
+        const bars: typeof import('cli-progress') = createRequire(import.meta.url)('cli-progress');
+        this.bar = new bars.SingleBar({
           format: '{bar} {status}',
           barsize: 20,
           barCompleteChar: '█',

@@ -1,6 +1,6 @@
-import { z } from 'zod';
 import { PolysemeError } from '../base/errors.js';
 import { MAX_NESTING, nestsTooDeep, oneOrMany, validate } from '../base/validate.js';
+import { z } from '../base/zod.js';
 
 export const MAX_DOCUMENT_CHARS = 16 * 2 ** 20;
 

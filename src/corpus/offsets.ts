@@ -1,7 +1,8 @@
 // polyseme counts UTF-16 units throughout. Python counts code points, so for it spans are converted
 // as they come in and go out. The two differ by the surrogate pairs before a place.
-import { z } from 'zod';
+
 import { badInput } from '../base/validate.js';
+import { z } from '../base/zod.js';
 import type { Range } from '../text/analyser.js';
 import { type Document, partsSchema, type Span } from './document.js';
 import { documentOf, type InputRecord, placeOf } from './record.js';

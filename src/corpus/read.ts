@@ -1,10 +1,10 @@
-import { z } from 'zod';
 import { sum } from '../base/collections.js';
 import { encodingSchema, nameOf, streamMarkedText, WrongFileType } from '../base/files.js';
 import { withOpening } from '../base/opening.js';
 import { pace, turnIsSpent } from '../base/pacing.js';
 import { oneOrMany, validate } from '../base/validate.js';
 import { watchOptions } from '../base/watch.js';
+import { z } from '../base/zod.js';
 import type { Document } from './document.js';
 import { NoTextColumn } from './fields.js';
 import {

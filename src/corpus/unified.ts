@@ -9,7 +9,7 @@ import { streamText } from '../base/files.js';
 import { pace } from '../base/pacing.js';
 import { badInput } from '../base/validate.js';
 import type { Watch } from '../base/watch.js';
-import { type XmlElement, xmlParser } from '../inventory/xml.js';
+import type { XmlElement } from '../inventory/xml.js';
 import { type Document, documentTooLarge, MAX_DOCUMENT_CHARS, type Span } from './document.js';
 import { linesOf, type OpenFile } from './open-file.js';
 import type { InputRecord } from './record.js';
@@ -74,6 +74,7 @@ async function* textsOf(file: OpenFile): AsyncGenerator<UnifiedText> {
   const finished: UnifiedText[] = [];
   const sentences: UnifiedToken[][] = [];
   let [depth, chars] = [0, 0];
+  const { xmlParser } = await import('../inventory/xml.js'); // other formats do not wait for it
   const parser = xmlParser(name, {
     open(element) {
       if (!ELEMENTS_AT_DEPTH[depth++]?.includes(element.name))

@@ -1,5 +1,5 @@
-import { z } from 'zod';
 import type { Random } from '../base/random.js';
+import { z } from '../base/zod.js';
 import { type MemoryTensor, randomTensor } from '../engine/tensors.js';
 import { WholeWords } from '../tokenizers/whole-words.js';
 import type { EncoderFamily } from './encoder.js';

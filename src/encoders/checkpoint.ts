@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { z } from 'zod';
 import { PolysemeError } from '../base/errors.js';
 import { readText } from '../base/files.js';
 import { validateJson } from '../base/validate.js';
 import type { Watch } from '../base/watch.js';
+import { z } from '../base/zod.js';
 import type { Tensors } from '../engine/tensors.js';
 import { subwordTokenizer } from '../tokenizers/subwords.js';
 import { TOKENIZER_SETTINGS, wordPieceDefinition } from '../tokenizers/vocab-file.js';

@@ -1,4 +1,4 @@
-import type { z } from 'zod';
+import type { z } from '../base/zod.js';
 import type { Tensors } from '../engine/tensors.js';
 import type { Tokenized, Tokenizer } from '../tokenizers/tokenizer.js';
 

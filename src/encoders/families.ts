@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import { z } from '../base/zod.js';
 import { bilstm } from './bilstm.js';
 import { elmo } from './elmo/family.js';
 import type { EncoderFamily, EncoderOf } from './encoder.js';

@@ -1,6 +1,7 @@
 // BERT and its kin. native/encoders/transformer.h explains the settings; the tensors have BERT's names.
-import { z } from 'zod';
+
 import { readText } from '../base/files.js';
+import { z } from '../base/zod.js';
 import { filledTensor } from '../engine/tensors.js';
 import { isCapitalAt } from '../text/tokens.js';
 import { subwordTokenizer } from '../tokenizers/subwords.js';

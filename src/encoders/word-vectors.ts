@@ -1,9 +1,9 @@
 import { readFile } from 'node:fs/promises';
-import { z } from 'zod';
 import { chunks, unique } from '../base/collections.js';
 import { onFile } from '../base/errors.js';
 import { pace } from '../base/pacing.js';
 import type { Watch } from '../base/watch.js';
+import { z } from '../base/zod.js';
 import type { CorpusIndex } from '../corpus/index-corpus.js';
 import type { Vocabulary } from '../corpus/vocabulary.js';
 import { runJob } from '../engine/addon.js';

@@ -1,6 +1,6 @@
-import { z } from 'zod';
 import { usableCores } from '../base/cores.js';
 import { PolysemeError } from '../base/errors.js';
+import { z } from '../base/zod.js';
 import { addon, isCudaBuild, type NetworkSpec, type Placement } from './addon.js';
 import { type Capabilities, hasBf16, whyUnusable } from './capabilities.js';
 import { int8Engine } from './core.js';

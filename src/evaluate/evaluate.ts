@@ -1,9 +1,9 @@
-import { z } from 'zod';
 import { PolysemeError } from '../base/errors.js';
 import { nameOf } from '../base/files.js';
 import { OutputFile } from '../base/output-file.js';
 import { pace } from '../base/pacing.js';
 import { validate } from '../base/validate.js';
+import { z } from '../base/zod.js';
 import { type InputFile, listFiles } from '../corpus/list-files.js';
 import { documentInUtf16, type Offsets, offsetsSchema } from '../corpus/offsets.js';
 import { pathsSchema, type ReadOptions, readOptions, readRecords } from '../corpus/read.js';

@@ -1,9 +1,9 @@
-import { z } from 'zod';
 import { detached, getOrCreate, groupBy, sum, unique } from '../base/collections.js';
 import { PolysemeError } from '../base/errors.js';
 import { OutputFile } from '../base/output-file.js';
 import { forEachPaced, pace, turnIsSpent } from '../base/pacing.js';
 import { validate } from '../base/validate.js';
+import { z } from '../base/zod.js';
 import { NO_SENSE, type TaggedDocument } from '../corpus/document.js';
 import { listFiles } from '../corpus/list-files.js';
 import { pathsSchema, readOptions } from '../corpus/read.js';

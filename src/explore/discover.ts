@@ -1,10 +1,10 @@
-import { z } from 'zod';
 import { groupBy } from '../base/collections.js';
 import { PolysemeError } from '../base/errors.js';
 import { OutputFile } from '../base/output-file.js';
 import { Random } from '../base/random.js';
 import { oneOrMany, validate } from '../base/validate.js';
 import { inStage } from '../base/watch.js';
+import { z } from '../base/zod.js';
 import { inputsOf } from '../corpus/run-inputs.js';
 import { titleOf } from '../inventory/inventory.js';
 import { NO_INVENTORY } from '../inventory/refusals.js';

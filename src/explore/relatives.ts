@@ -1,6 +1,6 @@
-import type { z } from 'zod';
 import { withScratchFolder } from '../base/temporary.js';
 import { validate } from '../base/validate.js';
+import type { z } from '../base/zod.js';
 import { type TargetSense, wordsFromInventory } from '../inventory/targets.js';
 import { recipeSchema } from '../learn/bootstrap/recipe.js';
 import { learningOptions, openResources } from '../learn/options.js';

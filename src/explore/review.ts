@@ -1,11 +1,11 @@
 import { parse } from 'csv-parse';
-import { z } from 'zod';
 import { detached, getOrCreate, sum, unique } from '../base/collections.js';
 import { PolysemeError } from '../base/errors.js';
 import { readText } from '../base/files.js';
 import { OutputFile } from '../base/output-file.js';
 import { tableLine } from '../base/table.js';
 import { validate } from '../base/validate.js';
+import { z } from '../base/zod.js';
 import {
   type Document,
   NO_SENSE,

@@ -1,7 +1,7 @@
-import { z } from 'zod';
 import { groupBy } from '../base/collections.js';
 import { validate } from '../base/validate.js';
 import { watchOptions } from '../base/watch.js';
+import { z } from '../base/zod.js';
 import { type Inventory, lemmasAround, type Sense } from '../inventory/inventory.js';
 import { loadInventory } from '../inventory/load.js';
 import { unknownId, unknownWord } from '../inventory/refusals.js';

@@ -1,8 +1,8 @@
-import { z } from 'zod';
 import { detached, getOrCreate } from '../base/collections.js';
 import { forEachPaced, pace, turnIsSpent } from '../base/pacing.js';
 import { Random } from '../base/random.js';
 import { validate } from '../base/validate.js';
+import { z } from '../base/zod.js';
 import { readDocuments } from '../corpus/read.js';
 import { DOCUMENT_END } from '../corpus/scan.js';
 import { scanCorpus } from '../corpus/scan-corpus.js';

@@ -1,9 +1,9 @@
-import { z } from 'zod';
 import { groupBy } from '../base/collections.js';
 import { PolysemeError } from '../base/errors.js';
 import { extensionOf, readText } from '../base/files.js';
 import { oneOrMany, parseJson, validate } from '../base/validate.js';
 import type { Watch } from '../base/watch.js';
+import { z } from '../base/zod.js';
 import { posSchema } from '../text/analyser.js';
 import { languageSchema } from '../text/languages.js';
 import { fold } from '../text/tokens.js';

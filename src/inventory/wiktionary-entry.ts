@@ -1,6 +1,7 @@
 // One line of wiktextract's JSONL: a word in one language, part of speech and etymology.
-import { z } from 'zod';
+
 import { oneOrMany } from '../base/validate.js';
+import { z } from '../base/zod.js';
 import { oneLine } from './dictionary.js';
 
 const strings = z.array(z.string()).optional();

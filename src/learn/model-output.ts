@@ -1,7 +1,7 @@
 import { join } from 'node:path';
-import { z } from 'zod';
 import type { Inputs } from '../base/output-checks.js';
 import { OutputFolder } from '../base/output-folder.js';
+import { z } from '../base/zod.js';
 import { intactModelFiles, type StoredModel, writeModel } from '../model/folder.js';
 import { headSchema } from '../model/head.js';
 import type { Calibration, Manifest } from '../model/manifest.js';

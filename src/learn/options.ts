@@ -1,5 +1,5 @@
-import { z } from 'zod';
 import type { Watch } from '../base/watch.js';
+import { z } from '../base/zod.js';
 import { type Dialect, dialectOf, pathsSchema, readOptions } from '../corpus/read.js';
 import { computeOptions } from '../engine/placement.js';
 import type { Inventory } from '../inventory/inventory.js';

@@ -2,10 +2,10 @@
 
 import { existsSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
-import { z } from 'zod';
 import { PolysemeError } from '../base/errors.js';
 import { readText } from '../base/files.js';
 import { validate, validateJson } from '../base/validate.js';
+import { z } from '../base/zod.js';
 
 /** Settings that a later step checks. */
 export const anySettings = z.record(z.string(), z.unknown());

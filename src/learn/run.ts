@@ -1,10 +1,10 @@
 import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { z } from 'zod';
 import { statOf } from '../base/file-system.js';
 import { STANDARD_INPUT } from '../base/files.js';
 import type { OutputFolder } from '../base/output-folder.js';
 import { withScratchFolder } from '../base/temporary.js';
+import type { z } from '../base/zod.js';
 import type { Placement } from '../engine/addon.js';
 import { passedOverGpu, placeInference, placeTraining } from '../engine/placement.js';
 import type { Scope } from '../tag/questions.js';

@@ -1,6 +1,7 @@
 // Words and their senses as plain data: what a lexicon is compiled from, and what a manifest lists.
-import { z } from 'zod';
+
 import { unique } from '../base/collections.js';
+import { z } from '../base/zod.js';
 import { type Inventory, lemmasAround, type Synset, synsetsOf } from '../inventory/inventory.js';
 import { PARTS_OF_SPEECH } from '../text/analyser.js';
 import { fold } from '../text/tokens.js';

@@ -1,6 +1,7 @@
 // A softmax head's tensors, and those of the projection that may come before it.
-import { z } from 'zod';
+
 import { Random } from '../base/random.js';
+import { z } from '../base/zod.js';
 import { filledTensor, type MemoryTensor, type Tensor, type Tensors } from '../engine/tensors.js';
 
 /** The heads that a model folder can hold. */

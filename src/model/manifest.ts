@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import { z } from '../base/zod.js';
 import { encoderSchema } from '../encoders/families.js';
 import { wordEntrySchema } from '../lexicon/entries.js';
 import { WHOLE_SENTENCE_CHARS } from '../text/context.js';

@@ -1,5 +1,5 @@
-import { z } from 'zod';
 import { packageVersion } from '../base/paths.js';
+import { z } from '../base/zod.js';
 import { documentSchema, taggedSpanSchema } from '../corpus/document.js';
 import { queryOptions, sensesOptions } from './request.js';
 

@@ -1,6 +1,6 @@
-import { z } from 'zod';
 import { oneOrMany } from '../base/validate.js';
 import { watchOptions } from '../base/watch.js';
+import { z } from '../base/zod.js';
 import { hostSchema, originSchema } from './origins.js';
 
 /** What the command and the plug-in have in common. */

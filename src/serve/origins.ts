@@ -2,8 +2,8 @@
 // sends the page's Origin, or under a name that the page's owner points there, which is then the Host.
 import { BlockList, isIP, isIPv6 } from 'node:net';
 import type { FastifyInstance, FastifyRequest } from 'fastify';
-import { z } from 'zod';
 import { PolysemeError } from '../base/errors.js';
+import { z } from '../base/zod.js';
 
 const ANY = '*';
 const LOOPBACK = new BlockList();

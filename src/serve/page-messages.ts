@@ -1,5 +1,5 @@
 // What the reader's script and its route say to each other. The script sees only the types.
-import { z } from 'zod';
+import { z } from '../base/zod.js';
 
 /** A tagged span, whose candidates come with no glosses. */
 export const glossQuestion = z.object({

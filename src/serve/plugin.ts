@@ -1,7 +1,7 @@
 import type { FastifyInstance } from 'fastify';
-import type { z } from 'zod';
 import { optional } from '../base/lazy.js';
 import { validate } from '../base/validate.js';
+import type { z } from '../base/zod.js';
 import { checkModel, type Model } from '../tag/model.js';
 import { apiRoutes } from './api-routes.js';
 import { failure } from './failures.js';

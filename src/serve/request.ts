@@ -1,9 +1,9 @@
 import { isUtf8 } from 'node:buffer';
 import type { Readable } from 'node:stream';
-import { z } from 'zod';
 import { PolysemeError } from '../base/errors.js';
 import { pace, turnIsSpent } from '../base/pacing.js';
 import { validate } from '../base/validate.js';
+import { z } from '../base/zod.js';
 import { checkDocument, type Document } from '../corpus/document.js';
 import { parseAsWritten } from '../corpus/jsonl.js';
 import { type TagOptions, tagOptions } from '../tag/decide.js';

@@ -1,9 +1,9 @@
 import { type AddressInfo, isIPv6 } from 'node:net';
 import type { FastifyInstance, FastifyReply } from 'fastify';
-import { z } from 'zod';
 import { messageOf, PolysemeError } from '../base/errors.js';
 import { optional } from '../base/lazy.js';
 import { validate } from '../base/validate.js';
+import { z } from '../base/zod.js';
 import { pathsSchema } from '../corpus/read.js';
 import { load, loadOptions } from '../tag/model.js';
 import { PATIENCE_MS } from './connection.js';

@@ -1,7 +1,7 @@
-import { z } from 'zod';
 import { argmax, groupBy } from '../base/collections.js';
 import { pace } from '../base/pacing.js';
 import { oneOrMany } from '../base/validate.js';
+import { z } from '../base/zod.js';
 import type { Span, TaggedSpan } from '../corpus/document.js';
 import { offsetsSchema } from '../corpus/offsets.js';
 import { discourseWinner, meanProbability } from '../ensemble/discourse.js';

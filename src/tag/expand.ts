@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import { z } from '../base/zod.js';
 import type { TaggedSpan } from '../corpus/document.js';
 import { fold } from '../text/tokens.js';
 import { rounded, tagOptions } from './decide.js';

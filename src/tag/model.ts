@@ -2,7 +2,6 @@ import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import pLimit, { type LimitFunction } from 'p-limit';
-import { z } from 'zod';
 import { unique } from '../base/collections.js';
 import { PolysemeError } from '../base/errors.js';
 import { pace, turnIsSpent } from '../base/pacing.js';
@@ -10,6 +9,7 @@ import { fastModelPath, packageVersion, shippedModelPath } from '../base/paths.j
 import { mapInOrder } from '../base/streams.js';
 import { validate } from '../base/validate.js';
 import { watchOptions } from '../base/watch.js';
+import { z } from '../base/zod.js';
 import {
   checkDocument,
   type Document,

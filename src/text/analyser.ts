@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import { z } from '../base/zod.js';
 
 /** The parts of speech that have senses, as Universal Dependencies tags. */
 export const PARTS_OF_SPEECH = ['NOUN', 'VERB', 'ADJ', 'ADV'] as const;

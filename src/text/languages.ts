@@ -1,5 +1,5 @@
-import { z } from 'zod';
 import type { Watch } from '../base/watch.js';
+import { z } from '../base/zod.js';
 import type { Analyser, Segmenter } from './analyser.js';
 import { isIsolating, segmenterFor } from './writing-systems.js';
 

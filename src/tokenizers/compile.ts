@@ -1,8 +1,8 @@
-import { z } from 'zod';
 import { sum } from '../base/collections.js';
 import { messageOf } from '../base/errors.js';
 import { FlatTrie } from '../base/flat-trie.js';
 import { parseJson } from '../base/validate.js';
+import { z } from '../base/zod.js';
 import { damaged } from '../weights/binary-file.js';
 import type { BertSettings } from './bert-characters.js';
 import { type Marks, marksOf } from './marks.js';

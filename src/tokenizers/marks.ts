@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import { z } from '../base/zod.js';
 import type { Tokenizer } from './tokenizer.js';
 
 /** The ids that a tokenizer puts around a text. */

@@ -3,6 +3,7 @@ import { messageOf, PolysemeError } from '../base/errors.js';
 import { askOnce } from '../base/threads.js';
 import { CachedChunks } from './cached-chunks.js';
 import { type CompiledTokenizer, compileTokenizer, notATokenizer } from './compile.js';
+import { precompiledTokenizer } from './precompiled.js';
 import type { Tokenizer } from './tokenizer.js';
 import { Unigram } from './unigram.js';
 import { WordPieces } from './wordpieces.js';
@@ -16,7 +17,7 @@ export async function subwordTokenizer(definition: string, path: string): Promis
   const { settings, tables, marks } =
     definition.length > LARGE_CHARS
       ? await askOnce<CompiledTokenizer>(COMPILE_THREAD, [definition, path])
-      : compileTokenizer(definition, path);
+      : ((await precompiledTokenizer(definition)) ?? compileTokenizer(definition, path));
   if (tables?.kind === 'wordpiece' && marks) {
     const splitter = new WordPieces(tables);
     return { definition, ...marks, tokenize: (texts) => splitter.tokenize(texts) };

@@ -1,5 +1,5 @@
 import { isUtf8 } from 'node:buffer';
-import { z } from 'zod';
+import { z } from '../base/zod.js';
 
 // The tokenizers library trusts the components of a tokenizer.json to fit one another. Where they do
 // not, it panics, which ends the process. These checks come first.

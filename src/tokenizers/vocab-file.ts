@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { z } from 'zod';
 import { PolysemeError } from '../base/errors.js';
 import { readText } from '../base/files.js';
 import { validateJson } from '../base/validate.js';
+import { z } from '../base/zod.js';
 import { refuseLfsPointer } from '../weights/binary-file.js';
 
 export const TOKENIZER_SETTINGS = 'tokenizer_config.json';

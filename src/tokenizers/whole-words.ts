@@ -1,7 +1,7 @@
-import { z } from 'zod';
 import { readText } from '../base/files.js';
 import { pace, turnIsSpent } from '../base/pacing.js';
 import { validateJson } from '../base/validate.js';
+import { z } from '../base/zod.js';
 import type { Segmenter } from '../text/analyser.js';
 import { loadLanguage } from '../text/languages.js';
 import type { Tokenized, Tokenizer } from './tokenizer.js';

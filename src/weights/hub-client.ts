@@ -2,11 +2,11 @@ import { createHash } from 'node:crypto';
 import { createReadStream } from 'node:fs';
 import { appendFile, open, readFile, rm, stat } from 'node:fs/promises';
 import type { EnvHttpProxyAgent, Response } from 'undici';
-import { z } from 'zod';
 import { messageOf, onFile, PolysemeError } from '../base/errors.js';
 import { fetchOk, proxyAgent, reasonFor, retrying, StatusError } from '../base/http.js';
 import type { HubSettings } from '../base/hub-settings.js';
 import type { Watch } from '../base/watch.js';
+import { z } from '../base/zod.js';
 
 // These become file names. A mirror may leave them out, and the hub hides those of a gated model.
 const checksum = z

@@ -1,10 +1,10 @@
 import { createReadStream, createWriteStream } from 'node:fs';
 import { resolve } from 'node:path';
 import { pipeline } from 'node:stream/promises';
-import { z } from 'zod';
 import { product } from '../base/collections.js';
 import { onFile } from '../base/errors.js';
 import { validateJson } from '../base/validate.js';
+import { z } from '../base/zod.js';
 import type { FileTensor, Int8Tensor, Tensor } from '../engine/tensors.js';
 import { BinaryFile } from './binary-file.js';
 

@@ -1,7 +1,7 @@
-import { z } from 'zod';
 import { product } from '../base/collections.js';
 import { PolysemeError } from '../base/errors.js';
 import { pace } from '../base/pacing.js';
+import { z } from '../base/zod.js';
 import type { PickleScope } from './pickle.js';
 
 /** `dtype` is the name that safetensors gives the type. */

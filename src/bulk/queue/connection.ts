@@ -1,10 +1,10 @@
 import { isIP } from 'node:net';
 import { setTimeout } from 'node:timers/promises';
 import type { Redis } from 'ioredis';
-import { z } from 'zod';
 import { messageOf, PolysemeError } from '../../base/errors.js';
 import { optional } from '../../base/lazy.js';
 import { notify, onAbort, type Watch } from '../../base/watch.js';
+import { z } from '../../base/zod.js';
 import { beat, leave, type Presence, type QueueSide } from './protocol.js';
 
 const RECONNECT_MS = 500;

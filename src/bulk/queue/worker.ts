@@ -1,10 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import type { Job } from 'bullmq';
-import { z } from 'zod';
 import { PolysemeError } from '../../base/errors.js';
 import { validate } from '../../base/validate.js';
 import { notify, watchOptions } from '../../base/watch.js';
+import { z } from '../../base/zod.js';
 import { checkModel, type Model } from '../../tag/model.js';
 import { charsToKeepBusy } from '../../tag/read-ahead.js';
 import { tagLocally } from '../../tag/tag-chunk.js';

@@ -1,5 +1,5 @@
 // native/encoders/elmo.h explains the settings.
-import { z } from 'zod';
+import { z } from '../../base/zod.js';
 import type { Segmenter } from '../../text/analyser.js';
 import { loadLanguage } from '../../text/languages.js';
 import type { Tokenized, Tokenizer } from '../../tokenizers/tokenizer.js';

@@ -1,6 +1,6 @@
-import { z } from 'zod';
 import { sum } from '../../base/collections.js';
 import { validateJson } from '../../base/validate.js';
+import { z } from '../../base/zod.js';
 import type { ElmoConfig } from './family.js';
 
 const CHARACTER_COUNT = 261;

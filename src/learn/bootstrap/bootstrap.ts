@@ -1,4 +1,3 @@
-import { z } from 'zod';
 import { groupBy } from '../../base/collections.js';
 import { PolysemeError } from '../../base/errors.js';
 import { isWithin, realPathOf } from '../../base/file-system.js';
@@ -8,6 +7,7 @@ import type { OutputFolder } from '../../base/output-folder.js';
 import { pace } from '../../base/pacing.js';
 import { validate } from '../../base/validate.js';
 import { inStage, notify } from '../../base/watch.js';
+import { z } from '../../base/zod.js';
 import { inputsOf } from '../../corpus/run-inputs.js';
 import type { Targets } from '../../inventory/targets-file.js';
 import { isOwnPage } from '../../pages/own-page.js';

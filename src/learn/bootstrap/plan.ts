@@ -1,7 +1,7 @@
-import { z } from 'zod';
 import { PolysemeError } from '../../base/errors.js';
 import { pace } from '../../base/pacing.js';
 import { oneOrMany, validate } from '../../base/validate.js';
+import { z } from '../../base/zod.js';
 import { offsetsSchema } from '../../corpus/offsets.js';
 import { pathsSchema } from '../../corpus/read.js';
 import { resolveTargets, type TargetWord, wordsFromInventory } from '../../inventory/targets.js';

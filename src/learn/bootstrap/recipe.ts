@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import { z } from '../../base/zod.js';
 import { word2vecSettings } from '../../encoders/word-vectors.js';
 import type { TargetWord } from '../../inventory/targets.js';
 import { type DefaultEncoders, defaultEncoders } from '../default-encoders.js';

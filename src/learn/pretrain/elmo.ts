@@ -1,6 +1,6 @@
-import { z } from 'zod';
 import { product } from '../../base/collections.js';
 import { Random } from '../../base/random.js';
+import { z } from '../../base/zod.js';
 import type { CorpusIndex } from '../../corpus/index-corpus.js';
 import { saveElmo } from '../../encoders/elmo/elmo.js';
 import { type ElmoConfig, WordBytes } from '../../encoders/elmo/family.js';

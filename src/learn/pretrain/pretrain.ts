@@ -1,5 +1,4 @@
 import { open } from 'node:fs/promises';
-import { z } from 'zod';
 import { chunks } from '../../base/collections.js';
 import { PolysemeError } from '../../base/errors.js';
 import type { Inputs } from '../../base/output-checks.js';
@@ -7,6 +6,7 @@ import { OutputFile } from '../../base/output-file.js';
 import { OutputFolder } from '../../base/output-folder.js';
 import { withScratchFolder } from '../../base/temporary.js';
 import { validate } from '../../base/validate.js';
+import { z } from '../../base/zod.js';
 import { inputsOf } from '../../corpus/run-inputs.js';
 import { savedElmoFiles } from '../../encoders/elmo/elmo.js';
 import { WordVectors } from '../../encoders/word-vectors.js';

@@ -1,5 +1,5 @@
-import { z } from 'zod';
 import { oneOrMany } from '../../base/validate.js';
+import { z } from '../../base/zod.js';
 import { word2vecSettings } from '../../encoders/word-vectors.js';
 import { WHOLE_SENTENCE_CHARS } from '../../text/context.js';
 

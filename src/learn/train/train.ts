@@ -1,7 +1,7 @@
 import { stat } from 'node:fs/promises';
-import { z } from 'zod';
 import { onFile, PolysemeError } from '../../base/errors.js';
 import { validate } from '../../base/validate.js';
+import { z } from '../../base/zod.js';
 import type { Document } from '../../corpus/document.js';
 import { offsetsSchema } from '../../corpus/offsets.js';
 import { dialectOf, pathsSchema, readDocuments } from '../../corpus/read.js';

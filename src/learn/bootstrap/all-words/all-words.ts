@@ -1,8 +1,9 @@
 // Bootstraps every word of an inventory. The sense encoder stays as it is, and each sense gets a vector.
-import type { z } from 'zod';
+
 import { PolysemeError } from '../../../base/errors.js';
 import type { OutputFolder } from '../../../base/output-folder.js';
 import { inStage, notify } from '../../../base/watch.js';
+import type { z } from '../../../base/zod.js';
 import { dialectOf } from '../../../corpus/read.js';
 import { fitCalibration } from '../../../ensemble/calibration.js';
 import { SHARED_ROWS } from '../../../lexicon/lexicon.js';

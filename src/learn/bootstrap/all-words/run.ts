@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import { z } from '../../../base/zod.js';
 import type { SenseRun } from '../../run.js';
 import type { AllWords } from './words.js';
 
