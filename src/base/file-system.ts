@@ -1,7 +1,7 @@
 // Questions about paths, answered the way the system sees them: through links, and by inode.
 import { createHash } from 'node:crypto';
-import { type BigIntStats, constants, createReadStream, fstatSync } from 'node:fs';
-import { access, chmod, chown, readlink, realpath, stat } from 'node:fs/promises';
+import { type BigIntStats, constants, fstatSync } from 'node:fs';
+import { access, chmod, chown, open, readlink, realpath, stat } from 'node:fs/promises';
 import { basename, dirname, join, resolve, sep } from 'node:path';
 import { onFile } from './errors.js';
 import { isWindows } from './windows.js';
@@ -69,9 +69,17 @@ export async function copyPermissions(
 export function sha256OfFile(path: string): Promise<string> {
   const digest = async (): Promise<string> => {
     const hash = createHash('sha256');
-    for await (const bytes of createReadStream(path, { highWaterMark: 2 ** 20 }))
-      hash.update(bytes);
-    return hash.digest('hex');
+    // A stream's new buffer for each piece would set off full collections.
+    const [file, buffer] = [await open(path), Buffer.allocUnsafe(2 ** 20)];
+    try {
+      for (;;) {
+        const { bytesRead } = await file.read(buffer);
+        if (bytesRead === 0) return hash.digest('hex');
+        hash.update(buffer.subarray(0, bytesRead));
+      }
+    } finally {
+      await file.close();
+    }
   };
   return onFile(path, digest());
 }
