@@ -71,7 +71,10 @@ async function offer(load, rate, duration) {
 async function offerBesideHuge(load, rate) {
   const text = ''.padEnd(HUGE_CHARS, `${texts.join(' ')} `);
   const huge = request(`${service.url}/v1/tag`, { method: 'POST' })
-    .on('response', () => fail('The huge document was answered too soon. Lower --seconds.'))
+    .on('response', (answer) => {
+      // The answer is streamed, so it begins at once.
+      answer.resume().on('end', () => fail('The huge document ended too soon. Lower --seconds.'));
+    })
     .on('error', () => {}) // it ends by hanging up
     .end(JSON.stringify({ text }));
   await once(huge, 'finish');

@@ -15,10 +15,11 @@ const round = (value, digits = 2) => Number(value.toFixed(digits));
 const sentences = (await readTexts(Number(process.env.SEED ?? 2), 4000)).flat();
 const wordsIn = (text) => text.split(/\s+/).length;
 
-function secondsOf(args) {
-  const { seconds, failure } = cold(args);
-  if (failure) throw new Error(failure);
-  return seconds;
+function coldMedians(args) {
+  const runs = range(5).map(() => cold(args));
+  for (const { failure } of runs) if (failure) throw new Error(failure);
+  const medianOf = (measure) => round(median(runs.map((run) => run[measure])));
+  return { seconds: medianOf('seconds'), megabytes: medianOf('megabytes') };
 }
 
 /** The CPU time of this thread and V8's helpers, which are all that existed before the model loaded. */
@@ -40,15 +41,13 @@ const PARTS = {
   start() {
     const library = JSON.stringify(join(root, 'dist/index.js'));
     const calls = {
+      'node alone': ['-e', '0'],
       '--help': [CLI, '--help'],
       'senses bank': [CLI, 'senses', 'bank'],
       'import and load()': ['--input-type=module', '-e', `await (await import(${library})).load()`],
       'tag --text': [CLI, 'tag', '--text', sentences[0]],
     };
-    return Object.entries(calls).map(([call, args]) => ({
-      call,
-      seconds: round(median(range(5).map(() => secondsOf(args)))),
-    }));
+    return Object.entries(calls).map(([call, args]) => ({ call, ...coldMedians(args) }));
   },
 
   async threads(folder) {
