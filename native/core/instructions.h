@@ -2,8 +2,8 @@
 
 #include <cstdint>
 
-// All that differs between instruction sets, chosen by the compiler's flags. Only kernels.cpp
-// includes it. Each set gives:
+// All that differs between instruction sets, chosen by the compiler's flags. Only the kernels
+// include it. Each set gives:
 //   kLanes                    the 32-bit numbers in a register
 //   kTileRows, kTileVectors   the tile of a product whose sums fit in the registers
 //   Level, kLowest, kHighest  what activations are rounded to

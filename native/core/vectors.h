@@ -4,7 +4,7 @@
 
 #include "core/instructions.h"
 
-// Operations on whole registers, for any number of lanes. Like all of kernels.cpp they are private
+// Operations on whole registers, for any number of lanes. Like all of kernels/ they are private
 // to one instruction set, and call nothing in the standard library: the linker would keep one copy
 // of such a function, perhaps with instructions that this CPU lacks.
 namespace polyseme::core {
